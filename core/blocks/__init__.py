@@ -1,0 +1,1 @@
+"""From dated layers to measured blocks."""

@@ -1,0 +1,71 @@
+"""What the user says about the input layers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Role(str, Enum):
+    """What a layer holds."""
+
+    NETWORK = "network"
+    WATER = "water"
+    BUILDINGS = "buildings"
+    BLOCKS = "blocks"
+    """Ready-made blocks with no class, in place of networks."""
+    LABELLED = "labelled"
+    """Ready-made blocks with a class field."""
+    SERIES = "series"
+    """Any features that carry a number per date."""
+    AREA = "area"
+
+
+class Undated(str, Enum):
+    """What a missing start date means."""
+
+    NEIGHBOURS = "neighbours"
+    """A building takes the earliest date of those it touches; all else was always there."""
+    ALWAYS = "always"
+    LAST_DATE = "last_date"
+    LEFT_OUT = "left_out"
+
+
+@dataclass(frozen=True)
+class LayerChoice:
+    """One use of a layer.
+
+    With a `date`, the layer belongs to that date. With none, it belongs to every date, filtered by
+    `start_field` and `end_field` if given. A table with a column per date is one choice per
+    column, all on the same layer, and is taken row by row. A long table of series is one choice,
+    with its dates in `start_field`.
+    """
+
+    role: Role
+    name: str
+    layer_id: str = ""
+    date: int | None = None
+    start_field: str = ""
+    end_field: str = ""
+    class_field: str = ""
+    value_field: str = ""
+    key_field: str = ""
+    """In a long table of series, tells which rows belong to one place."""
+    leave_out: str = ""
+    """A QGIS expression for the features to ignore, such as footpaths."""
+    tunnels: str = ""
+    """A QGIS expression for what runs underground; if empty, the usual fields decide."""
+    selected_only: bool = False
+    credit: str = ""
+
+
+@dataclass(frozen=True)
+class BlockSettings:
+    """All that the blocks depend on, apart from the layers' content."""
+
+    layers: tuple[LayerChoice, ...] = ()
+    dates: tuple[int, ...] = ()
+    """The study's years. If empty, they are the layers' own."""
+    gap: float = 5.0
+    """The widest near miss between lines that is closed, in metres."""
+    undated: Undated = Undated.NEIGHBOURS

@@ -1,0 +1,1 @@
+"""Nomenclatures, dissimilarities and model evaluation, with no QGIS and no Qt."""

@@ -1,0 +1,1 @@
+"""Distances, linkage, tree, pruning and quality, with no QGIS and no Qt."""

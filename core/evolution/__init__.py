@@ -1,0 +1,1 @@
+"""From blocks to links, paths and sequences."""

@@ -1,0 +1,43 @@
+"""The data check: what a run had to mend, assume or drop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Kind(str, Enum):
+    """What was found. The values are saved in studies."""
+
+    GAPS_CLOSED = "gaps_closed"
+    SPECKS_MERGED = "specks_merged"
+    TUNNELS = "tunnels"
+    LEFT_OUT = "left_out"
+    REPAIRED = "repaired"
+    NO_GEOMETRY = "no_geometry"
+    OVERLAPS = "overlaps"
+    NO_CLASS = "no_class"
+    UNDATED = "undated"
+    """Features with no start date; `amount` is how many features the layer has."""
+    DATED_BY_NEIGHBOUR = "dated_by_neighbour"
+    ONE_SURVEY = "one_survey"
+    """Earlier dates come from one recent layer, so what has disappeared is invisible."""
+    TOLERANCE = "tolerance"
+    """`amount` is in metres, for the step that ends at `date`."""
+    SLIVERS = "slivers"
+    """`amount` is in hectares, for the step that ends at `date`."""
+    UNCOVERED = "uncovered"
+    """`amount` is the hectares of the study area that have no block at `date`."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of the data check. `date` is None where it holds for every date."""
+
+    kind: Kind
+    date: int | None = None
+    layer: str = ""
+    count: int = 0
+    amount: float = 0.0
+    places: bytes = b""
+    """Where, as one WKB multi-geometry in the study's CRS; empty if it has no place."""

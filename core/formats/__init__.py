@@ -1,0 +1,1 @@
+"""PMML, CSV and XLSX in and out."""

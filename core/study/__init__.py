@@ -1,0 +1,1 @@
+"""The settings, the pipeline and the GeoPackage."""

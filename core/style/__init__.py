@@ -1,0 +1,1 @@
+"""Colours and map symbols, shared by the study file, the map and the report."""

@@ -1,0 +1,1 @@
+"""The study's layers on QGIS's map."""

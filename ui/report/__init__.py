@@ -1,0 +1,1 @@
+"""Figures and the PDF report, on QGIS's print layouts."""
