@@ -1,0 +1,139 @@
+"""Running work in the background, as a QgsTask that tells cancel from failure."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ..core.errors import Cancelled, StudyError
+from ..core.progress import Listener, Progress
+from ..core.words import tr
+
+Work = Callable[[Progress], Any]
+
+# A task that Python forgets is destroyed while it runs, and its owner may go first.
+_alive: set[_Task] = set()
+
+
+class Jobs(QObject):
+    """Runs one job at a time in the background. Its signals and callbacks are on the GUI thread."""
+
+    progressed = pyqtSignal(str, float)
+    busy_changed = pyqtSignal(bool)
+    failed = pyqtSignal(object)
+    """Carries a `StudyError`."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._task: _Task | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None
+
+    def start(self, title: str, work: Work, then: Callable[[Any], None]) -> None:
+        """Cancel the present job, run `work`, and give its result to `then`."""
+        self._drop()
+        task = self._task = _Task(title, work, then, self)
+        task.advanced.connect(self.progressed)
+        _alive.add(task)
+        self.busy_changed.emit(True)
+        self.progressed.emit(title, 0.0)
+        QgsApplication.taskManager().addTask(task)
+
+    def cancel(self) -> None:
+        """Ask the job to stop. If it had just finished, its result still arrives."""
+        if self._task:
+            self._task.cancel()
+
+    def abandon(self) -> None:
+        """Stop the job and never hear of it again. Owners call this before they go."""
+        if self._task:
+            self._drop()
+            self.busy_changed.emit(False)
+
+    def _drop(self) -> None:
+        task, self._task = self._task, None
+        if task:
+            task.owner = None
+            task.advanced.disconnect()
+            task.cancel()
+
+    def _finish(self, task: _Task, succeeded: bool) -> None:
+        self._task = None
+        self.busy_changed.emit(False)
+        if succeeded:
+            task.then(task.result)
+        elif task.error:
+            self.failed.emit(task.error)
+
+
+def explain(error: Exception) -> StudyError:
+    """Give any exception a cause and a remedy, and log the traceback of an unforeseen one."""
+    if isinstance(error, StudyError):
+        return error
+    if isinstance(error, MemoryError):
+        return StudyError(
+            tr("The computer ran out of memory."),
+            tr("Close other programs, or choose a smaller study area or fewer dates."),
+        )
+    details = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+    QgsMessageLog.logMessage(details, "Urban Fabric Evolution", Qgis.MessageLevel.Critical)
+    return StudyError(
+        tr("Something went wrong that the plugin did not foresee."),
+        tr("Your layers are unchanged. Please send the details to the plugin's maintainers."),
+        details,
+    )
+
+
+class _Task(QgsTask):
+    advanced = pyqtSignal(str, float)
+
+    def __init__(self, title: str, work: Work, then: Callable[[Any], None], owner: Jobs) -> None:
+        flags = QgsTask.Flag.CanCancel | QgsTask.Flag.CancelWithoutPrompt
+        # QGIS 3.26 and later would otherwise announce every finished task on the desktop.
+        super().__init__(title, flags | getattr(QgsTask.Flag, "Silent", QgsTask.Flag.CanCancel))
+        self.work: Work | None = work
+        self.then = then
+        self.owner: Jobs | None = owner
+        self.result: Any = None
+        self.error: StudyError | None = None
+
+    def run(self) -> bool:
+        try:
+            self.result = self.work and self.work(Progress(_TaskListener(self)))
+        except Cancelled:
+            return False
+        except Exception as error:
+            self.error = explain(error)
+            return False
+        return True
+
+    def finished(self, succeeded: bool) -> None:
+        _alive.discard(self)
+        owner, self.owner, self.work = self.owner, None, None
+        if owner:
+            owner._finish(self, succeeded)
+        self.result = None
+
+
+class _TaskListener(Listener):
+    shares_gui = True
+
+    def __init__(self, task: _Task) -> None:
+        self.task = task
+        self.shown = ("", -1)
+
+    def report(self, stage: str, fraction: float) -> None:
+        shown = (stage, int(100 * fraction))
+        if shown != self.shown:
+            self.shown = shown
+            self.task.setProgress(100 * fraction)
+            self.task.advanced.emit(stage or self.task.description(), fraction)
+
+    def is_cancelled(self) -> bool:
+        return self.task.isCanceled()
