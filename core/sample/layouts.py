@@ -1,0 +1,119 @@
+"""The ways in which buildings stand on a plot."""
+
+from __future__ import annotations
+
+from random import Random
+
+from .plots import Plot, inset, unit
+
+Footprint = tuple[complex, ...]
+"""Four corners, anticlockwise."""
+
+
+def terraces(plot: Plot, random: Random) -> list[Footprint]:
+    """Build wall to wall around a courtyard."""
+    front = inset(plot, 4.5)
+    if front is None or front.area < 200:
+        return []
+    yard = random.uniform(0.42, 0.55)
+    footprints: list[Footprint] = []
+    for start, end in front.edges:
+        count = max(round(abs(end - start) / 17), 1)
+        shares = [index / count for index in range(count + 1)]
+        street = [start * (1 - share) + end * share for share in shares]
+        back = [front.centre + (point - front.centre) * yard for point in street]
+        footprints += zip(street, street[1:], back[1:], back)
+    return footprints
+
+
+def houses(plot: Plot, random: Random) -> list[Footprint]:
+    """Line the streets with small detached houses."""
+    return _along_streets(plot, random, width=(10, 14), depth=(8, 11), gap=11, setback=9)
+
+
+def town_houses(plot: Plot, random: Random) -> list[Footprint]:
+    """Line the streets closely with houses and workshops of all sizes."""
+    return _along_streets(plot, random, width=(9, 22), depth=(13, 18), gap=2, setback=4.5)
+
+
+def villas_and_flats(plot: Plot, random: Random) -> list[Footprint]:
+    """Line the streets loosely with large houses and small blocks of flats."""
+    return _along_streets(plot, random, width=(11, 30), depth=(11, 15), gap=13, setback=8)
+
+
+def slabs(plot: Plot, random: Random) -> list[Footprint]:
+    """Set long blocks of flats in parallel rows."""
+    return _in_rows(plot, random.uniform(42, 54), 12, gap=17)
+
+
+def sheds(plot: Plot, random: Random) -> list[Footprint]:
+    """Set out a few very large halls."""
+    return _in_rows(plot, random.uniform(70, 76), 40, gap=14)[: int(plot.area / 7800)]
+
+
+def farm(plot: Plot, random: Random) -> list[Footprint]:
+    """Put a house and its barns by one lane."""
+    return _along_streets(plot, random, width=(10, 22), depth=(8, 11), gap=6, setback=10)[:3]
+
+
+def _rectangle(centre: complex, direction: complex, width: float, depth: float) -> Footprint:
+    return tuple(
+        centre + direction * complex(x * width, y * depth) / 2
+        for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    )
+
+
+def _along_streets(
+    plot: Plot,
+    random: Random,
+    width: tuple[float, float],
+    depth: tuple[float, float],
+    gap: float,
+    setback: float,
+) -> list[Footprint]:
+    footprints: list[Footprint] = []
+    # Each side keeps clear of the strips that earlier sides have built on.
+    taken: list[tuple[complex, complex]] = []
+    strip = setback + depth[1] + 1.5
+    for start, end in sorted(plot.edges, key=lambda edge: -abs(edge[1] - edge[0])):
+        direction, along, before = unit(end - start), setback, len(footprints)
+        while along + width[0] + setback < abs(end - start):
+            wide, deep = random.uniform(*width), random.uniform(*depth)
+            centre = start + direction * complex(along + wide / 2, setback + deep / 2)
+            footprint = _rectangle(centre, direction, wide, deep)
+            if all(
+                ((corner - origin) / way).imag > strip
+                for origin, way in taken
+                for corner in footprint
+            ) and plot.holds(footprint, setback - 0.5):
+                footprints.append(footprint)
+                along += wide + gap * random.uniform(0.8, 1.3)
+            else:
+                along += width[0] / 2
+        if len(footprints) > before:
+            taken.append((start, direction))
+    return footprints
+
+
+def _in_rows(plot: Plot, width: float, depth: float, gap: float) -> list[Footprint]:
+    grain = plot.grain
+    columns = int(plot.span(grain) / (width + gap))
+    rows = int(plot.span(grain * 1j) / (depth + gap))
+    best: list[Footprint] = []
+    for shift in (0, 0.5, 0.5j, 0.5 + 0.5j):
+        places = (
+            complex(column, row) + shift
+            for column in range(-columns, columns + 1)
+            for row in range(-rows, rows + 1)
+        )
+        footprints = (
+            _rectangle(
+                plot.centre + grain * complex(at.real * (width + gap), at.imag * (depth + gap)),
+                grain,
+                width,
+                depth,
+            )
+            for at in places
+        )
+        best = max(best, [each for each in footprints if plot.holds(each, 7)], key=len)
+    return best
