@@ -49,6 +49,11 @@ class Progress:
         part.done(0)
         return part
 
+    def parts(self, items: Sequence[T]) -> Iterator[tuple[T, Progress]]:
+        """Yield each item with an equal slice of this one."""
+        for index, item in enumerate(items):
+            yield item, self.part(index / len(items), (index + 1) / len(items))
+
     def done(self, fraction: float) -> None:
         """Report the finished fraction of this slice."""
         self.listener.report(self.stage, self._at(fraction))
