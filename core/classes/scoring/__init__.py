@@ -1,0 +1,1 @@
+"""Turns the elements of a PMML document into functions over whole columns."""
