@@ -1,0 +1,66 @@
+"""Rule out pairs of shapes in whole-array steps, before any costly overlay.
+
+A shape's shadow in a direction is the interval that it covers when projected on that direction.
+Two shapes can share a disc only if their shadows share its width in every direction.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..geometry import overlapping_boxes
+from ..progress import Progress
+from .shapes import Shape, Vertices
+
+_DIRECTIONS = 32
+_NORTH = _DIRECTIONS // 2
+
+
+@dataclass(frozen=True, eq=False)
+class Shadows:
+    """The ends of the shadows: directions by shapes."""
+
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape], progress: Progress) -> Shadows:
+        """Cast the shadows of shapes, none of which is empty."""
+        vertices = Vertices.of([shape.wkb for shape in shapes], progress)
+        starts = vertices.starts[np.diff(vertices.owners, prepend=-1) != 0]
+        x, y = vertices.points.real.copy(), vertices.points.imag.copy()
+        low, high = np.empty((2, _DIRECTIONS, len(shapes)))
+        for index, angle in enumerate(np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)):
+            progress.check()
+            along = x * np.cos(angle) + y * np.sin(angle)
+            low[index] = np.minimum.reduceat(along, starts)
+            high[index] = np.maximum.reduceat(along, starts)
+        return cls(low, high)
+
+    def __getitem__(self, chosen: Ints) -> Shadows:
+        return Shadows(self.low[:, chosen], self.high[:, chosen])
+
+    def sharing(self, other: Shadows, width: float, progress: Progress) -> tuple[Ints, Ints]:
+        """Pair our shapes with the other's where all shadows share `width`, in order.
+
+        A negative width allows a gap.
+        """
+        ours, theirs = overlapping_boxes(self._boxes(), other._boxes(), -width, progress)
+        for direction in range(_DIRECTIONS):
+            progress.check()
+            low = np.maximum(self.low[direction, ours], other.low[direction, theirs])
+            high = np.minimum(self.high[direction, ours], other.high[direction, theirs])
+            ours, theirs = ours[high - low >= width], theirs[high - low >= width]
+        order = np.lexsort((theirs, ours))
+        return ours[order], theirs[order]
+
+    def gaps(self, other: Shadows) -> Floats:
+        """Give, shape for shape, a close lower bound on the distance between convex hulls."""
+        return np.maximum(abs(self.low - other.low), abs(self.high - other.high)).max(axis=0)
+
+    def _boxes(self) -> Floats:
+        return np.vstack([self.low[[0, _NORTH]], self.high[[0, _NORTH]]]).T
