@@ -1,0 +1,81 @@
+"""The short way in for Python users: plain lists and arrays go in, a table or a tree comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..classes.codes import code_key
+from ..classes.dissimilarity import TABLE_2, Dissimilarity
+from ..progress import SILENT, Progress
+from .comparison import Comparison, Items, Symbolic
+from .distances import square
+from .limits import check_memory
+from .tree import Tree, build_tree
+
+
+def distance_matrix(
+    sequences: Items,
+    dissimilarity: Any = None,
+    *,
+    timing: float = 0.0,
+    years: Sequence[float] = (),
+    progress: Progress = SILENT,
+) -> Floats:
+    """Give the square table of SDTW between sequences of class codes, of any lengths.
+
+    `D(i,j) = d(a_i,b_j) + min(D(i-1,j-1), D(i-1,j), D(i,j-1))`, equation 2 of Gançarski, Puissant
+    and Petitjean (2016). The dissimilarity `d` is their Table 2 unless given: as a `Dissimilarity`,
+    a nested mapping, or codes with a square array.
+
+    >>> distance_matrix([["C9", "C3"], ["C9", "C5", "C3"]]).tolist()
+    [[0.0, 1.0], [1.0, 0.0]]
+    """
+    return _matrix(sequences, Symbolic(as_dissimilarity(dissimilarity), timing, years), progress)
+
+
+def cluster_sequences(
+    sequences: Items,
+    weights: ArrayLike | None = None,
+    dissimilarity: Any = None,
+    *,
+    linkage: str = "average",
+    timing: float = 0.0,
+    years: Sequence[float] = (),
+    progress: Progress = SILENT,
+) -> Tree:
+    """Build the tree of sequences of class codes under SDTW, each counting for its weight.
+
+    >>> cluster_sequences([["C9", "C9", "C3"], ["C9", "C3", "C3"], ["C1", "C1", "C1"]]).cut(2)
+    ['E.1', 'E.1', 'E.2']
+    """
+    comparison = Symbolic(as_dissimilarity(dissimilarity), timing, years)
+    return build_tree(sequences, weights, comparison, linkage, progress)
+
+
+def as_dissimilarity(given: Any) -> Dissimilarity:
+    """Read `(codes, square array)`, or a nested mapping in which one triangle is enough."""
+    if given is None:
+        return TABLE_2
+    if isinstance(given, Dissimilarity):
+        return Dissimilarity.from_table(given.codes, given.values)
+    if not hasattr(given, "items"):
+        return Dissimilarity.from_table(*given)
+    cells = [(a, b, value) for a, row in given.items() for b, value in row.items()]
+    codes = {code_key(code): code for a, b, _ in cells for code in (a, b)}
+    values = {(key, key): 0.0 for key in codes}
+    values.update({(code_key(b), code_key(a)): value for a, b, value in cells})
+    values.update({(code_key(a), code_key(b)): value for a, b, value in cells})
+    table = [[values.get((a, b), np.nan) for b in codes] for a in codes]
+    return Dissimilarity.from_table(codes.values(), table)
+
+
+def _matrix(items: Items, comparison: Comparison, progress: Progress) -> Floats:
+    forms = comparison.forms(items)
+    count = len(forms.of_item)
+    check_memory(8 * count**2, count)
+    return square(forms.against(forms.of_item, count), forms.of_item, progress, np.float64)

@@ -1,0 +1,152 @@
+"""Symbolic dynamic time warping: one sequence against many others, which lie in vector lanes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..progress import Progress
+from .distances import Array
+from .kernels import Kernel, choose, lanes, lesser, plain_seconds
+from .limits import check_memory
+
+_KEPT_ROWS = 24
+"""How many rows of the grid are kept for the next sequence, which often starts the same way."""
+_TILE_BYTES = 24_000
+_PLAIN_TILE_BYTES = 32_768
+_VECTOR_BYTES = 256
+_SIGNATURE = (
+    "void(i8[:,::1], i8[:,::1], i8[::1], i8[::1], {0}[:,:,:,::1], {0}[:,:,:,::1], u2[:,::1],"
+    " i8[:,::1], i8[::1], {0}[:,:,::1], {0}[:,:,::1])"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """Sequences as rows of numbers with their gaps closed, and what it costs to match two slots."""
+
+    classes: Ints
+    """Counted from 1; zeros pad each row."""
+    dates: Ints
+    costs: Floats
+    """Between classes."""
+    lags: Floats
+    """Between dates; empty unless timing counts."""
+    span: float = 1.0
+    """A likely denominator of the lags."""
+
+
+def sdtw_seconds(rows: int, columns: int, length: float, itemsize: int = 1) -> float:
+    """Guess how long a table of distances takes without numba."""
+    return plain_seconds(2.5 * rows * length**2, columns * itemsize)
+
+
+class Sdtw:
+    """`D(i,j) = d(a_i,b_j) + min(D(i-1,j-1), D(i-1,j), D(i,j-1))`, as `Distances`."""
+
+    def __init__(self, coded: Coded, columns: Ints, row_count: int) -> None:
+        self._coded = coded
+        self._lengths = np.count_nonzero(coded.classes, axis=1).astype(np.int64)
+        longest = coded.classes.shape[1]
+        self.count = len(columns)
+        self.scale, self.dtype = _narrowest(coded)
+        size = self.dtype.itemsize
+        self.cells = float(longest**2 * size)
+        seconds = sdtw_seconds(row_count, self.count, self._lengths.mean(), size)
+        compiled = _warp.compiled(_SIGNATURE.format(self.dtype.name), seconds)
+        self.compiled = compiled is not None
+        self._run = compiled or _warp.plain
+
+        widest = _TILE_BYTES // (3 * longest) if compiled else _PLAIN_TILE_BYTES
+        tiles = -(-self.count * size // max(widest, _VECTOR_BYTES))
+        self._width = -(-self.count * size // (tiles * _VECTOR_BYTES)) * _VECTOR_BYTES // size
+        tiled = np.pad(columns, (0, tiles * self._width - self.count), "edge").reshape(tiles, -1)
+        symbols = len(coded.costs) + len(coded.lags)
+        check_memory(tiled.size * longest * symbols * size, self.count)
+        self._costs = self._profile(coded.costs, coded.classes[tiled])
+        self._lags = self._profile(coded.lags, coded.dates[tiled])
+        ends = self._lengths[tiled]
+        self._ends = ends.astype(np.uint16)
+        self._end_range = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
+        rows = np.arange(longest + 1, dtype=np.int64)
+        self._grid_rows = np.where(rows <= _KEPT_ROWS, rows, _KEPT_ROWS + 1 + rows % 2)
+        self._wall = np.inf if self.dtype.kind == "f" else np.iinfo(self.dtype).max
+
+    def rows(self, forms: Ints, progress: Progress, first: int = 0) -> Array:
+        """Give a row per form, from the column `first` on."""
+        classes, dates = self._coded.classes[forms], self._coded.dates[forms]
+        lengths = self._lengths[forms]
+        shared = np.zeros(len(forms), np.int64)
+        if len(forms) > 1:
+            same = (classes[1:] == classes[:-1]) & (dates[1:] == dates[:-1])
+            shared[1:] = np.logical_and.accumulate(same[:, :_KEPT_ROWS], axis=1).sum(axis=1)
+        tile, lane = divmod(first, self._width)
+        side = len(self._grid_rows)
+        grid = np.empty((min(side, _KEPT_ROWS + 3), side, self._width), self.dtype)
+        grid[0] = grid[:, 0] = self._wall
+        grid[0, 0] = 0
+        out = np.empty((len(forms), len(self._ends) - tile, self._width), self.dtype)
+        columns = self._costs[tile:], self._lags[tile:], self._ends[tile:], self._end_range[tile:]
+        self._run(classes, dates, lengths, shared, *columns, self._grid_rows, grid, out)
+        return out.reshape(len(forms), -1)[:, lane : lane + self.count - first]
+
+    def _profile(self, table: Floats, symbols: Ints) -> Array:
+        """Look costs up ahead, by tile, row symbol, slot and lane, so that lanes need no gather."""
+        held = (table if self.dtype.kind == "f" else np.rint(table * self.scale)).astype(self.dtype)
+        profile = np.empty((len(symbols), len(table), *symbols.shape[:0:-1]), self.dtype)
+        if len(table):
+            for tile, part in zip(profile, symbols):
+                held.take(part.T, axis=1, out=tile, mode="clip")
+        return profile
+
+
+def _narrowest(coded: Coded) -> tuple[float, np.dtype]:
+    """Find a scale that makes every cost whole, and the narrowest type that no sum overflows."""
+    values = np.concatenate([coded.costs.ravel(), coded.lags.ravel()])
+    largest = coded.classes.shape[1] * (coded.costs.max() + coded.lags.max(initial=0))
+    for base in sorted({1.0, coded.span}):
+        for scale in base * np.array([1, 2, 4, 10, 20, 100, 1000, 10_000, 1_000_000]):
+            scaled = values * scale
+            if largest * scale < 2**32 - 1 and np.allclose(scaled, np.rint(scaled), 1e-14, 0):
+                return float(scale), np.min_scalar_type(round(largest * scale))
+    return 1.0, np.dtype(np.float64)
+
+
+@Kernel
+def _warp(
+    classes: Ints,
+    dates: Ints,
+    lengths: Ints,
+    shared: Ints,
+    costs: Array,
+    lags: Array,
+    ends: Array,
+    end_range: Ints,
+    grid_rows: Ints,
+    grid: Array,
+    out: Array,
+) -> None:
+    width = out.shape[2]
+    timed = lags.shape[1] > 0
+    for tile in range(out.shape[1]):
+        shortest, longest = end_range[tile, 0], end_range[tile, 1]
+        for row in range(out.shape[0]):
+            for i in range(shared[row], lengths[row]):
+                above, here = grid[grid_rows[i]], grid[grid_rows[i + 1]]
+                cost = costs[tile, classes[row, i]]
+                for j in range(longest):
+                    for k in lanes(width):
+                        best = lesser(lesser(above[j, k], above[j + 1, k]), here[j, k])
+                        here[j + 1, k] = cost[j, k] + best
+                    if timed:
+                        lag = lags[tile, dates[row, i]]
+                        for k in lanes(width):
+                            here[j + 1, k] += lag[j, k]
+            last, result = grid[grid_rows[lengths[row]]], out[row, tile]
+            for k in lanes(width):
+                result[k] = last[longest, k]
+            for j in range(shortest, longest):
+                for k in lanes(width):
+                    result[k] = choose(ends[tile, k] == j, last[j, k], result[k])

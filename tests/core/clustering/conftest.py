@@ -1,0 +1,26 @@
+import pytest
+
+from urban_fabric.core.clustering import kernels
+
+
+@pytest.fixture
+def run_kernels(monkeypatch):
+    """Gives a switch that makes kernels run compiled or plain, whatever the size of the work."""
+    compiled = kernels.Kernel.compiled
+
+    def switch(mode):
+        def pick(kernel, signature, seconds):
+            if mode == "plain":
+                return None
+            version = compiled(kernel, signature, kernels.COMPILING_SECONDS)
+            assert version is not None
+            return version
+
+        monkeypatch.setattr(kernels.Kernel, "compiled", pick)
+
+    return switch
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def either_way(request, run_kernels):
+    run_kernels(request.param)
