@@ -12,10 +12,15 @@ from ..arrays import Floats
 from ..classes.codes import code_key
 from ..classes.dissimilarity import TABLE_2, Dissimilarity
 from ..progress import SILENT, Progress
-from .comparison import Comparison, Items, Symbolic
+from .comparison import Comparison, Numeric, Symbolic
 from .distances import square
+from .kernels import working_numba
 from .limits import check_memory
+from .sdtw import sdtw_seconds
+from .slots import Items
 from .tree import Tree, build_tree
+
+_LONG_WAIT_SECONDS = 5
 
 
 def distance_matrix(
@@ -55,6 +60,45 @@ def cluster_sequences(
     """
     comparison = Symbolic(as_dissimilarity(dissimilarity), timing, years)
     return build_tree(sequences, weights, comparison, linkage, progress)
+
+
+def series_distance_matrix(
+    series: Items, window: int | None = None, *, progress: Progress = SILENT
+) -> Floats:
+    """Give the square table of DTW between numeric series, of any lengths and with NaN gaps.
+
+    A distance is the root of the cheapest path's cost, at `(u_i - v_j)²` a cell, over that path's
+    length. A series is a list of numbers, or an array of dates by measures.
+
+    >>> series_distance_matrix([[1, 4], [1, 1, 7]]).tolist()
+    [[0.0, 1.0], [1.0, 0.0]]
+    """
+    return _matrix(series, Numeric(window), progress)
+
+
+def cluster_series(
+    series: Items,
+    weights: ArrayLike | None = None,
+    window: int | None = None,
+    *,
+    linkage: str = "average",
+    progress: Progress = SILENT,
+) -> Tree:
+    """Build the tree of numeric series under DTW, each counting for its weight.
+
+    >>> cluster_series([[0, 1, 5], [0, 5, 5], [9, 9]]).cut(2)
+    ['E.1', 'E.1', 'E.2']
+    """
+    return build_tree(series, weights, Numeric(window), linkage, progress)
+
+
+def numba_would_help(item_count: int, dates: int) -> bool:
+    """Tell whether so many distinct histories mean a long wait that a working numba would cut.
+
+    For such a job this imports numba, if there is one, so ask from a worker or after the run.
+    """
+    slow = sdtw_seconds(item_count, item_count, dates) > _LONG_WAIT_SECONDS
+    return slow and working_numba() is None
 
 
 def as_dissimilarity(given: Any) -> Dissimilarity:

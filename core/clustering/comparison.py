@@ -5,22 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..classes.codes import MISSING, code_order, unify_codes
+from ..arrays import Floats
+from ..classes.codes import MISSING, code_order
 from ..classes.dissimilarity import TABLE_2, Dissimilarity
 from ..errors import StudyError
 from ..words import number, tr
-from .distances import Array, Forms, Key
-from .limits import MOST_DATES, check_length
+from .distances import Forms, Key
+from .dtw import Dtw
 from .sdtw import Coded, Sdtw
-
-Items = Any
-"""Histories in a list or an array, each as its comparison takes it."""
+from .slots import Items, number_series, number_slots, packed, sort_into_leaves
 
 _DOUBT = 0.2
 """How far, in proportion, another expert's dissimilarities might lie from ours."""
@@ -79,13 +76,13 @@ class Symbolic:
 
     def perturbed(self, random: np.random.Generator) -> Symbolic:
         """Move each dissimilarity by up to a fifth, keeping two or three significant digits."""
-        table = np.array(self.dissimilarity.values, float)
+        codes = tuple(sorted(self.dissimilarity.codes, key=code_order))
+        table = self.dissimilarity.among(codes)
         factors = np.triu(random.uniform(1 - _DOUBT, 1 + _DOUBT, table.shape), 1)
         moved = table * (factors + factors.T)
         if moved.any():
             moved = moved.round(max(1 - int(np.floor(np.log10(table[table > 0].min()))), 0))
-        values = tuple(map(tuple, moved.tolist()))
-        return replace(self, dissimilarity=replace(self.dissimilarity, values=values))
+        return replace(self, dissimilarity=Dissimilarity(codes, tuple(map(tuple, moved.tolist()))))
 
     def _lags(self, count: int) -> tuple[Floats, float]:
         years = np.array(self.years, float) if len(self.years) else np.arange(float(count))
@@ -103,56 +100,54 @@ class Symbolic:
         return self.timing * np.abs(years - years[:, None]) / span, span
 
 
-def number_slots(sequences: Items) -> tuple[list[str], Ints]:
-    """Give the classes in order, and a row per sequence that counts them from 1, with 0 for none.
+@dataclass(frozen=True)
+class Numeric:
+    """DTW between series of numbers, or of several measures per date, with NaN for a gap.
 
-    A sequence may also be text such as `C9>C9>C3`.
+    Several measures are standardised, so that each counts alike. A leaf's key is its series with
+    repeats collapsed. With a `window`, matched values lie at most so many places apart, plus the
+    difference in length, and the key keeps its repeats.
     """
-    rows = sequences.tolist() if isinstance(sequences, np.ndarray) else sequences
-    rows = [row.split(">") if isinstance(row, str) else row for row in rows]
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    check_length(lengths.max(initial=0), MOST_DATES)
-    cells = list(chain.from_iterable(rows))
-    values = list(set(cells))
-    spellings = unify_codes(values)
-    codes = sorted({code for code in spellings if code}, key=code_order)
-    ranks = {code: rank for rank, code in enumerate(codes, 1)}
-    numbers = {value: ranks[code] if code else 0 for value, code in zip(values, spellings)}
-    slots = np.zeros((len(rows), lengths.max(initial=0)), np.int64)
-    filled = np.arange(slots.shape[1]) < lengths[:, None]
-    slots[filled] = np.fromiter(map(numbers.__getitem__, cells), np.int64, len(cells))
-    check_filled(slots > 0)
-    return codes, slots
 
+    window: int | None = None
 
-def check_filled(present: Flags) -> None:
-    """Refuse no histories at all, or one that has nothing at any date."""
-    if not len(present):
-        raise StudyError(tr("There are no histories to compare."), tr("Give at least one."))
-    empty = np.flatnonzero(~present.any(axis=1))
-    if len(empty):
-        raise StudyError(
-            tr("History number {number} is empty at every date.", number=number(empty[0] + 1)),
-            tr("Fill it in, or leave it out."),
+    def forms(self, items: Items) -> Forms:
+        """Check the series, group them into leaves and prepare to measure between them."""
+        if self.window is not None and not (self.window >= 0 and self.window % 1 == 0):
+            raise StudyError(
+                tr("The warping window is {value}.", value=self.window),
+                tr("Give a whole number of dates, 0 or more."),
+            )
+        values, present = number_series(items)
+        series, lengths = packed(values, present), present.sum(axis=1, dtype=np.int64)
+        named = np.arange(series.shape[1]) < lengths[:, None]
+        if self.window is None:
+            named[:, 1:] &= np.diff(series, axis=1).any(axis=2)
+        keys, key_lengths = packed(series, named), named.sum(axis=1)
+        chosen, of_item, leaf_of, firsts = sort_into_leaves(
+            np.column_stack([keys.reshape(len(keys), -1), key_lengths]),
+            np.column_stack([series.reshape(len(keys), -1), lengths]),
         )
+        rows = (keys[item, : key_lengths[item]] for item in firsts)
+        if series.shape[2] == 1:
+            leaves = tuple(tuple(row.ravel().tolist()) for row in rows)
+        else:
+            leaves = tuple(tuple(map(tuple, row.tolist())) for row in rows)
+            ordered = np.sort(values[present], axis=0)
+            series /= np.where(ordered[0] < ordered[-1], ordered.std(axis=0), 1)
+        against = partial(Dtw, series[chosen], lengths[chosen], self.window)
+        return Forms(leaves, leaf_of, of_item, against)
+
+    def label(self, key: Key) -> str:
+        """Write a leaf's key as `0.1>0.25`, with a slash between the measures of a date."""
+        return ">".join("/".join(map(_short, np.atleast_1d(date))) for date in key)
+
+    def perturbed(self, random: np.random.Generator) -> Numeric:
+        """Give this very comparison, which rests on nobody's judgement."""
+        return self
 
 
-def packed(slots: Array, kept: Flags) -> Array:
-    """Move the kept slots to the start of their rows, and pad with zeros."""
-    lengths = kept.sum(axis=1)
-    result = np.zeros((len(slots), lengths.max(), *slots.shape[2:]), slots.dtype)
-    result[np.arange(result.shape[1]) < lengths[:, None]] = slots[kept]
-    return result
-
-
-def sort_into_leaves(keys: Array, contents: Array) -> tuple[Ints, Ints, Ints, Ints]:
-    """Order items by key, then content, whatever order they came in.
-
-    Give an item of each form, the form of each item, the leaf of each form and an item of each leaf.
-    """
-    order = np.lexsort([*contents.T[::-1], *keys.T[::-1]])
-    new_leaf = np.append(True, np.diff(keys[order], axis=0).any(axis=1))
-    new_form = np.append(True, np.diff(contents[order], axis=0).any(axis=1)) | new_leaf
-    of_item = np.empty(len(order), np.int64)
-    of_item[order] = np.cumsum(new_form) - 1
-    return order[new_form], of_item, np.cumsum(new_leaf[new_form]) - 1, order[new_leaf]
+def _short(value: float) -> str:
+    """Write three significant digits, or the whole part if that is longer."""
+    digits = np.format_float_positional(value, 3, fractional=False, trim="-")
+    return number(value, len(digits.partition(".")[2]))

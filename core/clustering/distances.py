@@ -57,6 +57,13 @@ class Forms:
         return len(self.leaf_of)
 
 
+def in_tiles(columns: Ints, most: int, multiple: int) -> Ints:
+    """Deal columns into equal rows of about `most`, filling the last with copies."""
+    tiles = -(-len(columns) // max(most, multiple))
+    width = -(-len(columns) // (tiles * multiple)) * multiple
+    return np.pad(columns, (0, -len(columns) % width), "edge").reshape(-1, width)
+
+
 def in_blocks(
     distances: Distances, count: int, work: Callable[[slice], R], progress: Progress
 ) -> list[R]:

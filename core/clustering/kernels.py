@@ -26,9 +26,9 @@ choose = np.where
 _log = logging.getLogger(__name__)
 
 
-def lanes(count: int) -> tuple[Any, ...]:
-    """Give the indices below `count`, all at once."""
-    return (slice(count),)
+def lanes(*bounds: int) -> tuple[Any, ...]:
+    """Give the indices that `range` would, all at once."""
+    return (slice(*bounds),)
 
 
 def plain_seconds(steps: float, bytes_per_step: float) -> float:
@@ -73,7 +73,7 @@ def _compile(plain: Callable[..., None], signature: str) -> Callable[..., None] 
     if numba is None:
         return None
     # numba's cache imports the module that it was made from, and our package may be renamed.
-    scope = {"__name__": "builtins", "lanes": range, "lesser": min}
+    scope: dict[str, Any] = {"__name__": "builtins", "np": np, "lanes": range, "lesser": min}
     scope["choose"] = numba.njit(_choose_one)
     for keep_on_disk in (True, False):
         try:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import SILENT, Progress
-from .comparison import Comparison, Items
+from .comparison import Comparison
 from .distances import Array, Forms, in_blocks
 from .pruning import Pruning, clusters_of_items, cut_into, highest_of
+from .slots import Items
 from .tree import Tree
 from .weights import path_weight, sum_by
 

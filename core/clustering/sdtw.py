@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import Progress
-from .distances import Array
+from .distances import Array, in_tiles
 from .kernels import Kernel, choose, lanes, lesser, plain_seconds
 from .limits import check_memory
 
@@ -60,9 +60,8 @@ class Sdtw:
         self._run = compiled or _warp.plain
 
         widest = _TILE_BYTES // (3 * longest) if compiled else _PLAIN_TILE_BYTES
-        tiles = -(-self.count * size // max(widest, _VECTOR_BYTES))
-        self._width = -(-self.count * size // (tiles * _VECTOR_BYTES)) * _VECTOR_BYTES // size
-        tiled = np.pad(columns, (0, tiles * self._width - self.count), "edge").reshape(tiles, -1)
+        tiled = in_tiles(columns, widest // size, _VECTOR_BYTES // size)
+        self._width = tiled.shape[1]
         symbols = len(coded.costs) + len(coded.lags)
         check_memory(tiled.size * longest * symbols * size, self.count)
         self._costs = self._profile(coded.costs, coded.classes[tiled])

@@ -12,12 +12,13 @@ from ..arrays import Floats, Ints
 from ..errors import StudyError
 from ..progress import SILENT, Progress
 from ..words import tr
-from .comparison import Comparison, Items
+from .comparison import Comparison
 from .distances import Array, Forms, Key
 from .leaves import LeafRows
 from .limits import check_count
 from .linkage import LINKAGES, link
 from .pruning import clusters_of_items, cut_into
+from .slots import Items
 from .weights import checked_weights, sum_by
 
 ROOT_CODE = "E"
@@ -51,7 +52,7 @@ class Tree:
         return 2 * len(self.leaves) - 2
 
     def children(self, node: int) -> tuple[int, ...]:
-        """Give a node's children `.1` and `.2`: the heavier, or else the one with the first leaf."""
+        """Give `.1`, the heavier child or else the one with the first leaf, and then `.2`."""
         return self._children[node]
 
     def parent(self, node: int) -> int | None:

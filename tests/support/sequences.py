@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from support import naive
 from urban_fabric.core.classes.dissimilarity import TABLE_2, Dissimilarity
 from urban_fabric.core.clustering import Tree
 
@@ -60,3 +61,12 @@ def chain_tree(count):
     linkage = [(*sorted(pair), step + 1.0, step + 2) for step, pair in enumerate(merges)]
     leaves = tuple((f"C{leaf}",) for leaf in range(count))
     return Tree(leaves, linkage, np.arange(count), np.ones(count))
+
+
+def marked_pairs(seed, count, hidden, codes=TABLE_2.codes):
+    """Pairs of histories, marked alike where a hidden dissimilarity puts them below the median."""
+    sequences = random_sequences(seed, 2 * count, codes=codes, stay=0.8)
+    np.random.default_rng(seed).shuffle(sequences)
+    pairs = list(zip(sequences[::2], sequences[1::2]))
+    distances = [naive.sdtw(a, b, hidden) for a, b in pairs]
+    return [(a, b, d < np.median(distances)) for (a, b), d in zip(pairs, distances)]

@@ -1,0 +1,71 @@
+"""Whether clusters come back when the paths are drawn again and the dissimilarity is nudged."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..progress import SILENT, Progress
+from .comparison import Comparison
+from .pruning import Pruning, clusters_of_items
+from .slots import Items, as_list
+from .tree import Tree, build_tree
+from .weights import path_weight, sum_by
+
+SOLID = 0.75
+"""The mean Jaccard agreement from which a cluster is solid; below it, fragile."""
+
+_MOST_PATHS = 1_000_000
+_DRAWS_PER_HISTORY = 3
+_FEWEST_DRAWS = 1000
+
+
+def stability(
+    tree: Tree,
+    pruning: Pruning,
+    items: Items,
+    comparison: Comparison,
+    linkage: str = "average",
+    progress: Progress = SILENT,
+    rounds: int = 20,
+    seed: int = 0,
+) -> Floats:
+    """Give each cluster's mean Jaccard agreement with its best match in trees built anew.
+
+    Each round draws paths with replacement and perturbs the comparison. Any branch of the new
+    tree may be the match, since a pruning's clusters lie at different depths. A cluster of which
+    nothing was drawn agrees by 0.
+    """
+    listed = as_list(items)
+    form_of = comparison.forms(listed).of_item
+    examples = np.unique(form_of, return_index=True)[1]
+    clusters = clusters_of_items(tree, pruning)[examples]
+    weights = sum_by(form_of, tree.weights)
+    if path_weight(tree.weights) and weights.sum() <= _MOST_PATHS:
+        draws = int(weights.sum())
+    else:
+        # Hectares are no count, and paths by the million are no independent observations.
+        draws = max(_DRAWS_PER_HISTORY * len(weights), _FEWEST_DRAWS)
+    random = np.random.default_rng(seed)
+    agreement = np.zeros(len(pruning))
+    for index in range(rounds):
+        counts = random.multinomial(draws, weights / weights.sum())
+        drawn = np.flatnonzero(counts)
+        sample = [listed[item] for item in examples[drawn]]
+        part = progress.part(index / rounds, (index + 1) / rounds)
+        other = build_tree(sample, counts[drawn], comparison.perturbed(random), linkage, part)
+        for cluster in np.unique(clusters[drawn]):
+            progress.check()
+            agreement[cluster] += _best_jaccard(other, clusters[drawn] == cluster)
+    return agreement / rounds
+
+
+def _best_jaccard(tree: Tree, members: Flags) -> float:
+    shared, sizes = (_under_nodes(tree, w) for w in (tree.weights * members, tree.weights))
+    return float((shared / (sizes + shared[tree.root] - shared)).max())
+
+
+def _under_nodes(tree: Tree, counts: Floats) -> Floats:
+    """Do what `Tree.totals` does by a running sum, which is faster, and exact for counts."""
+    running = np.append(0, np.cumsum(np.bincount(tree.leaf_of, counts)[tree.order]))
+    return running[tree.spans[:, 1]] - running[tree.spans[:, 0]]
