@@ -15,9 +15,7 @@ from .weights import path_weight, sum_by
 SOLID = 0.75
 """The mean Jaccard agreement from which a cluster is solid; below it, fragile."""
 
-_MOST_PATHS = 1_000_000
-_DRAWS_PER_HISTORY = 3
-_FEWEST_DRAWS = 1000
+_FEWEST_DRAWS, _MOST_DRAWS = 300, 1_000_000
 
 
 def stability(
@@ -41,15 +39,11 @@ def stability(
     examples = np.unique(form_of, return_index=True)[1]
     clusters = clusters_of_items(tree, pruning)[examples]
     weights = sum_by(form_of, tree.weights)
-    if path_weight(tree.weights) and weights.sum() <= _MOST_PATHS:
-        draws = int(weights.sum())
-    else:
-        # Hectares are no count, and paths by the million are no independent observations.
-        draws = max(_DRAWS_PER_HISTORY * len(weights), _FEWEST_DRAWS)
+    shares, draws = weights / weights.sum(), _draws(weights)
     random = np.random.default_rng(seed)
-    agreement = np.zeros(len(pruning))
+    agreement, seen = np.zeros((2, len(pruning)))
     for index in range(rounds):
-        counts = random.multinomial(draws, weights / weights.sum())
+        counts = random.multinomial(draws, shares)
         drawn = np.flatnonzero(counts)
         sample = [listed[item] for item in examples[drawn]]
         part = progress.part(index / rounds, (index + 1) / rounds)
@@ -57,7 +51,17 @@ def stability(
         for cluster in np.unique(clusters[drawn]):
             progress.check()
             agreement[cluster] += _best_jaccard(other, clusters[drawn] == cluster)
-    return agreement / rounds
+            seen[cluster] += 1
+    # The chance of being drawn is known, so luck need not decide whether a rare cluster is solid.
+    drawn_at_all = 1 - (1 - np.bincount(clusters, shares)) ** draws
+    return drawn_at_all * agreement / np.maximum(seen, 1)
+
+
+def _draws(weights: Floats) -> int:
+    """Count the paths. Among hectares or astronomic counts, a middling history stands for one."""
+    if path_weight(weights) and weights.sum() <= _MOST_DRAWS:
+        return int(weights.sum())
+    return round(np.clip(weights.sum() / np.median(weights), _FEWEST_DRAWS, _MOST_DRAWS))
 
 
 def _best_jaccard(tree: Tree, members: Flags) -> float:
