@@ -12,14 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
+from ..blocks.bulk.runs import run_starts
+from ..clustering.limits import MOST_HISTORIES
 from ..errors import StudyError
 from ..progress import Progress
 from ..words import number, tr
 from .result import Evolution
 from .tables import distinct_lines, matches
 
-MAX_SEQUENCES = 200_000
-MAX_VISITS = 10_000_000
+MOST_VISITS = 10_000_000
 """Of pairs of a sequence and a block at one date, which are what takes memory."""
 
 
@@ -61,7 +62,7 @@ def count_all_paths(
         )
         progress.check()
         longer, begun = np.unique(keys // width, return_inverse=True)
-        if len(longer) > MAX_SEQUENCES:
+        if len(longer) > MOST_HISTORIES:
             raise _too_many()
         nodes = keys % width
         sequences = np.column_stack([sequences[longer // base], longer % base])
@@ -80,7 +81,7 @@ def count_all_paths(
             fits = _among(prefixes[history] * width + nodes, reached[survey - 1])
             progress.check()
             keys = np.sort(history[fits] * width + nodes[fits])
-            history, nodes = np.divmod(keys[np.diff(keys, prepend=-1) != 0], width)
+            history, nodes = np.divmod(keys[run_starts(keys)], width)
     return AllPaths(sequences, totals, visits[::-1])
 
 
@@ -114,7 +115,7 @@ def _layers(evolution: Evolution, classes: Sequence[Ints], missing: int) -> list
 
 def _cross(nodes: Ints, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
     """Take every link from each entry of `nodes`: give the entry, and the node reached."""
-    if np.bincount(sources, minlength=nodes.max() + 1)[nodes].sum() > MAX_VISITS:
+    if np.bincount(sources, minlength=nodes.max() + 1)[nodes].sum() > MOST_VISITS:
         raise _too_many()
     entry, link = matches(nodes, sources)
     return entry, targets[link]
@@ -123,7 +124,7 @@ def _cross(nodes: Ints, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
 def _totals(keys: Ints, counts: np.ndarray) -> tuple[Ints, np.ndarray]:
     """Sum by key, in integers of any size."""
     order = np.argsort(keys, kind="stable")
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    starts = run_starts(keys[order])
     return keys[order[starts]], np.add.reduceat(counts[order], starts)
 
 
@@ -138,7 +139,7 @@ def _too_many() -> StudyError:
         tr(
             "The limits are {sequences} distinct sequences, and {visits} pairs of a sequence and a"
             " block at one date.",
-            sequences=number(MAX_SEQUENCES),
-            visits=number(MAX_VISITS),
+            sequences=number(MOST_HISTORIES),
+            visits=number(MOST_VISITS),
         ),
     )

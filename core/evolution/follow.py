@@ -16,14 +16,12 @@ from ..progress import Progress
 from .ground import Path, Pieces, follow_ground
 from .links import Step, link_sheets
 from .overlay import left_over
-from .result import Evolution, LinkKind, Links
+from .result import HECTARE, Evolution, LinkKind, Links
 from .shapes import Shape
 from .sheets import Sheet, lay_out_sheets, measure_outlines
-from .tables import distinct_lines
+from .tables import distinct_lines, moves_along
 
-HECTARE = 10_000
-
-MAX_PLACES = 2000
+MOST_PLACES = 2000
 """The slivers shown on the map for one step are those of the pieces that lose the most."""
 
 _NOISE = 0.01
@@ -62,7 +60,7 @@ def _follow_rows(blocks: Blocks, progress: Progress) -> Evolution:
     for index, survey in enumerate(blocks.surveys):
         paths[survey.blocks, index] = np.arange(len(survey.blocks))
     used = np.flatnonzero((paths >= 0).any(axis=1))
-    hectares = np.array([shape.area for shape in measure_outlines(blocks, progress)]) / HECTARE
+    hectares = measure_outlines(blocks, progress)[0] / HECTARE
     paths, hectares = paths[used].astype(np.int64), hectares[used]
     pieces = tuple(blocks.outlines[number] for number in used)
     return Evolution(_name_links([_links_along(paths, hectares, 1)]), paths, hectares, pieces)
@@ -79,10 +77,9 @@ def _direct_links(index: int, step: Step, voids: Path, progress: Progress) -> tu
 
 def _links_along(paths: Ints, hectares: Floats, reach: int) -> tuple[Ints, Floats]:
     """Link the successive blocks of each path that lie `reach` surveys apart or more."""
-    line, survey = np.nonzero(paths >= 0)
-    at = np.flatnonzero((np.diff(line) == 0) & (np.diff(survey) >= reach))
-    row = paths[line, survey]
-    return np.column_stack([survey[at], row[at], survey[at + 1], row[at + 1]]), hectares[line[at]]
+    line, ends = moves_along(paths)
+    far = ends[:, 2] - ends[:, 0] >= reach
+    return ends[far], hectares[line[far]]
 
 
 def _name_links(tables: list[tuple[Ints, Floats]]) -> Links:
@@ -129,7 +126,7 @@ def _slivers(date: int, before: Pieces, after: Pieces, progress: Progress) -> It
             parts[path[:-1]].append(piece)
     losers = sorted((-area, path) for path, area in lost.items() if area > _NOISE)
     if losers:
-        shown = [left_over(before[path], parts[path], progress) for _, path in losers[:MAX_PLACES]]
+        shown = [left_over(before[path], parts[path], progress) for _, path in losers[:MOST_PLACES]]
         amount = -sum(area for area, _ in losers) / HECTARE
         yield Finding(Kind.SLIVERS, date, "", len(losers), amount, _places(shown)[1])
 

@@ -11,7 +11,7 @@ from ..progress import Progress
 from .links import Link, Step, find_counterparts
 from .overlay import common_ground, holds_disc
 from .shadows import Shadows
-from .shapes import NOTHING, Shape
+from .shapes import NOTHING, Shape, rings_of
 from .sheets import Sheet
 
 Path = tuple[int, ...]
@@ -31,7 +31,8 @@ def follow_ground(
     Ground that has had no block yet is followed however thin, since it is no sliver of anything.
     """
     width = max((step.tolerance for step in steps), default=0.0)
-    levels = [{(row,): shape for row, shape in enumerate(sheets[0].shapes) if shape.area}]
+    first: Pieces = {(row,): shape for row, shape in enumerate(sheets[0].shapes) if shape.area}
+    levels = [first]
     for index, step in enumerate(steps):
         part = progress.part(0.9 * index / len(steps), 0.9 * (index + 1) / len(steps))
         levels.append(_advance(levels[-1], sheets[index], sheets[index + 1], step, width, part))
@@ -81,8 +82,8 @@ def _meetings(
     """Pair one block's pieces with its links. Where both are many, most pairs lie far apart."""
     if len(paths) * len(links) <= _FEW_PAIRS + 4 * (len(paths) + len(links)):
         return [(path, link) for path in paths for link in links]
-    ours = Shadows.of([pieces[path] for path in paths], progress)
-    theirs = Shadows.of([link.ground for link in links], progress)
+    ours = Shadows.of(rings_of([pieces[path] for path in paths]), progress)
+    theirs = Shadows.of(rings_of([link.ground for link in links]), progress)
     return [(paths[a], links[b]) for a, b in zip(*ours.sharing(theirs, 0, progress))]
 
 
@@ -129,7 +130,7 @@ def _find_again(
         last.append(sheets[survey].shapes[walk[survey]])
     sheet = sheets[there]
     rows = sheet.rows_outside(np.zeros(0, np.int64))
-    shadows = Shadows.of(sheet.pick(rows), progress)
+    shadows = Shadows.of(rings_of(sheet.pick(rows)), progress)
     return [link.after for link in find_counterparts(last, sheet, rows, shadows, width, progress)]
 
 

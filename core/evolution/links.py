@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..blocks.bulk.runs import run_starts
 from ..geometry import from_wkb
 from ..progress import Progress
 from .overlay import PRECISION, common_ground, holds_disc
 from .shadows import Shadows
-from .shapes import HEAVY, NOTHING, Shape, Vertices
+from .shapes import HEAVY, NOTHING, Shape, rings_of
 from .sheets import Sheet
-from .tables import first_of_each
 from .tolerance import estimate_tolerance
 
 
@@ -50,10 +50,15 @@ def link_sheets(before: Sheet, after: Sheet, tolerance: float | None, progress: 
     kept = np.intersect1d(before.numbers, after.numbers, return_indices=True)[1:]
     same = [Link(a, b, before.shapes[a], True) for a, b in zip(*(rows.tolist() for rows in kept))]
     gone, new = before.rows_outside(after.numbers), after.rows_outside(before.numbers)
-    old_shapes, new_shapes = before.pick(gone), after.pick(new)
+    old_rings, new_rings = rings_of(before.pick(gone)), rings_of(after.pick(new))
     if tolerance is None:
-        tolerance = _tolerance(before, after, gone, new, same, progress)
-    old_shadows, new_shadows = Shadows.of(old_shapes, progress), Shadows.of(new_shapes, progress)
+        unchanged = before.perimeters[kept[0]].sum()
+        old_blocks, new_blocks = (
+            old_rings.take(gone != before.void),
+            new_rings.take(new != after.void),
+        )
+        tolerance = estimate_tolerance(old_blocks, new_blocks, unchanged, progress)
+    old_shadows, new_shadows = Shadows.of(old_rings, progress), Shadows.of(new_rings, progress)
     progress.done(0.2)
 
     olds, news = old_shadows.sharing(new_shadows, tolerance - 2 * PRECISION, progress)
@@ -95,7 +100,7 @@ def find_counterparts(
     found = [Link(index, sheet.void, NOTHING) for index in range(len(shapes))]
     if not shapes:
         return found
-    own = Shadows.of(shapes, progress)
+    own = Shadows.of(rings_of(shapes), progress)
     ours, theirs = own.sharing(shadows, -tolerance, progress)
     pairs = [(shapes[a], other) for a, other in zip(ours.tolist(), sheet.pick(rows[theirs]))]
     gaps = np.where(rows[theirs] == sheet.void, np.inf, own[ours].gaps(shadows[theirs]))
@@ -105,8 +110,9 @@ def find_counterparts(
     wanted = np.flatnonzero(alike | ~np.isin(ours, ours[alike]))
     shared = common_ground([pairs[index] for index in wanted], progress.part(1, 1))
     areas = np.array([ground.area for ground in shared])
-    ranks = np.where(alike, distances, np.inf)[wanted].round(2), -areas.round(1)
-    for best in first_of_each(ours[wanted], *ranks).tolist():
+    nearness = np.where(alike, distances, np.inf)[wanted].round(2)
+    order = np.lexsort((-areas.round(1), nearness, ours[wanted]))
+    for best in order[run_starts(ours[wanted])].tolist():
         pair = wanted[best]
         if alike[pair] or areas[best] > PRECISION:
             index, row = int(ours[pair]), int(rows[theirs[pair]])
@@ -128,15 +134,3 @@ def _outline_distances(
         if len(one) * len(other) < (10 * HEAVY) ** 2:
             distances[index] = from_wkb(one).hausdorffDistance(from_wkb(other))
     return distances
-
-
-def _tolerance(
-    before: Sheet, after: Sheet, gone: Ints, new: Ints, same: list[Link], progress: Progress
-) -> float:
-    kept = [link.ground.wkb for link in same if link.before != before.void]
-    return estimate_tolerance(
-        Vertices.of([shape.wkb for shape in before.pick(gone[gone != before.void])], progress),
-        Vertices.of([shape.wkb for shape in after.pick(new[new != after.void])], progress),
-        abs(Vertices.of(kept, progress).edges()[1]).sum(),
-        progress,
-    )

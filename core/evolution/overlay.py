@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import chain
 from typing import TypeVar
 
 from qgis.core import QgsGeometry, QgsRectangle
@@ -19,7 +20,7 @@ T = TypeVar("T")
 PRECISION = 0.001
 """In metres: what is narrower is rounding error, and a disc that fails by less does fit."""
 
-_CHUNK = 500
+_BATCH, _CHUNK = 4000, 100
 _SLOW = 40 * HEAVY
 # Not a round number, so that a crop runs along no edge and through no vertex.
 _MARGIN = math.pi / 10
@@ -38,20 +39,18 @@ def common_ground(pairs: Sequence[tuple[Shape, Shape]], progress: Progress) -> l
             partners[other.wkb].append((index, one))
     found = [NOTHING] * len(pairs)
 
-    def overlay_light(chunk: list[int]) -> None:
-        for index in chunk:
-            progress.check()
-            one, other = pairs[index]
-            found[index] = _shared(from_wkb(one.wkb), from_wkb(other.wkb), pairs[index])
-
     def overlay_heavy(wkb: bytes) -> None:
         others = [(index, from_wkb(shape.wkb)) for index, shape in partners[wkb]]
         for index, near, other in _crops(from_wkb(wkb), others):
             progress.check()
-            found[index] = _shared(near, other, pairs[index])
+            found[index] = _shape_of(near.intersection(other), pairs[index])
 
-    chunks = [light[start : start + _CHUNK] for start in range(0, len(light), _CHUNK)]
-    progress.part(0, 0.8).in_threads(overlay_light, chunks)
+    for start in range(0, len(light), _BATCH):
+        batch = light[start : start + _BATCH]
+        part = progress.part(0.8 * start / len(light), 0.8 * (start + len(batch)) / len(light))
+        for index, shared in zip(batch, _intersect([pairs[index] for index in batch], part)):
+            progress.check()
+            found[index] = _shape_of(shared, pairs[index])
     if partners:
         stoppable(lambda: progress.part(0.8, 1).in_threads(overlay_heavy, [*partners]), progress)
     return found
@@ -89,8 +88,15 @@ def stoppable(work: Callable[[], T], progress: Progress) -> T:
     return future.result()
 
 
-def _shared(one: QgsGeometry, other: QgsGeometry, pair: tuple[Shape, Shape]) -> Shape:
-    shared = Shape.of(one.intersection(other))
+def _intersect(pairs: list[tuple[Shape, Shape]], progress: Progress) -> Iterator[QgsGeometry]:
+    """Every PyQGIS call hands over the GIL, so threads gain only if they make no small ones."""
+    ready = [(from_wkb(a.wkb), from_wkb(b.wkb)) for a, b in progress.part(0, 0).each(pairs, _BATCH)]
+    chunks = [ready[start : start + _CHUNK] for start in range(0, len(ready), _CHUNK)]
+    return chain(*progress.in_threads(lambda chunk: [a.intersection(b) for a, b in chunk], chunks))
+
+
+def _shape_of(geometry: QgsGeometry, pair: tuple[Shape, Shape]) -> Shape:
+    shared = Shape.of(geometry)
     for shape in pair[::-1]:
         if shared.area and math.isclose(shared.area, shape.area, rel_tol=1e-10, abs_tol=1e-4):
             return shape

@@ -12,6 +12,9 @@ from ..findings import Finding
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+HECTARE = 10_000
+"""In m²."""
+
 
 class PathRule(str, Enum):
     """Which paths of the graph count."""
@@ -38,6 +41,7 @@ class Links:
     to_survey: Ints
     to_row: Ints
     hectares: Floats
+    """Of the overlap of the two blocks; for a bridge, of the paths that cross it."""
     kinds: Ints
     """Values of `LinkKind`."""
 

@@ -10,10 +10,8 @@ from scipy.sparse import csr_matrix
 
 from ..arrays import Floats, Ints
 from ..classes.codes import MISSING, code_order
-from ..errors import StudyError
 from ..progress import Progress
-from ..words import number, tr
-from .all_paths import MAX_SEQUENCES, count_all_paths
+from .all_paths import count_all_paths
 from .result import Evolution, Histories, PathRule
 from .tables import distinct_lines
 
@@ -52,7 +50,7 @@ def list_histories(
 def list_series(
     evolution: Evolution, classes: Classes, values: Sequence[Floats], progress: Progress
 ) -> Histories:
-    """Group the same-ground paths by classes and measures; `values` is rows by measures a survey."""
+    """Group the same-ground paths by classes and by `values`: per survey, rows by measures."""
     codes, ranks = _rank(classes)
     read = _read(evolution, ranks, codes.index(MISSING))
     series = _read(evolution, values, np.nan)
@@ -79,15 +77,6 @@ def _read(evolution: Evolution, values: Sequence[np.ndarray], missing: float) ->
 
 
 def _spell(sequences: Ints, codes: list[str]) -> tuple[tuple[str, ...], ...]:
-    if len(sequences) > MAX_SEQUENCES:
-        raise StudyError(
-            tr(
-                "The study has {count} distinct histories, and the limit is {limit}.",
-                count=number(len(sequences)),
-                limit=number(MAX_SEQUENCES),
-            ),
-            tr("Choose a smaller study area, fewer dates or broader classes."),
-        )
     return tuple(zip(*np.array(codes, object)[sequences.T].tolist()))
 
 

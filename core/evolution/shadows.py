@@ -6,15 +6,14 @@ Two shapes can share a disc only if their shadows share its width in every direc
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..blocks.bulk.shapes import Shapes
 from ..geometry import overlapping_boxes
 from ..progress import Progress
-from .shapes import Shape, Vertices
 
 _DIRECTIONS = 32
 _NORTH = _DIRECTIONS // 2
@@ -28,17 +27,15 @@ class Shadows:
     high: Floats
 
     @classmethod
-    def of(cls, shapes: Sequence[Shape], progress: Progress) -> Shadows:
-        """Cast the shadows of shapes, none of which is empty."""
-        vertices = Vertices.of([shape.wkb for shape in shapes], progress)
-        starts = vertices.starts[np.diff(vertices.owners, prepend=-1) != 0]
-        x, y = vertices.points.real.copy(), vertices.points.imag.copy()
-        low, high = np.empty((2, _DIRECTIONS, len(shapes)))
+    def of(cls, rings: Shapes, progress: Progress) -> Shadows:
+        """Cast the shadows of each shape."""
+        x, y = rings.points.real.copy(), rings.points.imag.copy()
+        low, high = np.empty((2, _DIRECTIONS, len(rings)))
         for index, angle in enumerate(np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)):
             progress.check()
             along = x * np.cos(angle) + y * np.sin(angle)
-            low[index] = np.minimum.reduceat(along, starts)
-            high[index] = np.maximum.reduceat(along, starts)
+            low[index] = np.minimum.reduceat(along, rings.starts)
+            high[index] = np.maximum.reduceat(along, rings.starts)
         return cls(low, high)
 
     def __getitem__(self, chosen: Ints) -> Shadows:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
 from ..geometry import from_wkb
 from ..progress import Progress
@@ -25,6 +25,8 @@ class Sheet:
     shapes: Sequence[Shape]
     numbers: Ints
     """Equal at two dates for the same outline. A void's is negative."""
+    perimeters: Floats
+    """A void's counts as 0."""
 
     @property
     def void(self) -> int:
@@ -41,15 +43,17 @@ class Sheet:
         return rows[np.array([shape.area > 0 for shape in self.pick(rows)], bool)]
 
 
-def measure_outlines(blocks: Blocks, progress: Progress) -> list[Shape]:
-    """Give each outline with its area, which is 0 for a line or an empty one."""
-    outlines = progress.each(blocks.outlines, len(blocks.outlines))
-    return [Shape(wkb, max(from_wkb(wkb).area(), 0.0) if wkb else 0.0) for wkb in outlines]
+def measure_outlines(blocks: Blocks, progress: Progress) -> tuple[Floats, Floats]:
+    """Give the area and the length of each outline. A line has no area."""
+    geometries = map(from_wkb, progress.each(blocks.outlines, len(blocks.outlines)))
+    figures = np.array([(each.area(), each.length()) for each in geometries]).reshape(-1, 2)
+    return figures[:, 0].clip(0), figures[:, 1].clip(0)
 
 
 def lay_out_sheets(blocks: Blocks, progress: Progress) -> list[Sheet]:
     """Make a sheet per survey."""
-    outlines = measure_outlines(blocks, progress.part(0, 0.5))
+    areas, perimeters = measure_outlines(blocks, progress.part(0, 0.5))
+    outlines = list(map(Shape, blocks.outlines, areas.tolist()))
     area = Shape.of(from_wkb(blocks.area))
     sheets: list[Sheet] = []
     for survey in progress.part(0.5, 1).each(blocks.surveys, len(blocks.surveys)):
@@ -57,7 +61,8 @@ def lay_out_sheets(blocks: Blocks, progress: Progress) -> list[Sheet]:
             sheets.append(sheets[-1])
             continue
         shapes = [outlines[number] for number in survey.blocks.tolist()]
-        covered = abs(area.area - sum(shape.area for shape in shapes)) < _FULL_COVER
+        covered = abs(area.area - areas[survey.blocks].sum()) < _FULL_COVER
         void = NOTHING if covered else left_over(area, shapes, progress)
-        sheets.append(Sheet([*shapes, void], np.append(survey.blocks, -1 - len(sheets))))
+        numbers = np.append(survey.blocks, -1 - len(sheets))
+        sheets.append(Sheet([*shapes, void], numbers, np.append(perimeters[survey.blocks], 0)))
     return sheets

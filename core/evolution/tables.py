@@ -5,26 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Ints
-
-
-def runs(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
-    """List the runs `start, start + 1, …` end to end: the run of each entry, and the entry."""
-    run = np.repeat(np.arange(len(sizes)), sizes)
-    return run, np.arange(len(run)) + (starts - np.cumsum(sizes) + sizes)[run]
+from ..blocks.bulk.runs import offsets, owners, ranges
 
 
 def matches(wanted: Ints, keys: Ints) -> tuple[Ints, Ints]:
     """Join two columns: give each pair of positions at which `wanted` and `keys` are equal."""
     order = np.argsort(keys, kind="stable")
     sizes = np.bincount(keys, minlength=wanted.max(initial=0) + 1)
-    run, entry = runs((np.cumsum(sizes) - sizes)[wanted], sizes[wanted])
-    return run, order[entry]
-
-
-def first_of_each(groups: Ints, *ranks: np.ndarray) -> Ints:
-    """Give the position of each group's lowest entry by `ranks`, the earliest if they tie."""
-    order = np.lexsort((*ranks[::-1], groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    return owners(sizes[wanted]), order[ranges(offsets(sizes)[wanted], sizes[wanted])]
 
 
 def distinct_lines(table: np.ndarray) -> tuple[Ints, Ints]:
@@ -38,3 +26,10 @@ def distinct_lines(table: np.ndarray) -> tuple[Ints, Ints]:
     ranks = np.empty(len(table), np.int64)
     ranks[order] = np.cumsum(new) - 1
     return order[new], ranks
+
+
+def moves_along(paths: Ints) -> tuple[Ints, Ints]:
+    """List the moves from block to block: the path of each, and (survey, row, survey, row)."""
+    line, survey = np.nonzero(paths >= 0)
+    row, at = paths[line, survey], np.flatnonzero(np.diff(line) == 0)
+    return line[at], np.column_stack([survey[at], row[at], survey[at + 1], row[at + 1]])

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats
+from ..blocks.bulk.runs import owners, ranges
+from ..blocks.bulk.shapes import Points, Shapes, nearest_on, pairs_of
 from ..progress import Progress
-from .shapes import Points, Vertices
-from .tables import runs
+from .shapes import edges_of
 
 LEAST = 10.0
 FARTHEST = 30.0
@@ -20,46 +21,44 @@ _CANDIDATES = 8
 
 
 def estimate_tolerance(
-    before: Vertices, after: Vertices, unchanged: float, progress: Progress
+    before: Shapes, after: Shapes, unchanged: float, progress: Progress
 ) -> float:
-    """Give 1.2 times the 90th percentile of the distance from old boundaries to new, in whole metres.
+    """Give 1.2 times the 90th percentile of the distance from old boundaries to new ones.
 
     `before` and `after` are the outlines that differ; `unchanged` is the length of all others.
+    The answer is in whole metres, so that the luck of the sample seldom changes it.
     """
-    starts, steps = before.edges()
-    length = abs(steps).sum()
-    if 9 * length <= unchanged or not len(after.points):
+    tails, heads, _ = edges_of(before)
+    length = abs(heads - tails).sum()
+    if 9 * length <= unchanged or not len(after):
         return LEAST
-    distances = _distances(_sample(starts, steps), *after.edges(), progress)
+    distances = _distances(_sample(tails, heads), after, progress)
     zeros = np.zeros(round(len(distances) * unchanged / length))
     near = np.concatenate([zeros, distances[distances <= FARTHEST]])
     return max(float(round(1.2 * np.percentile(near, 90))), LEAST) if len(near) else LEAST
 
 
-def _sample(starts: Points, steps: Points) -> Points:
+def _sample(tails: Points, heads: Points) -> Points:
     """Spread points evenly along edges, in a way that neither their order nor direction affects."""
-    middles = starts + steps / 2
-    order = np.argsort(abs(steps), kind="stable")
-    lengths = abs(steps)[order]
-    ends = np.cumsum(lengths)
+    lengths = abs(heads - tails)
+    order = np.argsort(lengths)
+    ends = np.cumsum(lengths[order])
     along = (np.arange(_SAMPLES // 2) + 0.5) * ends[-1] / (_SAMPLES // 2)
-    edge = np.searchsorted(ends, along)
-    offsets = steps[order[edge]] * ((ends[edge] - along) / lengths[edge] - 0.5)
-    return np.concatenate([middles[order[edge]] + offsets, middles[order[edge]] - offsets])
+    rank = np.searchsorted(ends, along)
+    edge = order[rank]
+    offsets = (heads[edge] - tails[edge]) * (ends[rank] - along) / lengths[edge]
+    return np.concatenate([tails[edge] + offsets, heads[edge] - offsets])
 
 
-def _distances(points: Points, starts: Points, steps: Points, progress: Progress) -> Floats:
+def _distances(points: Points, outlines: Shapes, progress: Progress) -> Floats:
     """Measure from each point to the nearest edge, which is sought by the middles of short cuts."""
+    tails, heads, _ = edges_of(outlines)
+    steps = heads - tails
     cuts = np.ceil(abs(steps) / _SPACING).astype(np.int64)
-    edge, cut = runs(np.zeros_like(cuts), cuts)
-    middles = starts[edge] + steps[edge] * ((cut + 0.5) / cuts[edge])
+    edge = owners(cuts)
+    middles = tails[edge] + steps[edge] * ((ranges(0 * cuts, cuts) + 0.5) / cuts[edge])
     progress.check()
-    tree = cKDTree(_pairs(middles), leafsize=64, balanced_tree=False, compact_nodes=False)
+    tree = cKDTree(pairs_of(middles), leafsize=64, balanced_tree=False, compact_nodes=False)
     progress.check()
-    nearest = edge[tree.query(_pairs(points), min(_CANDIDATES, len(middles)))[1]]
-    away, step = points[:, None] - starts[nearest], steps[nearest]
-    return abs(away - step * np.clip((away / step).real, 0, 1)).min(axis=1)
-
-
-def _pairs(points: Points) -> Floats:
-    return points.view(np.float64).reshape(-1, 2)
+    nearest = edge[tree.query(pairs_of(points), min(_CANDIDATES, len(middles)))[1]]
+    return abs(nearest_on(points[:, None], tails[nearest], heads[nearest])[1]).min(axis=1)

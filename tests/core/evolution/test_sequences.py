@@ -6,7 +6,6 @@ import pytest
 from support.ground import blocks_of, grid, histories_of, labels_of, random_town
 from support.layers import box
 from urban_fabric.core.errors import StudyError
-from urban_fabric.core.evolution import sequences
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories, list_series
@@ -83,12 +82,6 @@ def test_too_many_sequences_are_refused_with_the_other_rule_as_the_remedy():
     with pytest.raises(StudyError, match="Choose “Same ground”"):
         histories_of(blocks, PathRule.ALL_PATHS)
     assert len(histories_of(blocks)) == 100
-
-
-def test_the_limit_holds_for_same_ground_too(monkeypatch):
-    monkeypatch.setattr(sequences, "MAX_SEQUENCES", 8)
-    with pytest.raises(StudyError, match="9 distinct histories, and the limit is 8"):
-        histories_of(woven(2, 3, 3))
 
 
 def test_paths_with_equal_classes_and_measures_share_a_series():
