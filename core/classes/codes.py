@@ -48,7 +48,7 @@ def code_key(code: object) -> str:
 def code_order(code: str) -> tuple[str | int, ...]:
     """Give the key that sorts C2 before C10."""
     parts = re.split(r"([0-9]{1,18})", code)
-    return (*(int(part) if index % 2 else part for index, part in enumerate(parts)), "", code)
+    return (*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, code)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -34,7 +34,9 @@ class Model:
         self.name = first_model(root).get("modelName") or name
         self.fields = tuple(field for field in self._document.data_fields if field in inputs)
         """The inputs that it needs: those that it declares but never uses are left out."""
-        self.numeric_fields = frozenset(field for field in inputs if inputs[field] != TEXT)
+        self.numeric_fields = frozenset(
+            field for field in inputs if inputs[field] not in (TEXT, "boolean")
+        )
         self.classes = tuple(map(class_code, self._document.classes))
 
     def predict(

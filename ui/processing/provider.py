@@ -6,8 +6,9 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..icons import plugin_icon
+from .classify import Classify
 
-ALGORITHMS: tuple[type, ...] = ()
+ALGORITHMS: tuple[type, ...] = (Classify,)
 
 
 class Provider(QgsProcessingProvider):

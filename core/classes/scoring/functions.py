@@ -37,7 +37,7 @@ class Function:
 
 def _summary(summarise: Callable[..., Column]) -> Function:
     def call(*columns: Column) -> Column:
-        return summarise(np.ma.masked_invalid(columns), axis=0).filled(np.nan)
+        return np.ma.filled(summarise(np.ma.masked_invalid(columns), axis=0), np.nan)
 
     return Function(call, 1, math.inf, minds_missing=True)
 

@@ -1,0 +1,146 @@
+"""`urbanfabric:classify`: a PMML model applied to any layer or table."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from qgis.core import (
+    NULL,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsFields,
+    QgsProcessing,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeedback,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterMatrix,
+    QgsVectorLayer,
+)
+
+from ...core.progress import Progress
+from ...core.words import later, tr, trn
+from .algorithm import Algorithm
+
+_CLASS = "class"
+
+
+class Classify(Algorithm):
+    """Copies a layer, adding the class that a model gives to each feature."""
+
+    identifier = "classify"
+    title = later("Classify with a model")
+    help = later(
+        "Gives each feature of a layer or table a class, in a new field named “class”. "
+        "A field that already has that name is kept as “old_class”.\n\n"
+        "The model is a PMML file, as KNIME, R, Weka, RapidMiner or sklearn2pmml export it: "
+        "a decision tree, a rule set, a regression or an ensemble of them. With no file, the "
+        "default model gives the classes C1 to C11 from the measures of a study's blocks.\n\n"
+        "Each of the model's fields is read from the layer's field of the same name, in any letter "
+        "case. Where the names differ, pair them under “Fields to match”."
+    )
+
+    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
+        any_table = [QgsProcessing.SourceType.TypeVector]
+        for parameter in (
+            QgsProcessingParameterFeatureSource("INPUT", tr("Layer or table"), any_table),
+            QgsProcessingParameterFile(
+                "MODEL", tr("Model (PMML)"), optional=True, fileFilter="PMML (*.pmml *.xml)"
+            ),
+            QgsProcessingParameterMatrix(
+                "FIELDS",
+                tr("Fields to match"),
+                numberRows=1,
+                headers=[tr("In the model"), tr("In the layer")],
+                optional=True,
+            ),
+            QgsProcessingParameterFeatureSink("OUTPUT", tr("Classified")),
+        ):
+            self.addParameter(parameter)
+
+    def compute(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        progress: Progress,
+    ) -> dict[str, Any]:
+        from ...core.formats.pmml import match_fields, read_model
+
+        source = self.parameterAsSource(parameters, "INPUT", context)
+        if source is None:
+            raise QgsProcessingException(self.invalidSourceError(parameters, "INPUT"))
+        path = self.parameterAsFile(parameters, "MODEL", context)
+        model = read_model(path, progress.part(0, 0.1))
+        cells = self.parameterAsMatrix(parameters, "FIELDS", context)
+        pairs = [str(cell or "").strip() for cell in cells]
+        fields = source.fields()
+        names = match_fields(model, fields.names(), dict(zip(pairs[::2], pairs[1::2])))
+
+        as_they_are = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+        found = source.getFeatures(QgsFeatureRequest(), as_they_are)
+        features = list(progress.part(0.1, 0.3).each(found, source.featureCount()))
+        columns = {
+            field: _column(features, fields.field(name), field in model.numeric_fields, progress)
+            for field, name in names.items()
+        }
+        classes = model.predict(columns or {"": [0] * len(features)}, progress.part(0.4, 0.7))
+        if unclassed := classes.count(None):
+            feedback.pushWarning(
+                trn(
+                    unclassed,
+                    "{n} feature got no class: a value is missing, or outside the model's range.",
+                    "{n} features got no class: values are missing, or outside the model's range.",
+                )
+            )
+
+        sink, output = self.parameterAsSink(
+            parameters, "OUTPUT", context, _with_class(fields), source.wkbType(), source.sourceCrs()
+        )
+        if sink is None:
+            raise QgsProcessingException(self.invalidSinkError(parameters, "OUTPUT"))
+        for feature, code in progress.part(0.7, 1).each(zip(features, classes), len(features)):
+            feature.setAttributes([*feature.attributes(), code])
+            if not sink.addFeature(feature):
+                raise QgsProcessingException(self.writeFeatureError(sink, parameters, "OUTPUT"))
+        return {"OUTPUT": output}
+
+
+def _column(
+    features: list[QgsFeature], field: QgsField, as_numbers: bool, progress: Progress
+) -> Any:
+    """Read a field for the model. Numbers held as text are read as people type them."""
+    from ...core.formats.typed_numbers import read_numbers
+
+    name, values = field.name(), []
+    for feature in features:
+        progress.check()
+        value = feature[name]
+        values.append(None if value is None or value == NULL else value)
+    if field.isNumeric() or (as_numbers and any(isinstance(value, bool) for value in values)):
+        return [math.nan if value is None else value for value in values]
+    if not as_numbers:
+        return values
+
+    def name_cell(row: int) -> str:
+        return tr("the field {field} of feature {id}", field=name, id=features[row].id())
+
+    return read_numbers([str(value or "") for value in values], name_cell, progress=progress)
+
+
+def _with_class(fields: QgsFields) -> QgsFields:
+    extended = QgsFields(fields)
+    spare = _CLASS
+    while extended.lookupField(spare) >= 0:
+        spare = f"old_{spare}"
+    for index, name in enumerate(fields.names()):
+        if name.casefold() == _CLASS:
+            extended.rename(index, spare)
+    # QgsField's constructors differ between Qt 5 and Qt 6; a memory layer's address does not.
+    extended.append(QgsVectorLayer(f"None?field={_CLASS}:string", "", "memory").fields().at(0))
+    return extended
