@@ -69,3 +69,5 @@ class BlockSettings:
     gap: float = 5.0
     """The widest near miss between lines that is closed, in metres."""
     undated: Undated = Undated.NEIGHBOURS
+    open_space: bool = False
+    """Whether to measure `open_space`, which takes longer than all other measures together."""

@@ -1,0 +1,79 @@
+"""The buildings that were put up or pulled down, as opposed to merely drawn anew."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Flags, Floats, Ints
+from ..progress import Progress
+from .buildings import Buildings, touching_groups
+from .bulk.contacts import shared_areas
+from .bulk.runs import best_of_groups
+from .bulk.shapes import Points
+from .footprints import Footprints, nearby_pairs
+
+_DRIFT = 10.0
+"""How far, in metres, two surveys may place one building apart."""
+_SIZE_RATIO = 1.5
+_COVERED = 1 / 3
+"""The share of a footprint that the other date must cover for it to have stood then too."""
+
+
+def changed_buildings(
+    pool: Footprints, step: int, before: Buildings, after: Buildings, progress: Progress
+) -> tuple[Points, Floats]:
+    """Give where buildings came or went in the period that ends at a step, and their signed areas.
+
+    Footprints that touch and change together are one building.
+    """
+    then, now = pool.standing[step - 1], pool.standing[step]
+    gone, new = np.flatnonzero(then & ~now), np.flatnonzero(now & ~then)
+    redrawn = _twins(pool, gone, new, progress)
+    redrawn |= _covered(pool, gone, new, redrawn, progress)
+    spots, sizes = [], []
+    for rows, buildings, sign in (new, after, 1), (gone, before, -1):
+        rows = rows[~redrawn[rows] & (buildings.of_footprint[rows] >= 0)]
+        rows = rows[np.argsort(pool.spots[rows])]
+        pairs = buildings.of_footprint[buildings.contacts]
+        group = touching_groups(len(now), rows, buildings.contacts[:, pairs[0] == pairs[1]])[rows]
+        largest = rows[best_of_groups(pool.areas[rows].round(3), group)]
+        whole = buildings.size[buildings.of_footprint[largest]]
+        spots.append(pool.spots[largest])
+        sizes.append(sign * np.minimum(np.bincount(group, pool.areas[rows]), whole))
+    return np.concatenate(spots), np.concatenate(sizes)
+
+
+def _twins(pool: Footprints, gone: Ints, new: Ints, progress: Progress) -> Flags:
+    """Flag footprints of the two dates that are each other's nearest, close, and alike in size."""
+    twins = np.zeros(len(pool.areas), bool)
+    if len(gone) and len(new):
+        centres = [(pool.boxes[rows, :2] + pool.boxes[rows, 2:]) / 2 for rows in (gone, new)]
+        back, forth = progress.in_threads(_nearest, [centres, centres[::-1]])
+        mutual = np.flatnonzero(np.append(back, -1)[forth] == np.arange(len(gone)))
+        pairs = np.array([gone[mutual], new[forth[mutual]]])
+        sizes = pool.areas[pairs]
+        twins[pairs[:, sizes.max(0) <= _SIZE_RATIO * sizes.min(0)]] = True
+    return twins
+
+
+def _nearest(places: list[Floats]) -> Ints:
+    tree = cKDTree(places[0], balanced_tree=False, compact_nodes=False)
+    return tree.query(places[1], distance_upper_bound=_DRIFT)[1]
+
+
+def _covered(pool: Footprints, gone: Ints, new: Ints, twins: Flags, progress: Progress) -> Flags:
+    """Flag footprints that lie on lasting ones of the other date, as when plot lines cut them."""
+    doubtful_gone, doubtful_new = gone[~twins[gone]], new[~twins[new]]
+    old, young = nearby_pairs(pool.boxes, gone, doubtful_new, progress)
+    more_young, more_old = nearby_pairs(pool.boxes, new[twins[new]], doubtful_gone, progress)
+    old, young = np.append(old, more_old), np.append(young, more_young)
+    shared = np.tile(shared_areas(pool.shapes, old, young, progress), 2)
+    ones, others = np.append(old, young), np.append(young, old)
+
+    def covered_by(lasting: Flags) -> Flags:
+        cover = np.bincount(ones, shared * lasting[others], len(twins))
+        return twins | (cover >= _COVERED * pool.areas)
+
+    # A house under a new block of flats is covered, but not by anything that was there before.
+    return covered_by(covered_by(np.ones(len(twins), bool)))

@@ -1,0 +1,163 @@
+"""The CRS in which the study is made: one whose metres are true where the town lies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
+    QgsCsException,
+    QgsDistanceArea,
+    QgsPointXY,
+    QgsRectangle,
+)
+
+from ..arrays import Floats
+from ..errors import StudyError
+from ..geometry import to_wkb
+from ..progress import SILENT, Progress
+from ..words import tr
+from .bulk.shapes import POINTS_AT_ONCE, Points, pairs_of
+from .bulk.wkb import line_through, read_shapes
+from .choices import Role
+from .plan import GROUND
+from .reading import Layer
+from .snapshot import Snapshot
+
+_SCALE_ERROR = 0.002
+_STEP = 0.001
+"""In degrees: the length over which the scale is tried."""
+_SAMPLE = 2_000
+
+
+def working_crs(layers: Sequence[Layer]) -> QgsCoordinateReferenceSystem:
+    """Choose the inputs' own CRS if it is true there, the latest date's first; else a UTM zone.
+
+    Ground too wide for a zone gets an equal-area projection, so that its hectares at least are true.
+    """
+    areas = [layer for layer in layers if layer.choice.role is Role.AREA]
+    ground = [layer for layer in layers if layer.choice.role in GROUND]
+    places = np.concatenate([_in_degrees(layer) for layer in areas or ground])
+    if not len(places):
+        return layers[0].snapshot.crs
+    (west, x, east), (south, y, north) = np.percentile(pairs_of(places), [2, 50, 98], axis=0).T
+    corners = np.array([complex(x, y), complex(west, south), complex(east, north)])
+
+    def preference(layer: Layer) -> tuple[bool, float, str]:
+        return layer.choice.role in GROUND, layer.choice.date or np.inf, wkt_of(layer.snapshot.crs)
+
+    own = [layer.snapshot.crs for layer in sorted(layers, key=preference, reverse=True)]
+    zone = (32601 if y >= 0 else 32701) + int((x + 180) // 6) % 60
+    for crs in (*own, QgsCoordinateReferenceSystem(f"EPSG:{zone}")):
+        if _is_true(crs, corners):
+            return crs
+    centred = f"+proj=laea +lat_0={y:.1f} +lon_0={x:.1f} +datum=WGS84 +units=m +type=crs"
+    return QgsCoordinateReferenceSystem.fromProj(centred)
+
+
+def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
+    """Write a CRS without loss."""
+    return crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED)
+
+
+def projected(
+    points: Points, snapshot: Snapshot, crs: QgsCoordinateReferenceSystem, progress: Progress
+) -> Points:
+    """Bring a layer's points into a CRS, or refuse a layer whose own CRS cannot be right."""
+    moved = _moved(points, snapshot.crs, crs, snapshot.transform_context, progress)
+    on_earth = not snapshot.crs.isGeographic() or (np.abs(pairs_of(points)) <= (360, 100)).all()
+    if not (on_earth and np.isfinite(moved).all()):
+        raise StudyError(
+            tr(
+                "The coordinates of the layer “{layer}” do not fit its CRS, {crs}.",
+                layer=snapshot.choice.name,
+                crs=snapshot.crs.userFriendlyIdentifier(),
+            ),
+            tr("Set the one that it was drawn in: right-click the layer, then Layer CRS."),
+        )
+    return moved
+
+
+def box_around(areas: Sequence[Layer], snapshot: Snapshot) -> QgsRectangle | None:
+    """Give a box round the study area in a layer's CRS, if it spares reading much of the layer."""
+    points = np.concatenate(
+        [
+            np.zeros(0, complex),
+            *(
+                _moved(_sample(area), area.snapshot.crs, snapshot.crs, snapshot.transform_context)
+                for area in areas
+            ),
+        ]
+    )
+    if not len(points) or not np.isfinite(points).all():
+        return None
+    box = line_through(points).boundingBox()
+    box.grow(max(box.width(), box.height()) / 10)
+    return box if 2 * box.area() < snapshot.extent.area() else None
+
+
+def north_to_south(points: Points, sizes: Floats, crs: QgsCoordinateReferenceSystem) -> Floats:
+    """Give a key that sorts places alike in any CRS. A slant and the size break ties."""
+    degrees = _moved(points, crs, _degrees(), QgsCoordinateTransformContext())
+    return 0.0173 * degrees.real - degrees.imag + 1e-8 * np.sqrt(sizes)
+
+
+def _degrees() -> QgsCoordinateReferenceSystem:
+    return QgsCoordinateReferenceSystem("EPSG:4326")
+
+
+def _sample(layer: Layer) -> Points:
+    """Give points spread over a layer, its extremes among them, whatever the features' order."""
+    points = layer.parts.points[np.isfinite(layer.parts.points)]
+    if len(points) <= _SAMPLE:
+        return points
+    extremes = np.concatenate([pairs_of(points).argmin(0), pairs_of(points).argmax(0)])
+    bits = pairs_of(points).view(np.uint64).sum(1)
+    return np.append(points[extremes], points[bits % np.uint64(len(points) // _SAMPLE | 1) == 0])
+
+
+def _in_degrees(layer: Layer) -> Points:
+    return projected(_sample(layer), layer.snapshot, _degrees(), SILENT)
+
+
+def _moved(
+    points: Points,
+    source: QgsCoordinateReferenceSystem,
+    target: QgsCoordinateReferenceSystem,
+    context: QgsCoordinateTransformContext,
+    progress: Progress = SILENT,
+) -> Points:
+    """Transform points. Those that cannot be are not finite."""
+    if source == target:
+        return points
+    transform, moved = QgsCoordinateTransform(source, target, context), np.empty_like(points)
+    for start in range(0, len(points), POINTS_AT_ONCE):
+        progress.check()
+        batch = slice(start, start + POINTS_AT_ONCE)
+        line = line_through(points[batch])
+        try:
+            line.transform(transform)
+            moved[batch] = read_shapes([to_wkb(line)])[0].points
+        except QgsCsException:
+            moved[batch] = np.nan
+    return moved
+
+
+def _is_true(crs: QgsCoordinateReferenceSystem, places: Points) -> bool:
+    context, ruler = QgsCoordinateTransformContext(), QgsDistanceArea()
+    ruler.setSourceCrs(_degrees(), context)
+    ruler.setEllipsoid("EPSG:7030")
+    starts = np.repeat(places, 2)
+    ends = starts + np.tile([_STEP, -1j * _STEP], len(places))
+    true = [
+        ruler.measureLine(QgsPointXY(*start), QgsPointXY(*end))
+        for start, end in zip(pairs_of(starts), pairs_of(ends))
+    ]
+    moved = _moved(np.append(starts, ends), _degrees(), crs, context)
+    if not np.isfinite(moved).all():
+        return False
+    drawn = np.abs(moved[len(starts) :] - moved[: len(starts)])
+    return bool(np.allclose(drawn, true, rtol=_SCALE_ERROR))

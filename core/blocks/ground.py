@@ -1,0 +1,175 @@
+"""The study area and the numbered blocks of each date, by whichever way in the layers allow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from qgis.core import QgsCoordinateReferenceSystem
+
+from ..arrays import Floats, Ints
+from ..errors import StudyError
+from ..findings import Finding
+from ..progress import Progress
+from ..words import tr
+from .bulk.figures import areas, centres, fingerprints, lengths
+from .bulk.shapes import Shapes, joined
+from .bulk.wkb import write_polygons
+from .choices import Role
+from .crs import north_to_south
+from .dating import Dated
+from .inputs import shared_numbers
+from .labels import classed
+from .plan import READY_MADE, belongs, names_of
+from .reading import Layer
+from .ready_made import tile_ready_made
+from .result import Survey
+from .rows import Places, places_of, series_of
+from .study_area import check_in_area, common_ground, ground_around, outside_area
+from .tiling import Tiling, tile_networks
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """Blocks that are numbered from north to south, but not yet measured."""
+
+    area: Shapes
+    outlines: Shapes
+    wkbs: Sequence[bytes]
+    surveys: Sequence[Survey]
+    findings: Sequence[Finding] = ()
+
+
+def tiled_ground(
+    layers: Sequence[Dated],
+    dates: Sequence[int],
+    area: Shapes | None,
+    gap: float,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> Ground:
+    """Make blocks from networks, or from ready-made ones at the dates that have some."""
+    makers = {date: _makers(layers, date) for date in dates}
+    if area is not None:
+        for some in {tuple(each) for each in makers.values()}:
+            check_in_area([each.layer for each in some], area, progress)
+    ground = area or common_ground({d: _standing(makers[d], d) for d in dates}, progress)
+    water = [each for each in layers if each.layer.choice.role is Role.WATER]
+    fields = shared_numbers([each.layer.snapshot for each in layers])
+    quiet = progress.part(0, 0)
+
+    def tile(date: int) -> Tiling:
+        wet, given = [each.at(date) for each in water], [each.at(date) for each in makers[date]]
+        if given[0].choice.role is Role.NETWORK:
+            return tile_networks(given, wet, ground, gap, quiet)
+        given = [classed(layer) for layer in _standing(makers[date], date)]
+        return tile_ready_made(given, wet, ground, fields, quiet)
+
+    # Dates at which the same features stand share one tiling.
+    states = [(*makers[d], *(x.standing(d).tobytes() for x in (*makers[d], *water))) for d in dates]
+    first_dates = dict(zip(states[::-1], dates[::-1]))
+    made = dict(zip(first_dates, progress.in_threads(tile, list(first_dates.values()))))
+    tilings = [made[state] for state in states]
+
+    every = joined([tiling.polygons for tiling in made.values()])
+    keys, firsts = np.unique(every.in_pieces(fingerprints, progress), return_index=True)
+    order = _order(every.take(firsts), True, crs, progress)
+    outlines, numbers = every.take(firsts[order]), np.argsort(order)
+    surveys = [
+        _survey(date, numbers[np.searchsorted(keys, fingerprints(tiling.polygons))], tiling)
+        for date, tiling in zip(dates, tilings)
+    ]
+    dated = zip(dates, tilings) if len(made) > 1 else [(None, tilings[0])]
+    findings = [replace(found, date=date) for date, tiling in dated for found in tiling.findings]
+    return Ground(ground, outlines, write_polygons(outlines), surveys, findings)
+
+
+def table_ground(
+    columns: Sequence[Layer],
+    area: Shapes | None,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> Ground:
+    """Take the rows of one layer as blocks, at each date when they have a class."""
+    places = places_of(columns[0], area, progress)
+    codes = {
+        layer.choice.date: [layer.columns[layer.choice.class_field][row] for row in places.rows]
+        for layer in columns
+    }
+    ground, order = _as_ground(columns, places, list(zip(*codes.values())), area, crs, progress)
+    surveys = []
+    for date in sorted(codes):
+        labels = [codes[date][row] for row in order]
+        blocks = np.flatnonzero([bool(label) for label in labels])
+        surveys.append(Survey(date, blocks, {}, tuple(filter(None, labels))))
+    return replace(ground, surveys=surveys)
+
+
+def series_ground(
+    layers: Sequence[Layer],
+    dates: Sequence[int],
+    area: Shapes | None,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> Ground:
+    """Take places with a number per date as blocks that are there at every date."""
+    places, dates, values = series_of(layers, dates, area, progress)
+    ground, order = _as_ground(layers, places, values.tolist(), area, crs, progress)
+    sizes = areas(ground.outlines) if places.closed else np.zeros(len(order))
+    surveys = [
+        Survey(date, np.arange(len(order)), {"area": sizes, "value": column})
+        for date, column in zip(dates, values[order].T.copy())
+    ]
+    return replace(ground, surveys=surveys)
+
+
+def _makers(layers: Sequence[Dated], date: int) -> list[Dated]:
+    serving = [each for each in layers if belongs(each.layer.choice, date)]
+    given = [each for each in serving if each.layer.choice.role in READY_MADE]
+    return given or [each for each in serving if each.layer.choice.role is Role.NETWORK]
+
+
+def _standing(layers: Sequence[Dated], date: int) -> list[Layer]:
+    standing = [each.at(date) for each in layers]
+    if not any(len(layer.parts) for layer in standing):
+        names = names_of(layer.choice for layer in standing)
+        raise StudyError(
+            tr("No feature of {layers} is left for {date}.", layers=names, date=date),
+            tr("Check the date fields and what is left out, or drop the date."),
+        )
+    return standing
+
+
+def _order(
+    shapes: Shapes, closed: bool, crs: QgsCoordinateReferenceSystem, progress: Progress
+) -> Ints:
+    sizes: Floats = shapes.in_pieces(areas if closed else lengths, progress)
+    return np.argsort(
+        north_to_south(shapes.in_pieces(centres, progress), sizes, crs), kind="stable"
+    )
+
+
+def _survey(date: int, numbers: Ints, tiling: Tiling) -> Survey:
+    rows = np.argsort(numbers)
+    measures = {name: values[rows] for name, values in tiling.measures.items()}
+    labels = None if tiling.labels is None else tuple(tiling.labels[row] for row in rows)
+    return Survey(date, numbers[rows], measures, labels)
+
+
+def _as_ground(
+    layers: Sequence[Layer],
+    places: Places,
+    contents: Sequence[object],
+    area: Shapes | None,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> tuple[Ground, Ints]:
+    """Number places. Those that lie on one another are told apart by their contents."""
+    order = np.lexsort(([repr(content) for content in contents], fingerprints(places.shapes)))
+    order = order[_order(places.shapes.take(order), places.closed, crs, progress)]
+    if not len(order):
+        raise outside_area(layers)
+    wkbs = [places.wkbs[row] for row in order]
+    area = area or ground_around(places.shapes)
+    return Ground(area, places.shapes.take(order), wkbs, ()), order

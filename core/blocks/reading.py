@@ -1,0 +1,212 @@
+"""A layer's features as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from qgis.core import (
+    QgsExpression,
+    QgsExpressionContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsRectangle,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QVariant
+
+from ..arrays import Flags, Ints
+from ..classes.codes import listed
+from ..errors import StudyError
+from ..findings import Finding, Kind
+from ..progress import Progress
+from ..words import tr
+from .bulk.shapes import Shapes, joined
+from .bulk.wkb import read_shapes
+from .choices import LayerChoice, Role
+from .plan import READY_MADE
+from .presets import tunnel_expression
+from .snapshot import Snapshot
+from .uses import find_field
+
+_BETWEEN_CHECKS = 250
+_PARSED_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """The features of a layer, taken apart into single lines and polygons."""
+
+    snapshot: Snapshot
+    parts: Shapes
+    rows: Ints
+    """The feature of each part, as its place in `ids` and in each column."""
+    closed: Flags
+    """Which parts are polygons."""
+    ids: Ints
+    columns: Mapping[str, list]
+    """Plain values, with None for NULL and dates as ISO text."""
+    dropped: Mapping[Kind, Flags]
+    """The features that are tunnels, and those that the user leaves out."""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def choice(self) -> LayerChoice:
+        """What the user said about this layer."""
+        return self.snapshot.choice
+
+    def only(self, kept: Flags) -> Layer:
+        """Keep some of the parts."""
+        if kept.all():
+            return self
+        parts = self.parts.take(kept)
+        return replace(self, parts=parts, rows=self.rows[kept], closed=self.closed[kept])
+
+    def noting(self, kind: Kind, count: int, places: bytes = b"", amount: float = 0.0) -> Layer:
+        """Add a line to the data check, unless there is nothing to count."""
+        finding = Finding(kind, self.choice.date, self.choice.name, int(count), amount, places)
+        return replace(self, findings=(*self.findings, finding)) if count else self
+
+
+def number_fields(snapshot: Snapshot) -> dict[str, str]:
+    """Give the numeric fields of ready-made blocks that may be measures, by lower-case name."""
+    choice = snapshot.choice
+    taken = {name.lower() for name in (choice.class_field, choice.start_field, choice.end_field)}
+    return {
+        field.name().lower(): field.name()
+        for index, field in enumerate(snapshot.fields)
+        if choice.role in READY_MADE
+        and field.isNumeric()
+        and index not in snapshot.keys
+        and field.name().lower() not in taken
+    }
+
+
+def read_layer(
+    snapshot: Snapshot, columns: Sequence[str], within: QgsRectangle | None, progress: Progress
+) -> Layer:
+    """Read the geometries, in the layer's own CRS, and some fields; those near a box, if given."""
+    indexes = {name: _field_index(snapshot, name) for name in columns}
+    tests, needed = _tests(snapshot)
+    request = QgsFeatureRequest()
+    if snapshot.selection is not None:
+        request.setFilterFids(list(snapshot.selection))
+    if not _has_features(snapshot, request):
+        raise StudyError(
+            tr("The layer “{layer}” is empty.", layer=snapshot.choice.name),
+            tr("Check its filter, or take it out of the study."),
+        )
+    if within is not None:
+        request.setFilterRect(within)
+    if QgsFeatureRequest.ALL_ATTRIBUTES not in needed:
+        request.setSubsetOfAttributes(
+            [*indexes.values(), *map(snapshot.fields.lookupField, needed)]
+        )
+    values: dict[str, list] = {name: [] for name in indexes}
+    answers: dict[Kind, list[bool]] = {kind: [] for kind in tests}
+    ids: list[int] = []
+    wkbs: list[bytes] = []
+    pieces = []
+
+    def parse() -> None:
+        parts, rows, closed = read_shapes(wkbs)
+        pieces.append((parts, rows + len(ids) - len(wkbs), closed))
+        wkbs.clear()
+
+    for features in _in_batches(snapshot, request, progress):
+        ids += map(QgsFeature.id, features)
+        wkbs += [feature.geometry().asWkb().data() for feature in features]
+        for name, index in indexes.items():
+            values[name] += [_plain(feature[index]) for feature in features]
+        for kind, test in tests.items():
+            answers[kind] += map(test, features)
+        if len(wkbs) >= _PARSED_AT_ONCE:
+            parse()
+    parse()
+    parts, rows, closed = zip(*pieces)
+    dropped = {kind: np.array(flags, bool) for kind, flags in answers.items()}
+    return Layer(
+        snapshot,
+        joined(parts),
+        np.concatenate(rows),
+        np.concatenate(closed),
+        np.array(ids, np.int64),
+        values,
+        dropped,
+    )
+
+
+def _has_features(snapshot: Snapshot, request: QgsFeatureRequest) -> bool:
+    return any(True for _ in snapshot.source.getFeatures(QgsFeatureRequest(request).setLimit(1)))
+
+
+def _in_batches(
+    snapshot: Snapshot, request: QgsFeatureRequest, progress: Progress
+) -> Iterator[list[QgsFeature]]:
+    features = snapshot.source.getFeatures(request)
+    batches = iter(lambda: list(islice(features, _BETWEEN_CHECKS)), [])
+    try:
+        yield from progress.each(batches, snapshot.count // _BETWEEN_CHECKS + 1)
+    finally:
+        features.close()
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, (int, float, str)):
+        return value
+    if isinstance(value, (QDate, QDateTime)):
+        return value.toString(Qt.DateFormat.ISODate) or None
+    return None if value is None or isinstance(value, QVariant) else str(value)
+
+
+def _field_index(snapshot: Snapshot, name: str) -> int:
+    names = snapshot.fields.names()
+    field = find_field(names, name.strip())
+    if not field:
+        raise StudyError(
+            tr(
+                "The layer “{layer}” has no field “{field}”.",
+                layer=snapshot.choice.name,
+                field=name,
+            ),
+            tr("Choose one of its fields."),
+            listed(names),
+        )
+    return names.index(field)
+
+
+def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Callable[[QgsFeature], bool]], set[str]]:
+    """Give the tests for what is left out and what is underground, and the fields they read."""
+    choice = snapshot.choice
+    texts = {Kind.LEFT_OUT: choice.leave_out}
+    if choice.role in (Role.NETWORK, Role.WATER):
+        texts[Kind.TUNNELS] = choice.tunnels.strip() or tunnel_expression(snapshot.fields.names())
+    expressions = {kind: QgsExpression(text) for kind, text in texts.items() if text.strip()}
+    needed = {name for each in expressions.values() for name in each.referencedColumns()}
+    for name in sorted(needed - {QgsFeatureRequest.ALL_ATTRIBUTES}):
+        _field_index(snapshot, name)
+    return {kind: _as_test(each, snapshot) for kind, each in expressions.items()}, needed
+
+
+def _as_test(expression: QgsExpression, snapshot: Snapshot) -> Callable[[QgsFeature], bool]:
+    context = QgsExpressionContext(snapshot.expression_context)
+    context.setFields(snapshot.fields)
+    expression.prepare(context)
+
+    def test(feature: QgsFeature) -> bool:
+        context.setFeature(feature)
+        answer = expression.evaluate(context)
+        if expression.hasEvalError():
+            raise StudyError(
+                tr(
+                    "The expression {expression} fails on the layer “{layer}”.",
+                    expression=expression.expression(),
+                    layer=snapshot.choice.name,
+                ),
+                tr("Correct it in the expression builder."),
+                expression.parserErrorString() or expression.evalErrorString(),
+            )
+        return bool(_plain(answer))
+
+    return test

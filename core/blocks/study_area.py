@@ -1,0 +1,103 @@
+"""The ground that a study covers, which is the same at every date."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from qgis.core import QgsGeometry
+
+from ..errors import StudyError
+from ..geometry import from_wkb, overlapping_boxes, polygons_only, prepared
+from ..progress import Progress
+from ..words import tr
+from .bulk.faces import OUTSIDE, dissolved, faces_of
+from .bulk.figures import boxes, inner_points, oriented
+from .bulk.hulls import convex_hulls
+from .bulk.locate import locate
+from .bulk.noding import graph_of
+from .bulk.shapes import Shapes, joined
+from .bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
+from .plan import names_of
+from .reading import Layer
+
+
+def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
+    """Dissolve the polygons that the user gives, if any, so that their borders cut no block."""
+    if not layers:
+        return None
+    given = joined([layer.parts for layer in layers])
+    if not len(given):
+        raise StudyError(
+            tr("The layer “{layer}” has no polygon.", layer=layers[0].choice.name),
+            tr("Choose another layer, or change what this one is used for."),
+        )
+    faces = faces_of(graph_of(given, progress), progress)
+    inside = locate(inner_points(faces.polygons), given, progress) >= 0
+    return dissolved(faces, np.where(inside, 0, OUTSIDE), progress)[0]
+
+
+def common_ground(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> Shapes:
+    """Give what lies within the convex hull of each date's networks or blocks."""
+    common, so_far = None, []
+    for date, layers in ground.items():
+        progress.check()
+        so_far += [layer.choice for layer in layers]
+        hull = _hull(joined([layer.parts for layer in layers]))
+        if hull.area() < 1:
+            raise StudyError(
+                tr(
+                    "The lines of {layers} enclose no ground in {date}.",
+                    layers=names_of(layer.choice for layer in layers),
+                    date=date,
+                ),
+                tr("Choose a study area, or add the other roads of that date."),
+            )
+        common = hull if common is None else polygons_only(common.intersection(hull))
+        if common.area() < 1:
+            raise StudyError(
+                tr("{layers} have no ground in common.", layers=names_of(so_far)),
+                tr("Check that they show the same place, and that each has the right CRS."),
+            )
+    return oriented(shapes_of([common]))
+
+
+def ground_around(shapes: Shapes) -> Shapes:
+    """Give the convex hull of some places, with a margin if they lie on one line."""
+    hull = _hull(shapes)
+    return shapes_of([hull if hull.area() >= 1 else from_wkb(multi_line(shapes)).buffer(1, 1)])
+
+
+def check_in_area(layers: Sequence[Layer], area: Shapes, progress: Progress) -> None:
+    """Refuse layers of one kind if none of them reaches the study area."""
+    if not any(_reaches(layer, area, progress) for layer in layers):
+        raise outside_area(layers)
+
+
+def outside_area(layers: Sequence[Layer]) -> StudyError:
+    """Say that some layers have nothing in the study area."""
+    names = names_of(layer.choice for layer in layers)
+    return StudyError(
+        tr("Nothing of {layers} lies in the study area.", layers=names),
+        tr("Check that they show the same place, and that each has the right CRS."),
+    )
+
+
+def _hull(shapes: Shapes) -> QgsGeometry:
+    return from_wkb(write_polygons(convex_hulls(shapes.grouped(np.zeros(1, np.int64))))[0])
+
+
+def _reaches(layer: Layer, area: Shapes, progress: Progress) -> bool:
+    """Try a sample of the layer's points first, as that nearly always settles it."""
+    points = layer.parts.points
+    if (locate(points[:: len(points) // 1000 + 1], area, progress) >= 0).any():
+        return True
+    whole = from_wkb(multi_polygon(area))
+    engine = prepared(whole)
+    near = np.unique(overlapping_boxes(boxes(area), boxes(layer.parts), 0, progress)[1])
+    for row in progress.each(near, len(near)):
+        part = layer.parts.between(slice(row, row + 1))
+        geometry = from_wkb((multi_polygon if layer.closed[row] else multi_line)(part))
+        if engine.intersects(geometry.constGet()):
+            return True
+    return False

@@ -1,0 +1,63 @@
+"""The year in a field's value, however it is stored."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import StudyError
+from ..words import tr
+
+_LATEST = 2200
+# What spreadsheets and databases show for an empty date.
+_PLACEHOLDERS = re.compile(r"1899-12-3[01]|3[01]/12/1899|12/3[01]/1899")
+_YEAR = re.compile(r"(?<![0-9])([0-9]{4})(?:[01][0-9](?:[0-3][0-9](?:[0-9]{6})?)?)?(?![0-9])")
+_SHORT_DATE = re.compile(r"(?!0+\W0+\W0+)[0-9]{1,2}([/.-])\w{1,4}\1[0-9]{2}(?![0-9])")
+_MILLISECONDS = re.compile(r"-[0-9]{10,14}|[0-9]{11,13}")
+_WHOLE = re.compile(r"-?[0-9]{1,4}")
+
+
+def year_of(value: object) -> int | None:
+    """Read 1956, 1956.0, 19560503, "03/05/1956", "c. 1956" or an ISO date; None if there is none.
+
+    Placeholders such as 0 and 9999 are no year. Small whole numbers are, for dates such as 1 to 5.
+    """
+    text = _as_text(value)
+    if _MILLISECONDS.fullmatch(text):
+        year = (datetime(1970, 1, 1) + timedelta(milliseconds=max(int(text), -6e13))).year
+    elif _WHOLE.fullmatch(text):
+        year = int(text)
+    else:
+        found = _YEAR.search(text)
+        year = int(found[1]) if found and not _PLACEHOLDERS.match(text) else 0
+        year *= year > 100
+    return year if 0 < year <= _LATEST else None
+
+
+def years_of(values: Sequence[object], layer: str, field: str) -> Floats:
+    """Read a column as years, with NaN for none. Refuses dates whose century is left to guess."""
+    years = {value: year_of(value) for value in set(values)}
+    unread = sorted(_as_text(value) for value, year in years.items() if year is None)
+    doubtful = [text for text in unread if _SHORT_DATE.match(text)]
+    if not any(years.values()):
+        doubtful += [text for text in unread if re.search(r"[2-8]", text)]
+        doubtful = [text for text in doubtful if not re.search(r"9999|1899", text)]
+    if doubtful:
+        raise StudyError(
+            tr(
+                "The field “{field}” of the layer “{layer}” holds “{value}”, whose year is unclear.",
+                field=field,
+                layer=layer,
+                value=doubtful[0],
+            ),
+            tr("Choose a field of dates, or of years written with four digits."),
+        )
+    return np.array([years[value] for value in values], dtype=float)
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", str(value).strip())
