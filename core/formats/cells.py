@@ -29,7 +29,7 @@ MOST_COLUMNS = 1999
 """OGR drops a workbook's columns from the 2,000th on."""
 MOST_UNPACKED_MEGABYTES = 400
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".xls")
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _USUAL_DECIMAL_MARKS = {"\t": "", ";": ",", "|": "", ",": "."}
 _SETTINGS = "xl/workbook.xml"
 _SAMPLE_ROWS = 200
@@ -125,8 +125,7 @@ def _csv_sheet(file: Path, progress: Progress) -> Sheet:
 
 
 def _workbook_sheets(file: Path, progress: Progress) -> Iterator[Sheet]:
-    settings = b"" if file.suffix.lower() == ".xls" else _checked_settings(file)
-    counts_from_1904 = re.search(rb'date1904="(1|true)"', settings)
+    counts_from_1904 = re.search(rb'date1904="(1|true)"', _checked_settings(file))
     sheets = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(file))
     if not sheets:
         raise _unreadable("")

@@ -36,8 +36,9 @@ def read_model(path: str | Path = "", progress: Progress = SILENT) -> Model:
 
 
 def _parse(content: bytes, progress: Progress) -> Element:
+    if content.count(b"<") - content.count(b"</") > MOST_ELEMENTS:
+        raise too_large(tr("{count} XML elements", count=number(MOST_ELEMENTS)))
     reader = QXmlStreamReader(QByteArray(content))
-    reader.setEntityExpansionLimit(0)
     holder = Element("", {}, 0)
     # Each open element, with how many of those around it are not nodes of a tree.
     opened: list[tuple[Element, int]] = [(holder, 0)]
@@ -56,7 +57,7 @@ def _parse(content: bytes, progress: Progress) -> Element:
                 element = _element(reader, parent)
                 parent.children.append(element)
                 opened.append((element, nesting + (element.tag != "Node")))
-            _check_size(count, len(opened), opened[-1][1] + skipped)
+            _check_depth(len(opened), opened[-1][1] + skipped)
         elif token == _Token.EndElement and skipped:
             skipped -= 1
         elif token == _Token.EndElement:
@@ -89,9 +90,7 @@ def _element(reader: QXmlStreamReader, parent: Element) -> Element:
     return element
 
 
-def _check_size(count: int, depth: int, nesting: int) -> None:
-    if count > MOST_ELEMENTS:
-        raise too_large(tr("{count} XML elements", count=number(MOST_ELEMENTS)))
+def _check_depth(depth: int, nesting: int) -> None:
     if depth - nesting > DEEPEST_TREE + 1:
         raise too_large(tr("{count} levels in a tree", count=number(DEEPEST_TREE)))
     if nesting > DEEPEST_NESTING:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from io import TextIOWrapper
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Union
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -98,7 +98,7 @@ def _workbook(names: Iterable[str]) -> Iterator[str]:
 def _worksheet(rows: Iterator[list[Cell]]) -> Iterator[str]:
     first = list(islice(rows, _MEASURED_ROWS))
     yield f'<worksheet xmlns="{_MAIN}">{_FROZEN_HEADER}<cols>'
-    for index, cells in enumerate(zip(*first), 1):
+    for index, cells in enumerate(zip_longest(*first), 1):
         longest = max(len(cell) if isinstance(cell, str) else _NARROWEST for cell in cells)
         width = min(max(longest, _NARROWEST) + 3, _WIDEST)
         yield f'<col min="{index}" max="{index}" width="{width}" customWidth="1"/>'

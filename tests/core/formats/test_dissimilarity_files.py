@@ -3,8 +3,10 @@ import zipfile
 
 import openpyxl
 import pytest
+from qgis.core import QgsCoordinateTransformContext, QgsVectorFileWriter
 
 from support.fuzz import damaged_bytes, damaged_rows
+from support.layers import layer_of
 from urban_fabric.core.classes.dissimilarity import TABLE_2, Dissimilarity
 from urban_fabric.core.errors import StudyError
 from urban_fabric.core.formats import cells
@@ -90,6 +92,16 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path, codes, a
 def test_a_faulty_file_is_refused_by_its_cell(tmp_path, content, message):
     with pytest.raises(StudyError, match=rf"“table.csv”.*{message}"):
         read(tmp_path, content)
+
+
+def test_a_libreoffice_workbook(tmp_path):
+    codes, path = ["C1", "C2", "C3"], str(tmp_path / "table.ods")
+    rows = [(None, code, *row) for code, row in zip(codes, VALUES)]
+    layer = layer_of("table", "None", rows, ["class:string", *(f"{c}:double" for c in codes)])
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = "ODS"
+    QgsVectorFileWriter.writeAsVectorFormatV3(layer, path, QgsCoordinateTransformContext(), options)
+    assert read_dissimilarity(path) == Dissimilarity.from_table(codes, VALUES)
 
 
 def test_a_title_in_another_encoding_does_no_harm(tmp_path):
