@@ -36,7 +36,7 @@ _SAMPLE = 2_000
 def working_crs(layers: Sequence[Layer]) -> QgsCoordinateReferenceSystem:
     """Choose the inputs' own CRS if it is true there, the latest date's first; else a UTM zone.
 
-    Ground too wide for a zone gets an equal-area projection, so that its hectares at least are true.
+    Ground too wide for a zone gets an equal-area projection, so that its hectares are true.
     """
     areas = [layer for layer in layers if layer.choice.role is Role.AREA]
     ground = [layer for layer in layers if layer.choice.role in GROUND]

@@ -23,7 +23,7 @@ from .years import years_of
 
 @dataclass(frozen=True, eq=False)
 class Dated:
-    """A layer with the life of each of its parts: from its start year, until before its end year."""
+    """A layer with the life of each of its parts: from its start year to before its end year."""
 
     layer: Layer
     starts: Floats

@@ -20,7 +20,7 @@ from .reading import Layer
 
 
 def with_codes(layers: Sequence[Layer]) -> list[Layer]:
-    """Turn each class column into codes, spelt alike in all layers, and count the blocks with none."""
+    """Turn each class column into codes, spelt alike in all layers, and count blocks with none."""
     labelled = [layer for layer in layers if layer.choice.role is Role.LABELLED]
     codes = iter(unify_codes(v for each in labelled for v in each.columns[each.choice.class_field]))
     coded = {}

@@ -36,7 +36,7 @@ def tile_ready_made(
     fields: Sequence[str],
     progress: Progress,
 ) -> Tiling:
-    """Cut polygons to the study area, each connected piece a block, with numeric fields as measures.
+    """Cut polygons to the study area, each connected piece a block, its numbers as measures.
 
     An overlap that is a sliver goes to the smaller block; any other is refused.
     """

@@ -23,7 +23,7 @@ from .reading import Layer
 SMALLEST = 100.0
 """In m²: a face under this is a speck."""
 THINNEST = 1.5
-"""In metres: a face whose mean width is under this is a sliver, such as a line drawn twice makes."""
+"""In metres: a face whose mean width is under this is a sliver, as a line drawn twice makes."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,7 @@ def years_of(values: Sequence[object], layer: str, field: str) -> Floats:
     if doubtful:
         raise StudyError(
             tr(
-                "The field “{field}” of the layer “{layer}” holds “{value}”, whose year is unclear.",
+                "The field “{field}” of the layer “{layer}” holds “{value}”: its year is unclear.",
                 field=field,
                 layer=layer,
                 value=doubtful[0],

@@ -23,7 +23,7 @@ def hull_figures(shapes: Shapes) -> Floats:
 
 
 def convex_hulls(shapes: Shapes) -> Shapes:
-    """Run Quickhull on all shapes in step: each round pushes each side out to its furthest point."""
+    """Run Quickhull on all shapes in step: a round pushes each side out to its furthest point."""
     points, owner = shapes.points, owners(shapes.sizes)
     reach = (points * _SLANT).real.copy()
     west, east = best_of_runs(-reach, owner), best_of_runs(reach, owner)
