@@ -75,9 +75,7 @@ def _town_file(town: Town) -> Path:
     folder = Path(QgsApplication.qgisSettingsDirPath(), "urban_fabric")
     path = folder / f"{zlib.crc32(content):08x}" / "sample_town.gpkg"
     if not path.exists():
-        draft = path.with_name("draft.gpkg")
-        write_town(town, draft)
-        draft.replace(path)
+        write_town(town, path)
     return path
 
 

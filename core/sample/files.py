@@ -16,7 +16,7 @@ from qgis.core import (
 )
 
 from ..blocks.choices import LayerChoice
-from ..errors import StudyError
+from ..files import replacing, unwritable
 from ..words import later, tr
 from .town import THEMES, Town, TownLayer
 
@@ -31,9 +31,9 @@ _TITLES = {
 
 def write_town(town: Town, path: str | Path) -> None:
     """Write a table per layer, replacing any file of that name."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    for layer in town.layers:
-        _write_layer(layer, town.crs, str(path), first=layer is town.layers[0])
+    with replacing(path) as draft:
+        for layer in town.layers:
+            _write_layer(layer, town.crs, str(draft), first=layer is town.layers[0])
 
 
 def town_layers(path: str | Path) -> list[tuple[QgsVectorLayer, LayerChoice]]:
@@ -80,8 +80,4 @@ def _write_layer(layer: TownLayer, crs: str, path: str, first: bool) -> None:
         feature.setGeometry(geometry)
         feature.setAttributes([kind] if kind else [])
         if not writer.addFeature(feature):
-            raise StudyError(
-                tr("The sample town could not be written to {path}.", path=path),
-                tr("Check that the folder can be written to and that the disk is not full."),
-                writer.errorMessage(),
-            )
+            raise unwritable(path, writer.errorMessage())

@@ -48,12 +48,14 @@ def slabs(plot: Plot, random: Random) -> list[Footprint]:
 
 def sheds(plot: Plot, random: Random) -> list[Footprint]:
     """Set out a few very large halls."""
-    return _in_rows(plot, random.uniform(70, 76), 40, gap=14)[: int(plot.area / 7800)]
+    halls = _in_rows(plot, random.uniform(70, 76), 40, gap=14) or _in_rows(plot, 55, 50, gap=14)
+    return halls[: int(plot.area / 7800)]
 
 
 def farm(plot: Plot, random: Random) -> list[Footprint]:
-    """Put a house and its barns by one lane."""
-    return _along_streets(plot, random, width=(10, 22), depth=(8, 11), gap=6, setback=10)[:3]
+    """Put a house and its barns by the lane to town."""
+    sites = _along_streets(plot, random, width=(10, 22), depth=(8, 11), gap=6, setback=10)
+    return sorted(sites, key=lambda footprint: abs(footprint[0]))[:3]
 
 
 def _rectangle(centre: complex, direction: complex, width: float, depth: float) -> Footprint:

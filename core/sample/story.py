@@ -19,12 +19,11 @@ _STREET_CLOSES = DATES.index(1976)
 Layout = Callable[[Plot, Random], list[Footprint]]
 
 _FIELD_AREA = 85_000
-_RENEWED_SHARE = 0.015
-_REBUILT_SHARE = 0.055
-_RENEWALS: dict[Layout, tuple[Layout, ...]] = {
-    layouts.houses: (layouts.villas_and_flats, layouts.villas_and_flats, layouts.town_houses),
+_RENEWALS: dict[Layout | None, tuple[Layout, ...]] = {
+    layouts.houses: (layouts.houses, layouts.villas_and_flats, layouts.town_houses),
     layouts.villas_and_flats: (layouts.slabs, layouts.town_houses),
-    layouts.town_houses: (layouts.terraces, layouts.slabs),
+    layouts.town_houses: (layouts.town_houses, layouts.terraces, layouts.slabs),
+    layouts.terraces: (layouts.terraces,),
 }
 
 
@@ -77,6 +76,11 @@ class Story:
         return 0.46 * self.first
 
     @property
+    def renewed_share(self) -> float:
+        """The share of blocks rebuilt in a period: with the town's spread, about a tenth change."""
+        return max(0.1 - 2 * self.step / self.first, 0.015)
+
+    @property
     def bypass(self) -> tuple[complex, float]:
         """The centre and radius of the circle that the bypass follows."""
         return -0.9 * self.first + 0j, 1.9 * self.first + 6.5 * self.step
@@ -93,7 +97,7 @@ class Story:
 
 def tell_story(seed: int, blocks: int) -> Story:
     """Lay out a town that ends with about so many blocks."""
-    last = math.sqrt(blocks * 9_700 / math.pi) - 110
+    last = math.sqrt(blocks * 7_400 / math.pi)
     step = min(last / 13, 70)
     story = Story(Random(seed), last - 5 * step, step)  # nosec B311
     plots = _lay_main_roads(story)
@@ -148,7 +152,7 @@ def _quarter_at(story: Story, point: complex) -> Quarter:
     sites = (
         (_WORKS, cmath.rect(first + 20, 2.35), 150),
         (_ESTATE, cmath.rect(first + 170, 4.2), 175),
-        (_RETAIL, cmath.rect(first + 8.6 * story.step, -0.55), 150),
+        (_RETAIL, cmath.rect(first + 9.6 * story.step, -0.05), 150),
         (_PARK, cmath.rect(0.62 * first, 3.3), 60),
     )
     for quarter, site, radius in sites:
@@ -207,33 +211,19 @@ def _build(story: Story, plot: Plot, quarter: Quarter, cleared: int) -> None:
     layout: Layout | None = None
     standing: list[Building] = []
     for time in range(min(cleared + 1, len(DATES))):
-        luck, planned = random.random(), layout
         if time == cleared:
-            planned = None
+            layout = None
         elif time in quarter.phases:
-            planned = quarter.phases[time]
-        elif layout in _RENEWALS and luck < _RENEWED_SHARE:
-            planned = random.choice(_RENEWALS[layout])
-        elif standing and luck > 1 - _REBUILT_SHARE:
-            _rebuild_one(story, standing, time)
-        if planned is not layout:
-            for building in standing:
-                building.demolished = time
-            layout = planned
-            footprints = layout(plot, random) if layout else []
-            standing = [
-                Building(each, time, NEVER, layout is layouts.terraces) for each in footprints
-            ]
-            story.buildings += standing
-
-
-def _rebuild_one(story: Story, standing: list[Building], time: int) -> None:
-    """Replace one building by a slightly shallower one on the same frontage."""
-    old = standing.pop(story.random.randrange(len(standing)))
-    old.demolished = time
-    a, b, c, d = old.footprint
-    standing.append(Building((a, b, c + (b - c) / 8, d + (a - d) / 8), time, NEVER, old.attached))
-    story.buildings.append(standing[-1])
+            layout = quarter.phases[time]
+        elif layout in _RENEWALS and random.random() < story.renewed_share:
+            layout = random.choice(_RENEWALS[layout])
+        else:
+            continue
+        for building in standing:
+            building.demolished = time
+        footprints = layout(plot, random) if layout else []
+        standing = [Building(each, time, NEVER, layout is layouts.terraces) for each in footprints]
+        story.buildings += standing
 
 
 def _clear_bypass(story: Story) -> None:

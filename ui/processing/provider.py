@@ -7,8 +7,11 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..icons import plugin_icon
 from .classify import Classify
+from .from_blocks import FromBlocks
+from .from_series import FromSeries
+from .from_topography import FromTopography
 
-ALGORITHMS: tuple[type, ...] = (Classify,)
+ALGORITHMS: tuple[type, ...] = (FromTopography, FromBlocks, FromSeries, Classify)
 
 
 class Provider(QgsProcessingProvider):

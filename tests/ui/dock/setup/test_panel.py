@@ -1,0 +1,203 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QComboBox, QLabel, QMessageBox, QScrollArea
+
+from support.layers import box, layer_of
+from support.panel import LEFT, Planner
+from support.pmml import document, model, split
+from support.projects import malta_layers, wait_until
+from urban_fabric.core.blocks.choices import Undated
+from urban_fabric.core.classes.dissimilarity import TABLE_2
+from urban_fabric.core.evolution.result import PathRule
+from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
+from urban_fabric.core.words import writing_in
+from urban_fabric.ui.dock.setup.table import DATE, ROLE
+
+
+def choose(combo, text):
+    assert combo.isVisible()
+    combo.setCurrentIndex(0)
+    for _ in range(combo.findText(text)):
+        QTest.keyClick(combo, Qt.Key.Key_Down)
+    assert combo.currentText() == text
+
+
+def choose_file(choice, path):
+    choice.setFilePath(str(path))
+    wait_until(lambda: not choice.jobs.busy)
+
+
+def answer(button):
+    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().button(button).click())
+
+
+@pytest.fixture
+def advanced(planner):
+    assert not planner.panel.advanced.gap.isVisible()
+    planner.panel.advanced.setCollapsed(False)
+    return planner.panel.advanced
+
+
+def test_the_panels_defaults_are_the_pipelines(planner):
+    settings, _ = planner.run()
+    assert replace(settings, blocks=replace(settings.blocks, layers=(), dates=())) == Settings()
+
+
+def test_timing_and_measures_are_choices_of_what_to_compare(planner):
+    compare = planner.panel.compare
+    choose(compare.kind, "Classes and timing")
+    assert planner.run()[0].tree == TreeSettings(timing=4)
+    choose(compare.kind, "Measures")
+    assert not compare.timing.isVisible()
+    compare.measures.toggleItemCheckState(1)
+    assert planner.run()[0].tree == TreeSettings(measures=("density", "buildings"))
+    compare.measures.deselectAllOptions()
+    assert "No measure is chosen" in planner.notice
+
+
+def test_typed_dates_that_leave_a_layer_out_say_so(planner):
+    planner.project.addMapLayer(layer_of("buildings 1976", "Polygon", []))
+    planner.wait()
+    planner.type(planner.panel.dates, "1956, 2008")
+    assert "“buildings 1976” is left out" in planner.notice
+    planner.type(planner.panel.dates, "1956, 1999")
+    assert "buildings of 1999" in planner.notice
+    planner.type(planner.panel.dates, "")
+    assert planner.panel.dates.text() == "1956, 1976, 2008"
+
+
+def test_advanced_settings_reach_the_run(planner, advanced):
+    assert not advanced.undated.isVisible()
+    planner.pick("buildings 1956", DATE, "Start date from a field", "when")
+    planner.type(planner.panel.dates, "1956, 2008")
+    choose(advanced.undated, "Always there")
+    choose(advanced.paths, "All paths")
+    choose(advanced.leave_out, "Footpaths, steps and cycle paths")
+    planner.type(advanced.gap.lineEdit(), "2")
+    planner.type(advanced.tolerance.lineEdit(), "15")
+    advanced.tunnels.setExpression("HIGHWAY = 'subway'")
+    QTest.keyClick(advanced.selected_area, Qt.Key.Key_Space)
+    settings, _ = planner.run()
+    rail, roads, *_, area = settings.blocks.layers
+    assert (settings.blocks.gap, settings.blocks.undated) == (2, Undated.ALWAYS)
+    assert (settings.tolerance, settings.tree.paths) == (15, PathRule.ALL_PATHS)
+    assert ("'footway'" in roads.leave_out, roads.tunnels) == (True, "HIGHWAY = 'subway'")
+    assert (rail.leave_out, rail.tunnels, area.selected_only) == ("", "", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("highway = ", "cannot be read"), ("kind = 'a'", "has the fields of")]
+)
+def test_a_wrong_expression_stops_the_run(planner, advanced, text, cause):
+    choose(advanced.leave_out, "By an expression")
+    advanced.expression.setExpression(text)
+    assert cause in planner.notice
+    assert not planner.panel.run_button.isEnabled()
+
+
+def test_a_models_fields_are_matched_to_measures(planner, advanced, tmp_path):
+    (tmp_path / "m.pmml").write_text(document(model("TreeModel", split("x", 0.2))))
+    choose_file(advanced.model.file, tmp_path / "m.pmml")
+    assert "field “x” has no measure" in planner.notice
+    QApplication.processEvents()
+    choose(advanced.model.matches.findChild(QComboBox), "Built share of the block")
+    settings, _ = planner.run()
+    assert (settings.model, settings.model_fields) == (str(tmp_path / "m.pmml"), {"x": "density"})
+
+
+def test_a_dissimilarity_file_is_read_or_refused_before_the_run(planner, advanced, tmp_path):
+    choose_file(advanced.dissimilarity, tmp_path / "absent.csv")
+    assert "absent.csv" in planner.notice
+    assert not planner.panel.run_button.isEnabled()
+    (tmp_path / "d.csv").write_text(",C3,C9\nC3,0,7\nC9,7,0\n")
+    choose_file(advanced.dissimilarity, tmp_path / "d.csv")
+    assert planner.run()[0].tree.dissimilarity.values == ((0, 7), (7, 0))
+
+
+def test_the_default_file_is_a_new_one_until_it_is_this_studys(planner, tmp_path):
+    (tmp_path / "Study 1956-2008.gpkg").touch()
+    _, path = planner.run()
+    assert path == str(tmp_path / "Study 1956-2008 (2).gpkg")
+    Path(path).touch()
+    assert planner.run()[1] == path
+    assert "Run updates" in planner.notice
+    planner.project.removeAllMapLayers()
+    planner.project.addMapLayers(
+        [layer_of(f"blocks {year}", "Polygon", [], ["class:string"]) for year in (1956, 2008)]
+    )
+    planner.wait()
+    assert planner.run()[1] == str(tmp_path / "Study 1956-2008 (3).gpkg")
+
+
+def test_another_file_is_replaced_only_with_consent(planner, tmp_path):
+    (tmp_path / "other.gpkg").touch()
+    planner.type(planner.panel.output.name, "other")
+    assert "“other.gpkg” already exists" in planner.notice
+    answer(QMessageBox.StandardButton.No)
+    QTest.mouseClick(planner.panel.run_button, LEFT)
+    assert planner.runs == []
+    answer(QMessageBox.StandardButton.Yes)
+    assert planner.run()[1] == str(tmp_path / "other.gpkg")
+
+
+def test_a_studys_settings_come_back_unchanged_in_another_project(
+    planner, advanced, planner_with, tmp_path
+):
+    planner.pick("rail", ROLE, "Not used")
+    planner.pick("buildings 1956", DATE, "Start date from a field", "when")
+    planner.type(planner.panel.dates, "1900, 2008")
+    choose(advanced.leave_out, "Service ways and tracks")
+    settings, _ = planner.run()
+    tree = TreeSettings(
+        PathRule.ALL_PATHS, TABLE_2, 1.5, (), None, "single", Weighting.HECTARES, True, True
+    )
+    settings = replace(settings, tolerance=12.5, tree=tree)
+
+    other = planner_with(*(layer.clone() for layer in planner.project.mapLayers().values()))
+    (tmp_path / "saved.gpkg").touch()
+    other.panel.show_settings(settings, str(tmp_path / "saved.gpkg"))
+    again, path = other.run()
+    ids = {layer.name(): key for key, layer in other.project.mapLayers().items()}
+    layers = {replace(choice, layer_id=ids[choice.name]) for choice in settings.blocks.layers}
+    assert set(again.blocks.layers) == layers
+    assert replace(again, blocks=replace(again.blocks, layers=settings.blocks.layers)) == settings
+    assert path == str(tmp_path / "saved.gpkg")
+
+    other.panel.advanced.setCollapsed(False)
+    QTest.keyClick(other.panel.advanced.default_table, Qt.Key.Key_Space)
+    assert other.run()[0].tree.dissimilarity is None
+
+
+def test_a_studys_missing_layers_are_named(planner):
+    settings, path = planner.run()
+    planner.project.removeMapLayer(planner.project.mapLayersByName("rail")[0])
+    planner.project.mapLayersByName("roads")[0].setName("renamed")
+    planner.panel.show_settings(settings, path)
+    assert planner.table["renamed"] == ("Roads, rail", "All dates")
+    assert "not here: rail." in planner.notice
+
+
+def test_a_detached_panel_no_longer_follows_the_project(tmp_path):
+    planner = Planner([layer_of("roads", "LineString", [])], tmp_path)
+    planner.panel.detach()
+    planner.project.addMapLayer(layer_of("lake", "Polygon", [box(0, 0, 1, 1)]))
+    planner.project.mapLayersByName("roads")[0].setSubsetString("1 = 1")
+    assert planner.panel.proposal.is_settled
+    assert "lake" not in planner.table
+    planner.panel.close()
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_nothing_is_clipped_in_a_narrow_dock(planner_with, shared_data, language):
+    with writing_in(language):
+        panel = planner_with(*malta_layers(shared_data)).panel
+        panel.advanced.setCollapsed(False)
+        QApplication.processEvents()
+    assert (panel.width(), panel.height()) == (380, 520)
+    assert not panel.findChild(QScrollArea).horizontalScrollBar().isVisible()
+    labels = [x for x in panel.findChildren(QLabel) if x.isVisible() and not x.wordWrap()]
+    assert [x.text() for x in labels if x.width() < x.sizeHint().width()] == []

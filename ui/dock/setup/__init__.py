@@ -1,0 +1,1 @@
+"""The part of the dock where a study is set up."""

@@ -1,0 +1,239 @@
+"""The settings that stay folded. Only those that concern the chosen layers are shown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from qgis.core import QgsVectorLayer
+from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsExpressionLineEdit
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
+
+from ....core.blocks.choices import BlockSettings, LayerChoice, Role
+from ....core.blocks.presets import leave_out_presets
+from ....core.blocks.uses import UNDATED_LABELS, WAYS, with_expressions
+from ....core.evolution.result import PathRule
+from ....core.formats.dissimilarity import read_dissimilarity
+from ....core.study.settings import Settings
+from ....core.words import tr
+from .controls import (
+    FileChoice,
+    add_row,
+    combo_box,
+    new_form,
+    number_box,
+    optional_number_box,
+    show_row,
+)
+from .model import ModelChoice
+
+Fields = Mapping[str, Sequence[str]]
+"""The names of each layer's fields, by layer id."""
+
+
+class Advanced(QgsCollapsibleGroupBoxBasic):
+    changed = pyqtSignal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(tr("Advanced"), parent)
+        # The box shows all its children as it unfolds, so the rows sit one level down.
+        content = QWidget()
+        QVBoxLayout(self).addWidget(content)
+        self._form = new_form(content)
+        self._presets: list[str] = []
+        self._relevant: dict[QWidget, bool] = {}
+        self.selected_area = QCheckBox(tr("Selected features only"))
+        self.undated = combo_box([tr(label) for label in UNDATED_LABELS.values()])
+        self.leave_out = combo_box([tr("Nothing"), tr("By an expression")])
+        self.expression = QgsExpressionLineEdit()
+        self.tunnels = QgsExpressionLineEdit()
+        self.gap = number_box(0, 1000, BlockSettings.gap, " m")
+        self.tolerance = optional_number_box(10_000, tr("Automatic"), " m")
+        self.paths = combo_box([tr("Same ground"), tr("All paths")])
+        self.lag = optional_number_box(200, tr("No limit"))
+        self.lag.setDecimals(0)
+        self.dissimilarity = FileChoice(
+            "CSV, XLSX (*.csv *.xlsx)", lambda path, _: read_dissimilarity(path)
+        )
+        self.default_table = QCheckBox(tr("Back to the default"))
+        self.model = ModelChoice(self)
+        self._add_rows()
+        for combo in (self.undated, self.leave_out, self.paths):
+            combo.currentIndexChanged.connect(self.changed)
+        for signal in (
+            self.selected_area.toggled,
+            self.default_table.toggled,
+            self.gap.valueChanged,
+            self.tolerance.valueChanged,
+            self.lag.valueChanged,
+            self.expression.expressionChanged,
+            self.tunnels.expressionChanged,
+            self.dissimilarity.read,
+            self.model.changed,
+        ):
+            signal.connect(self.changed)
+        self.setCollapsed(True)
+
+    def follow(
+        self, choices: Sequence[LayerChoice], fields: Fields, numeric: bool, own_table: bool
+    ) -> None:
+        """Show the rows that matter to these layers, when comparing measures or classes.
+
+        `own_table` tells that the study being run again has its own dissimilarity.
+        """
+        roles = {choice.role for choice in choices}
+        roads = Role.NETWORK in roles
+        ready_classed = bool(roles & {Role.LABELLED, Role.SERIES})
+        self._offer_presets(choices, fields)
+        self._relevant = {
+            self.selected_area: Role.AREA in roles,
+            self.undated: not ready_classed and any(choice.start_field for choice in choices),
+            self.leave_out: roads,
+            self.expression: roads and self._by_expression(),
+            self.tunnels: bool(roles & set(WAYS)),
+            self.gap: roads,
+            self.tolerance: Role.SERIES not in roles,
+            self.paths: not numeric,
+            self.lag: numeric,
+            self.dissimilarity: not numeric,
+            self.default_table: own_table and not numeric and not self.dissimilarity.filePath(),
+            self.model.file: not ready_classed,
+        }
+        for control, shown in self._relevant.items():
+            show_row(self._form, control, shown)
+        kept = own_table and not self.default_table.isChecked()
+        self.dissimilarity.lineEdit().setPlaceholderText(
+            tr("The study's own") if kept else tr("Default")
+        )
+        self.model.matches.setVisible(not ready_classed)
+
+    def suggest_fields_of(self, layer: QgsVectorLayer | None) -> None:
+        """Give the expression builder a layer to list the fields of."""
+        self.expression.setLayer(layer)
+        self.tunnels.setLayer(layer)
+
+    def apply(self, settings: Settings, fields: Fields) -> Settings:
+        """Complete settings that hold the layers and dates given to `follow`."""
+        relevant = self._relevant
+        blocks = replace(
+            settings.blocks,
+            layers=tuple(self._filtered(settings.blocks.layers, fields)),
+            gap=self.gap.value(),
+            undated=list(UNDATED_LABELS)[self.undated.currentIndex()],
+        )
+        tree = replace(
+            settings.tree,
+            paths=list(PathRule)[self.paths.currentIndex() if relevant[self.paths] else 0],
+            window=int(self.lag.value()) if self.lag.value() >= 0 else None,
+        )
+        if relevant[self.dissimilarity] and (table := self.dissimilarity.checked()):
+            tree = replace(tree, dissimilarity=table)
+        elif relevant[self.default_table] and self.default_table.isChecked():
+            tree = replace(tree, dissimilarity=None)
+        model, matches = self.model.checked() if relevant[self.model.file] else ("", {})
+        tolerance = self.tolerance.value() if self.tolerance.value() >= 0 else None
+        return replace(
+            settings,
+            blocks=blocks,
+            tree=tree,
+            tolerance=tolerance,
+            model=model,
+            model_fields=matches,
+        )
+
+    def show_settings(self, settings: Settings, fields: Fields) -> None:
+        """Take up a study's settings, once `follow` has been given its layers."""
+        choices, tree = settings.blocks.layers, settings.tree
+        self.selected_area.setChecked(any(choice.selected_only for choice in choices))
+        self.undated.setCurrentIndex(list(UNDATED_LABELS).index(settings.blocks.undated))
+        self.gap.setValue(settings.blocks.gap)
+        self.tolerance.setValue(-1 if settings.tolerance is None else settings.tolerance)
+        self.paths.setCurrentIndex(list(PathRule).index(tree.paths))
+        self.lag.setValue(-1 if tree.window is None else tree.window)
+        self.tunnels.setExpression(next((c.tunnels for c in choices if c.tunnels), ""))
+        self.dissimilarity.setFilePath("")
+        self.default_table.setChecked(False)
+        self.model.show(settings.model, settings.model_fields)
+        own = next((choice for choice in choices if choice.leave_out), None)
+        presets = leave_out_presets(fields.get(own.layer_id, ())) if own else []
+        label = next((label for label, text in presets if own and text == own.leave_out), "")
+        self.expression.setExpression(own.leave_out if own and not label else "")
+        if own is None:
+            self.leave_out.setCurrentIndex(0)
+        else:
+            self.leave_out.setCurrentText(label or tr("By an expression"))
+
+    def _add_rows(self) -> None:
+        for text, control, tip in (
+            (tr("Study area"), self.selected_area, tr("Study only what is selected in its layer.")),
+            (tr("Undated features"), self.undated, tr("What an empty start date means.")),
+            (tr("Leave out"), self.leave_out, tr("Minor ways that should not cut blocks.")),
+            (tr("Expression"), self.expression, tr("Expression for the ways to leave out")),
+            (
+                tr("Tunnels"),
+                self.tunnels,
+                tr(
+                    "An expression for what runs underground and cuts no block. If it is empty, "
+                    "the usual fields of BD TOPO and OpenStreetMap decide."
+                ),
+            ),
+            (tr("Close gaps up to"), self.gap, tr("Lines that stop this short are joined.")),
+            (
+                tr("Tolerance"),
+                self.tolerance,
+                tr("Two surveys never coincide: an overlap narrower than this is not a change."),
+            ),
+            (
+                tr("Paths"),
+                self.paths,
+                tr(
+                    "Same ground keeps the histories that some ground really had. All paths also "
+                    "counts those made up by blocks that merge and later split."
+                ),
+            ),
+            (tr("Greatest lag"), self.lag, tr("Most dates between two compared values")),
+            (
+                tr("Dissimilarity"),
+                self.dissimilarity,
+                tr("A table of how different each class is from each other."),
+            ),
+            (" ", self.default_table, tr("Drop the dissimilarity that the study has now.")),
+            (tr("Model"), self.model.file, tr("A PMML file that gives each block its class.")),
+        ):
+            add_row(self._form, text, control, tip)
+        self._form.addRow(self.model.matches)
+
+    def _by_expression(self) -> bool:
+        return self.leave_out.currentIndex() == self.leave_out.count() - 1
+
+    def _offer_presets(self, choices: Sequence[LayerChoice], fields: Fields) -> None:
+        names = [name for c in choices if c.role is Role.NETWORK for name in fields[c.layer_id]]
+        presets = [label for label, _ in leave_out_presets(names)]
+        if presets != self._presets:
+            self._presets = presets
+            _replace_items(self.leave_out, [tr("Nothing"), *presets, tr("By an expression")])
+
+    def _filtered(self, choices: Sequence[LayerChoice], fields: Fields) -> list[LayerChoice]:
+        typed = (
+            edit.expression() if self._relevant[edit] else ""
+            for edit in (self.expression, self.tunnels)
+        )
+        filtered = []
+        for choice in with_expressions(choices, fields, *typed):
+            if choice.role is Role.AREA:
+                choice = replace(choice, selected_only=self.selected_area.isChecked())
+            elif choice.role is Role.NETWORK and not self._by_expression():
+                presets = dict(leave_out_presets(fields[choice.layer_id]))
+                choice = replace(choice, leave_out=presets.get(self.leave_out.currentText(), ""))
+            filtered.append(choice)
+        return filtered
+
+
+def _replace_items(combo: QComboBox, items: list[str]) -> None:
+    current = combo.currentText()
+    combo.blockSignals(True)
+    combo.clear()
+    combo.addItems(items)
+    combo.setCurrentText(current)
+    combo.blockSignals(False)

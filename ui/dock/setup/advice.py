@@ -1,0 +1,68 @@
+"""What stops a run, and what is worth a look before one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ....core.blocks.choices import Role
+from ....core.blocks.guess import TOPOGRAPHIC
+from ....core.blocks.sketch import Sketch
+from ....core.blocks.uses import Use
+from ....core.errors import StudyError
+from ....core.words import tr
+
+Rows = Sequence[tuple[Sketch, Use]]
+"""The layers in use."""
+
+
+def check_rows(rows: Rows) -> None:
+    """Refuse a table that is not filled in, in terms of its own columns."""
+    dated: dict[int, str] = {}
+    for sketch, use in rows:
+        name = sketch.name
+        named = (use.start_field, use.end_field, use.key_field, *use.fields)
+        for field in filter(None, named):
+            if field not in sketch.fields:
+                raise StudyError(
+                    tr("The layer “{layer}” has no field “{field}”.", layer=name, field=field),
+                    tr("Choose one of its fields."),
+                )
+        needs_years = use.role is Role.LABELLED or len(use.fields) > 1
+        if needs_years and not (use.dates or use.start_field):
+            raise StudyError(
+                tr("“{layer}” has no date.", layer=name), tr("Click its cell in the Date column.")
+            )
+        for date in use.dates if use.role is Role.LABELLED else ():
+            if date in dated:
+                raise StudyError(
+                    tr(
+                        "“{one}” and “{other}” are both of {date}.",
+                        one=dated[date],
+                        other=name,
+                        date=date,
+                    ),
+                    tr("Change a date, or set one of them to “Not used”."),
+                )
+            dated[date] = name
+    if any(use.role in TOPOGRAPHIC for _, use in rows) and not any(
+        use.dates or use.start_field or use.end_field for _, use in rows
+    ):
+        raise StudyError(
+            tr("No layer has a date, so nothing can change."),
+            tr("In the Date column, give layers their years, or a field that dates each feature."),
+        )
+
+
+def cautions(rows: Rows, dates: Sequence[int], numeric: bool) -> Iterator[str]:
+    """List what may not be what the user means, the most serious first."""
+    roles = {use.role for _, use in rows}
+    for sketch, use in rows:
+        if use.remark:
+            yield use.remark
+        if dates and use.dates and not set(use.dates) & set(dates):
+            yield tr("“{layer}” is left out: its year is not among the dates.", layer=sketch.name)
+    surveyed = {date for _, use in rows if use.role is Role.NETWORK for date in use.dates}
+    if surveyed and (lacking := [str(date) for date in dates if date not in surveyed]):
+        yield tr("No roads or railways are dated {dates}.", dates=", ".join(lacking))
+    if not numeric and not roles & {Role.BUILDINGS, Role.LABELLED}:
+        yield tr("Without buildings, classes say little: compare a measure such as block area.")

@@ -1,0 +1,278 @@
+"""The set-up page of the dock: from the project's layers to the settings of a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from qgis.core import QgsApplication, QgsProject
+from qgis.gui import QgsScrollArea
+from qgis.PyQt.QtCore import Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import (
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ....core.blocks.choices import BlockSettings, LayerChoice, Role
+from ....core.blocks.guess import propose_dates
+from ....core.blocks.naming import read_years
+from ....core.blocks.plan import study_dates
+from ....core.blocks.uses import layer_choices, use_of
+from ....core.errors import StudyError
+from ....core.study.settings import Settings
+from ....core.words import tr
+from .advanced import Advanced
+from .advice import Rows, cautions, check_rows
+from .compare import Compare, measures_of
+from .controls import add_row, new_form, show_row
+from .notice import Notice
+from .output import OutputChoice, exists
+from .proposal import Proposal
+from .table import LayerTable
+
+
+@dataclass(frozen=True)
+class _Earlier:
+    """The study that was last run or shown. Running any of its layers again updates it."""
+
+    settings: Settings
+    path: Path
+    layer_ids: frozenset[str]
+    missing: tuple[str, ...] = ()
+    """The names of its layers that the project lacks."""
+
+
+class SetupPanel(QWidget):
+    run_requested = pyqtSignal(object, str)
+    """Carries the `Settings` and the path of the study."""
+    sample_requested = pyqtSignal()
+
+    def __init__(self, project: QgsProject, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._earlier: _Earlier | None = None
+        self._dates_typed_for: frozenset[str] = frozenset()
+        self._ready: Settings | None = None
+        self.proposal = Proposal(project, self)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._build_welcome())
+        self._pages.addWidget(self._build_form())
+        for part in (self.proposal, self.compare, self.advanced, self.output):
+            part.changed.connect(self._update)
+        project.homePathChanged.connect(self._update)
+        self.dates.textEdited.connect(self._keep_typed_dates)
+        self.dates.editingFinished.connect(self._finish_dates)
+        self.table.mistyped.connect(self.notice.show_error)
+        self.reset_button.clicked.connect(self._guess_again)
+        self.run_button.clicked.connect(self._run)
+        self.proposal.refresh()
+
+    def show_settings(self, settings: Settings, path: str) -> None:
+        """Take up a study's settings, so that Run updates it."""
+        self.proposal.refresh()
+        found = [self.proposal.find(choice) for choice in settings.blocks.layers]
+        choices = [choice for choice in found if choice]
+        missing = (c.name for c, again in zip(settings.blocks.layers, found) if not again)
+        keys = frozenset(choice.layer_id for choice in choices if choice.role is not Role.AREA)
+        self._earlier = _Earlier(settings, Path(path), keys, tuple(dict.fromkeys(missing)))
+        own_dates = {choice.date for choice in choices if choice.date}
+        typed = settings.blocks.dates and set(settings.blocks.dates) != own_dates
+        self._dates_typed_for = keys if typed else frozenset()
+        self.dates.setText(_listed(settings.blocks.dates))
+        self.output.forget_choice()
+        self.proposal.take_up(
+            {c.layer_id: use_of([o for o in choices if o.layer_id == c.layer_id]) for c in choices}
+        )
+        self.compare.show(settings.tree)
+        blocks = replace(settings.blocks, layers=tuple(choices))
+        self.advanced.show_settings(replace(settings, blocks=blocks), self._fields())
+        self._update()
+
+    def detach(self) -> None:
+        """Stop following the project, before the plugin is unloaded."""
+        self._project.homePathChanged.disconnect(self._update)
+        self.proposal.detach()
+        self.advanced.dissimilarity.jobs.abandon()
+        self.advanced.model.file.jobs.abandon()
+
+    def _build_welcome(self) -> QWidget:
+        page = QWidget()
+        text = QLabel(
+            tr(
+                "<p><b>Add your layers to the project, and they will appear here.</b></p>"
+                "<p>A study needs two dates or more, from one of these:</p>"
+                "<ul><li>roads and buildings, with a layer for each date or a year of "
+                "construction;</li><li>blocks or land use that already have a class, such as "
+                "CORINE;</li><li>places with a number for each date, such as population.</li></ul>"
+            )
+        )
+        text.setWordWrap(True)
+        self.sample_button = QPushButton(tr("Try the sample"))
+        self.sample_button.clicked.connect(self.sample_requested)
+        layout = QVBoxLayout(page)
+        layout.addWidget(text)
+        layout.addSpacing(8)
+        layout.addWidget(self.sample_button)
+        layout.addStretch()
+        return page
+
+    def _build_form(self) -> QWidget:
+        page, content = QWidget(), QWidget()
+        self.table = LayerTable(self.proposal, content)
+        self.dates = QLineEdit()
+        self.dates.setPlaceholderText(tr("Years, separated by commas"))
+        self._dates_row, form = new_form(), new_form()
+        tip = tr("The years to compare. Empty this box to have them proposed again.")
+        add_row(self._dates_row, tr("Dates"), self.dates, tip)
+        self.compare = Compare(form, self)
+        self.output = OutputChoice(self._project)
+        tip = tr("One GeoPackage that holds the whole study.")
+        add_row(form, tr("Save as"), self.output, tip)
+        self.advanced = Advanced(content)
+        self.reset_button = QPushButton(tr("Undo my changes to the table"))
+        self.reset_button.setFlat(True)
+        self.reset_button.setIcon(QgsApplication.getThemeIcon("/mActionUndo.svg"))
+        inner = QVBoxLayout(content)
+        inner.setContentsMargins(0, 0, 0, 0)
+        inner.addWidget(self.table, 1)
+        inner.addWidget(self.reset_button, 0, Qt.AlignmentFlag.AlignRight)
+        inner.addLayout(self._dates_row)
+        inner.addLayout(form)
+        inner.addWidget(self.advanced)
+        scroll = QgsScrollArea()
+        scroll.setWidget(content)
+        scroll.setWidgetResizable(True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self.notice = Notice()
+        self.run_button = QPushButton(QgsApplication.getThemeIcon("/mActionStart.svg"), tr("Run"))
+        self.run_button.setMinimumHeight(int(1.3 * self.run_button.sizeHint().height()))
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (scroll, self.notice, self.run_button):
+            layout.addWidget(widget)
+        return page
+
+    def _rows(self) -> Rows:
+        rows = zip(self.proposal.sketches, self.proposal.uses.values())
+        return [(sketch, use) for sketch, use in rows if use.role]
+
+    def _fields(self) -> dict[str, tuple[str, ...]]:
+        return {sketch.layer_id: sketch.fields for sketch in self.proposal.sketches}
+
+    def _layer_ids(self) -> frozenset[str]:
+        return frozenset(each.layer_id for each, use in self._rows() if use.role is not Role.AREA)
+
+    def _same_study(self) -> _Earlier | None:
+        earlier = self._earlier
+        return earlier if earlier and earlier.layer_ids & self._layer_ids() else None
+
+    def _keep_typed_dates(self, text: str) -> None:
+        self._dates_typed_for = self._layer_ids() if text.strip() else frozenset()
+        self._update()
+
+    def _finish_dates(self) -> None:
+        self.dates.setModified(False)
+        self._update()
+
+    def _guess_again(self) -> None:
+        self._dates_typed_for = frozenset()
+        self.proposal.forget_edits()
+
+    def _update(self) -> None:
+        """Bring every part in line with the table, and say whether a run can start."""
+        rows, earlier = self._rows(), self._same_study()
+        choices = [c for each, use in rows for c in layer_choices(use, each.name, each.layer_id)]
+        proposed = propose_dates(self.proposal.sketches, self.proposal.uses)
+        typed = bool(self._dates_typed_for & self._layer_ids())
+        if not typed and not self.dates.isModified():
+            self.dates.setText(_listed(proposed))
+            self.dates.setCursorPosition(0)
+        show_row(
+            self._dates_row, self.dates, typed or all(c.role is not Role.SERIES for c in choices)
+        )
+        self._follow(rows, choices)
+        self._ready = None
+        try:
+            dates = tuple(sorted(set(read_years(self.dates.text())))) if typed else proposed
+            self.output.propose(earlier and earlier.path, dates)
+            self._ready = self._settings(rows, BlockSettings(tuple(choices), dates))
+        except StudyError as error:
+            self.notice.show_error(error)
+        else:
+            self._say_ready(rows, dates)
+        self.run_button.setEnabled(self._ready is not None)
+
+    def _follow(self, rows: Rows, choices: list[LayerChoice]) -> None:
+        of_series, measures = any(c.role is Role.SERIES for c in choices), measures_of(rows)
+        self._pages.setCurrentIndex(1 if self.proposal.sketches else 0)
+        self.reset_button.setVisible(self.proposal.is_edited)
+        self.compare.offer(measures, of_series)
+        earlier = self._same_study()
+        own_table = bool(earlier and earlier.settings.tree.dissimilarity)
+        self.advanced.follow(choices, self._fields(), self.compare.is_numeric, own_table)
+        self.advanced.model.offer(measures)
+        roads = (c.layer_id for c in choices if c.role is Role.NETWORK)
+        self.advanced.suggest_fields_of(self.proposal.layer(next(roads, "")))
+
+    def _settings(self, rows: Rows, blocks: BlockSettings) -> Settings:
+        """Gather the settings. What is chosen beside the tree stays as the earlier study had it."""
+        check_rows(rows)
+        study_dates(blocks)
+        earlier = self._same_study()
+        tree = self.compare.apply((earlier.settings if earlier else Settings()).tree)
+        return self.advanced.apply(Settings(blocks, tree=tree), self._fields())
+
+    def _say_ready(self, rows: Rows, dates: tuple[int, ...]) -> None:
+        path, earlier = self.output.path, self._same_study()
+        warnings = list(cautions(rows, dates, self.compare.is_numeric))
+        if earlier and (missing := set(earlier.missing) - {sketch.name for sketch, _ in rows}):
+            names = ", ".join(sorted(missing))
+            warnings.insert(
+                0, tr("The study also used layers that are not here: {names}.", names=names)
+            )
+        if self._replaces_another():
+            warnings.insert(0, tr("“{file}” already exists.", file=path.name))
+        if warnings:
+            self.notice.show_warnings(warnings)
+        elif exists(path):
+            self.notice.show_hint(
+                tr("Run updates “{file}”, keeping your names and corrections.", file=path.name)
+            )
+        else:
+            folder = Path(*path.parent.parts[-2:])
+            self.notice.show_hint(
+                tr("Click a cell to change it. The study will be saved in {folder}.", folder=folder)
+            )
+
+    def _replaces_another(self) -> bool:
+        path, earlier = self.output.path, self._same_study()
+        return exists(path) and not (earlier and earlier.path == path)
+
+    def _run(self) -> None:
+        self.proposal.refresh()
+        settings, path = self._ready, self.output.path
+        if settings is None or (self._replaces_another() and not self._may_replace(path)):
+            return
+        self._earlier = _Earlier(settings, path, self._layer_ids())
+        self.output.forget_choice()
+        self.run_requested.emit(settings, str(path))
+
+    def _may_replace(self, path: Path) -> bool:
+        buttons = QMessageBox.StandardButton
+        question = tr("“{file}” already exists.", file=path.name) + "\n" + tr("Replace it?")
+        box = QMessageBox(
+            QMessageBox.Icon.Question, tr("Save as"), question, buttons.Yes | buttons.No, self
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(buttons.No)
+        return box.exec() == buttons.Yes
+
+
+def _listed(dates: tuple[int, ...]) -> str:
+    return ", ".join(map(str, dates))

@@ -1,0 +1,95 @@
+"""Reading the values given to an algorithm that makes a study."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+
+from ...core.blocks.naming import SUBLAYER_MARK
+from ...core.errors import StudyError
+from ...core.words import tr
+
+
+class Arguments:
+    """One run's values. A parameter that the algorithm lacks reads as unset."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        self._algorithm = algorithm
+        self._parameters = parameters
+        self._context = context
+
+    def text(self, name: str) -> str:
+        return self._read("String", name).strip()
+
+    def items(self, name: str) -> list[str]:
+        """Split comma-separated text."""
+        return [item.strip() for item in self.text(name).split(",") if item.strip()]
+
+    def pairs(self, name: str) -> dict[str, str]:
+        """Read `a=b, c=d`. What stands before an equals sign may hold commas."""
+        *pieces, last = self.text(name).split("=")
+        if last and not pieces:
+            raise StudyError(
+                tr("“{text}” has no equals sign.", text=last),
+                tr("Write {parameter} as name=value, name=value.", parameter=name),
+            )
+        keys, values = pieces[:1], []
+        for piece in pieces[1:]:
+            value, _, key = piece.partition(",")
+            values.append(value)
+            keys.append(key)
+        return {k.strip(): v.strip(" ,") for k, v in zip(keys, [*values, last])}
+
+    def file(self, name: str) -> str:
+        return self._read("File", name)
+
+    def switch(self, name: str) -> bool:
+        return self._read("Boolean", name)
+
+    def option(self, name: str, options: Sequence[Any]) -> Any:
+        return options[self._read("Enum", name)]
+
+    def amount(self, name: str) -> float | None:
+        return self._read("Double", name) if self.text(name) else None
+
+    def count(self, name: str) -> int | None:
+        return self._read("Int", name) if self.text(name) else None
+
+    def layer(self, name: str) -> QgsVectorLayer | None:
+        return self._read("VectorLayer", name)
+
+    def layers(self, name: str) -> list[QgsVectorLayer]:
+        layers = self._read("LayerList", name)
+        for layer in layers:
+            if not isinstance(layer, QgsVectorLayer):
+                raise StudyError(
+                    tr("“{layer}” is not a vector layer.", layer=layer.name()),
+                    tr("Take it out of {parameter}.", parameter=name),
+                )
+        return layers
+
+    def name_of(self, layer: QgsVectorLayer) -> str:
+        """Give a layer's name. Processing names one given as a path after its file alone."""
+        if self._context.temporaryLayerStore().mapLayer(layer.id()) is None:
+            return layer.name()
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        file = PurePath(parts.get("path") or "").name
+        if not parts.get("layerName") or not file:
+            return layer.name()
+        return SUBLAYER_MARK.join(dict.fromkeys((file.partition(".")[0], parts["layerName"])))
+
+    def _read(self, kind: str, name: str) -> Any:
+        return getattr(self._algorithm, f"parameterAs{kind}")(self._parameters, name, self._context)

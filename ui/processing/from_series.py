@@ -1,0 +1,70 @@
+"""`urbanfabric:fromseries`: a study from any layer whose features carry a series of numbers."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...core.blocks.choices import Role
+from ...core.blocks.naming import read_years
+from ...core.blocks.uses import Use, layer_choices, series_dates
+from ...core.errors import StudyError
+from ...core.words import later, tr
+from . import parameters as declare
+from .arguments import Arguments
+from .from_blocks import dates_in_order
+from .parameters import Parameter, Source
+from .studies import Input, StudyAlgorithm
+
+if TYPE_CHECKING:
+    from ...core.study.settings import Settings
+
+
+class FromSeries(StudyAlgorithm):
+    identifier = "fromseries"
+    title = later("Study from series of numbers")
+    help = later(
+        "Clusters places by how a number changes over time, such as population by district. "
+        "Series may have gaps and different lengths. The study is one GeoPackage, which the "
+        "plugin's panel can open.\n"
+        "For a layer with a column for each date, list these columns in “Value fields”, "
+        "separated by commas. Each takes the year in its name, unless “Dates” gives them. "
+        "Columns with no year count as 1, 2, 3.\n"
+        "For a layer with a row for each place and date, give one value field, the field of the "
+        "dates, and the field that names each place. Without it, rows of one shape are one place."
+    )
+
+    def declare(self) -> list[Parameter]:
+        return [
+            declare.layer("INPUT", tr("Layer"), Source.TypeVectorAnyGeometry, optional=False),
+            declare.text("VALUE_FIELDS", tr("Value fields"), optional=False),
+            declare.text("DATES", tr("Dates")),
+            declare.text("DATE_FIELD", tr("Date field, with a row for each date")),
+            declare.text("KEY_FIELD", tr("Place field, with a row for each date")),
+        ]
+
+    def read_inputs(self, arguments: Arguments) -> list[Input]:
+        layer = arguments.layer("INPUT")
+        fields = arguments.items("VALUE_FIELDS")
+        date, key = arguments.text("DATE_FIELD"), arguments.text("KEY_FIELD")
+        use = Use(Role.SERIES, fields=tuple(fields))
+        if len(fields) == 1 and date:
+            use = replace(use, start_field=date, key_field=key)
+        elif len(fields) > 1 and not date and not key:
+            given = arguments.text("DATES")
+            dates = dates_in_order(arguments, fields) if given else series_dates(fields)
+            use = replace(use, dates=tuple(dates))
+        else:
+            raise StudyError(
+                tr("These fields of “{layer}” make no series.", layer=arguments.name_of(layer)),
+                tr("Give several value fields, or else one value field and a date field."),
+            )
+        return [(layer, each) for each in layer_choices(use, arguments.name_of(layer), layer.id())]
+
+    def complete(self, settings: Settings, arguments: Arguments) -> Settings:
+        dates = tuple(sorted(set(read_years(arguments.text("DATES")))))
+        return replace(
+            settings,
+            blocks=replace(settings.blocks, dates=dates),
+            tree=replace(settings.tree, measures=("value",)),
+        )

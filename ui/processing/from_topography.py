@@ -1,0 +1,167 @@
+"""`urbanfabric:fromtopography`: a study from roads, railways, water and buildings."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsVectorLayer
+
+from ...core.blocks.choices import BlockSettings, LayerChoice, Role, Undated
+from ...core.blocks.naming import SUBLAYER_MARK, read_years, year_in_name
+from ...core.blocks.uses import UNDATED_LABELS, find_field, with_expressions
+from ...core.errors import StudyError
+from ...core.words import later, tr
+from . import parameters as declare
+from .arguments import Arguments
+from .parameters import Parameter, Source
+from .studies import Input, StudyAlgorithm, area_parameters, history_parameters
+
+if TYPE_CHECKING:
+    from ...core.study.settings import Settings
+
+_ROLES = {
+    "NETWORKS": Role.NETWORK,
+    "WATER": Role.WATER,
+    "BUILDINGS": Role.BUILDINGS,
+    "BLOCKS": Role.BLOCKS,
+}
+
+
+class FromTopography(StudyAlgorithm):
+    identifier = "fromtopography"
+    title = later("Study from roads and buildings")
+    help = later(
+        "Draws the blocks of each date from roads, railways and water, classes them by their "
+        "buildings, and clusters their histories. The study is one GeoPackage, which the "
+        "plugin's panel can open.\n"
+        "A layer's date is the one in “Dates of the layers”, written as roads=1956, "
+        "old roads=1928. Otherwise a layer that has the start field belongs to every date, "
+        "filtered by that field and the end field. Otherwise the year in its name is its date, "
+        "and a layer with none belongs to every date.\n"
+        "“Dates of the study” are years such as 1956, 1976, 2008. If it is empty, they are the "
+        "layers' own.\n"
+        "Ready-made blocks with no class, such as cadastral ones, can replace the roads."
+    )
+
+    def declare(self) -> list[Parameter]:
+        return [
+            declare.layers("NETWORKS", tr("Roads and railways"), Source.TypeVectorLine),
+            declare.layers("WATER", tr("Water"), Source.TypeVectorAnyGeometry),
+            declare.layers("BUILDINGS", tr("Buildings"), Source.TypeVectorPolygon),
+            declare.layers(
+                "BLOCKS", tr("Ready-made blocks, in place of roads"), Source.TypeVectorPolygon
+            ),
+            *area_parameters(),
+            declare.text("DATES", tr("Dates of the study")),
+            declare.text("LAYER_DATES", tr("Dates of the layers")),
+            declare.text("START_FIELD", tr("Start field")),
+            declare.text("END_FIELD", tr("End field")),
+            *declare.advanced(
+                declare.choice(
+                    "UNDATED", tr("Undated features"), [*map(tr, UNDATED_LABELS.values())]
+                ),
+                declare.amount("GAP", tr("Widest gap to close, in metres"), BlockSettings.gap),
+                declare.text("LEAVE_OUT", tr("Expression for the ways to leave out")),
+                declare.text("TUNNELS", tr("Expression for tunnels")),
+                declare.file("MODEL", tr("Model"), "PMML (*.pmml *.xml)"),
+                declare.text("MODEL_FIELDS", tr("The model's fields, as field=measure")),
+            ),
+            *history_parameters(),
+        ]
+
+    def read_inputs(self, arguments: Arguments) -> list[Input]:
+        inputs = [
+            (layer, LayerChoice(role, arguments.name_of(layer), layer.id()))
+            for name, role in _ROLES.items()
+            for layer in arguments.layers(name)
+        ]
+        layers = [layer for layer, _ in inputs]
+        given = _given_dates(arguments, inputs)
+        starts = _shared_field(layers, arguments.text("START_FIELD"))
+        ends = _shared_field(layers, arguments.text("END_FIELD"))
+        choices = [
+            replace(choice, date=given[index])
+            if given.get(index)
+            else _dated(choice, starts[index], ends[index], by_name=index not in given)
+            for index, (_, choice) in enumerate(inputs)
+        ]
+        fields = {layer.id(): layer.fields().names() for layer in layers}
+        choices = with_expressions(
+            choices, fields, arguments.text("LEAVE_OUT"), arguments.text("TUNNELS")
+        )
+        return list(zip(layers, choices))
+
+    def complete(self, settings: Settings, arguments: Arguments) -> Settings:
+        blocks = replace(
+            settings.blocks,
+            dates=tuple(sorted(set(read_years(arguments.text("DATES"))))),
+            gap=arguments.amount("GAP") or 0.0,
+            undated=arguments.option("UNDATED", list(Undated)),
+        )
+        return replace(
+            settings,
+            blocks=blocks,
+            model=arguments.file("MODEL"),
+            model_fields=arguments.pairs("MODEL_FIELDS"),
+        )
+
+
+def _dated(choice: LayerChoice, start: str, end: str, by_name: bool) -> LayerChoice:
+    remedy = tr("Give its date in “Dates of the layers” (LAYER_DATES), or rename it.")
+    date = year_in_name(choice.name, remedy) if by_name and not start else None
+    return replace(choice, date=date, start_field=start, end_field="" if date else end)
+
+
+def _shared_field(layers: list[QgsVectorLayer], name: str) -> list[str]:
+    """Find a field in each layer that has it. A name that none has is a slip, and is refused."""
+    found = [find_field(layer.fields().names(), name) for layer in layers]
+    if name and not any(found):
+        raise StudyError(
+            tr("No layer has a field “{field}”.", field=name),
+            tr("Check its spelling in the attribute table."),
+        )
+    return found
+
+
+def _given_dates(arguments: Arguments, inputs: list[Input]) -> dict[int, int | None]:
+    """Read LAYER_DATES, by the layers' positions. None says that a name's year does not count."""
+    text = arguments.text("LAYER_DATES")
+    if "=" in text:
+        pairs = arguments.pairs("LAYER_DATES").items()
+        return {_position(name, inputs): _one_year(year) for name, year in pairs}
+    items = text.split(",") if text else []
+    if items and len(items) != len(inputs):
+        raise StudyError(
+            tr("LAYER_DATES does not have one date for each layer."),
+            tr(
+                "Write name=year, or give the years in this order: {names}.",
+                names=", ".join(choice.name for _, choice in inputs),
+            ),
+        )
+    return {index: _one_year(item) for index, item in enumerate(items) if item.strip()}
+
+
+def _one_year(text: str) -> int | None:
+    years = read_years(text)
+    if len(years) > 1:
+        raise StudyError(
+            tr("“{text}” is not a year.", text=text),
+            tr("Write {parameter} as name=value, name=value.", parameter="LAYER_DATES"),
+        )
+    return years[0] if years else None
+
+
+def _position(name: str, inputs: list[Input]) -> int:
+    matches = [
+        index
+        for index, (_, choice) in enumerate(inputs)
+        if name.casefold()
+        in map(str.casefold, (choice.layer_id, choice.name, *choice.name.split(SUBLAYER_MARK)))
+    ]
+    if len(matches) != 1:
+        raise StudyError(
+            tr("“{name}” in LAYER_DATES does not name exactly one layer.", name=name),
+            tr("Choose among: {names}.", names=", ".join(choice.name for _, choice in inputs)),
+        )
+    return matches[0]

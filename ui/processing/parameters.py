@@ -1,0 +1,64 @@
+"""Declaring the parameters of the algorithms that make a study."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+    QgsProcessingParameterVectorLayer,
+)
+
+Parameter = QgsProcessingParameterDefinition
+Source = QgsProcessing.SourceType
+
+
+def layers(name: str, label: str, kind: Source, optional: bool = True) -> Parameter:
+    return QgsProcessingParameterMultipleLayers(name, label, kind, optional=optional)
+
+
+def layer(name: str, label: str, kind: Source, optional: bool = True) -> Parameter:
+    return QgsProcessingParameterVectorLayer(name, label, [kind], optional=optional)
+
+
+def text(name: str, label: str, optional: bool = True) -> Parameter:
+    return QgsProcessingParameterString(name, label, optional=optional)
+
+
+def switch(name: str, label: str) -> Parameter:
+    return QgsProcessingParameterBoolean(name, label, defaultValue=False)
+
+
+def choice(name: str, label: str, options: Sequence[str]) -> Parameter:
+    """Make a list whose first option is the default."""
+    return QgsProcessingParameterEnum(name, label, list(options), defaultValue=0)
+
+
+def file(name: str, label: str, kinds: str) -> Parameter:
+    return QgsProcessingParameterFile(name, label, optional=True, fileFilter=kinds)
+
+
+def amount(name: str, label: str, default: float | None = None) -> Parameter:
+    """Make a number from 0 up. With no default, it may be left unset."""
+    kind = QgsProcessingParameterNumber.Type.Double
+    return QgsProcessingParameterNumber(name, label, kind, default, default is None, minValue=0)
+
+
+def count(name: str, label: str, least: int) -> Parameter:
+    """Make a whole number that may be left unset."""
+    kind = QgsProcessingParameterNumber.Type.Integer
+    return QgsProcessingParameterNumber(name, label, kind, optional=True, minValue=least)
+
+
+def advanced(*parameters: Parameter) -> list[Parameter]:
+    """Fold parameters away in the dialog."""
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Parameter.Flag.FlagAdvanced)
+    return list(parameters)
