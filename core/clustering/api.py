@@ -21,6 +21,8 @@ from .slots import Items
 from .tree import Tree, build_tree
 
 _LONG_WAIT_SECONDS = 5
+_HALVED_FROM = 5000
+"""A table of more rows is in single precision, if that rounds nothing."""
 
 
 def distance_matrix(
@@ -121,5 +123,8 @@ def as_dissimilarity(given: Any) -> Dissimilarity:
 def _matrix(items: Items, comparison: Comparison, progress: Progress) -> Floats:
     forms = comparison.forms(items)
     count = len(forms.of_item)
-    check_memory(8 * count**2, count)
-    return square(forms.against(forms.of_item, count), forms.of_item, progress, np.float64)
+    distances = forms.against(forms.of_item, count)
+    exact = distances.scale in (1, 2, 4) and np.can_cast(distances.dtype, np.float32)
+    dtype = np.dtype(np.float32 if exact and count > _HALVED_FROM else np.float64)
+    check_memory(dtype.itemsize * count**2, count)
+    return square(distances, forms.of_item, progress, dtype)

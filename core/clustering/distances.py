@@ -18,7 +18,8 @@ Key = tuple[Any, ...]
 
 _PAIRS_AT_ONCE = 1 << 20
 _CELLS_AT_ONCE = 1 << 27
-_WORTH_MIRRORING = 150
+COSTLY = 300
+"""Above so many `cells`, looking a distance up beats computing it again."""
 
 
 class Distances(Protocol):
@@ -82,14 +83,14 @@ def square(
 ) -> Array:
     """Give all the distances among the columns `forms`: as held, or in a `dtype` at scale 1."""
     count = len(forms)
-    table = np.empty((count, count), dtype or distances.dtype)
-    mirror = distances.cells > _WORTH_MIRRORING
+    table = np.empty((count, count), distances.dtype if dtype is None else dtype)
+    mirror = distances.cells > COSTLY
 
     def fill(block: slice) -> None:
         first = block.start if mirror else 0
         part = table[block, first:]
         part[:] = distances.rows(forms[block], progress, first)
-        if dtype and distances.scale != 1:
+        if dtype is not None and distances.scale != 1:
             part /= distances.scale
         if mirror:
             table[block.stop :, block] = table[block, block.stop :].T

@@ -1,6 +1,6 @@
 """Inner loops that are written once, and run either under numba or as plain numpy.
 
-A kernel's innermost loop is `for k in lanes(n)`. Compiled, `k` is each index in turn and the loop
+A kernel's innermost loop is `for (k,) in lanes(n)`. Compiled, `k` is each index in turn and the loop
 becomes vector instructions; uncompiled, `k` is one slice and the body acts on whole rows. Both do
 the same arithmetic in the same order, so their results are equal to the last bit.
 """
@@ -26,9 +26,14 @@ choose = np.where
 _log = logging.getLogger(__name__)
 
 
-def lanes(*bounds: int) -> tuple[Any, ...]:
-    """Give the indices that `range` would, all at once."""
-    return (slice(*bounds),)
+def lanes(count: int) -> tuple[Any, ...]:
+    """Stand in for `np.ndindex`, which older numbas vectorise where they fail with `range`."""
+    return ((slice(count),),)
+
+
+def stretch(start: int, stop: int) -> tuple[Any, ...]:
+    """Stand in for `range` in an outer loop whose turns do not depend on one another."""
+    return (slice(start, stop),)
 
 
 def plain_seconds(steps: float, bytes_per_step: float) -> float:
@@ -73,8 +78,8 @@ def _compile(plain: Callable[..., None], signature: str) -> Callable[..., None] 
     if numba is None:
         return None
     # numba's cache imports the module that it was made from, and our package may be renamed.
-    scope: dict[str, Any] = {"__name__": "builtins", "np": np, "lanes": range, "lesser": min}
-    scope["choose"] = numba.njit(_choose_one)
+    scope: dict[str, Any] = {"__name__": "builtins", "np": np}
+    scope.update(lanes=np.ndindex, stretch=range, lesser=min, choose=numba.njit(_choose_one))
     for keep_on_disk in (True, False):
         try:
             jit = numba.njit(signature, nogil=True, cache=keep_on_disk, error_model="numpy")

@@ -6,17 +6,20 @@ import numpy as np
 
 from ..arrays import Floats
 from ..progress import Progress
-from .distances import Array, Forms, square
+from .distances import COSTLY, Array, Forms, square
 from .limits import fits
+from .linkage import LINKAGES, usual_memory
 
-_LARGEST_TABLE = 1 << 29
+_LARGEST_TABLE = 1 << 28
+_LARGEST_COSTLY_TABLE = 1 << 30
+_ROWS_AT_ONCE = 32
 
 
 class LeafRows:
     """Gives a leaf's distance to every leaf: the weighted mean over their forms, or the extreme."""
 
     def __init__(self, forms: Forms, weights: Floats, method: str, progress: Progress) -> None:
-        self._method = method
+        self._extreme = LINKAGES[method]
         self._progress = progress
         self._count = count = len(forms.leaves)
         starts = np.searchsorted(forms.leaf_of, np.arange(count + 1))
@@ -32,38 +35,44 @@ class LeafRows:
         self._distances = distances = forms.against(self._columns, len(forms))
         self.scale = distances.scale
         size = len(forms) ** 2 * distances.dtype.itemsize
-        self._table = None
-        if size <= _LARGEST_TABLE and fits(2 * size):
+        largest = _LARGEST_COSTLY_TABLE if distances.cells > COSTLY else _LARGEST_TABLE
+        self.tabled = size <= largest and fits(size + usual_memory(count))
+        if self.tabled:
             self._table = square(distances, self._columns, progress)
 
     def __call__(self, leaf: int) -> Array:
         """Give the row of one leaf, at the distances' scale."""
+        row = self._rows(leaf, leaf + 1)[0]
         start, stop = self._other_starts[leaf : leaf + 2]
-        if start == stop:
-            row = self._rows([leaf])[0] if self._table is None else self._table[leaf]
-        else:
-            rows = self._rows([leaf, *range(self._count + start, self._count + stop)])
-            row = self._over_rows(rows, self._shares[start:stop])
+        if start < stop:
+            row = self._over_rows(row, start, stop)
         return self._over_columns(row) if len(self._shared) else row
 
-    def _rows(self, places: list[int]) -> Array:
-        if self._table is None:
-            return self._distances.rows(self._columns[places], self._progress)
-        return self._table[places]
+    def _rows(self, start: int, stop: int) -> Array:
+        if self.tabled:
+            return self._table[start:stop]
+        return self._distances.rows(self._columns[start:stop], self._progress)
 
-    def _over_rows(self, rows: Array, shares: Floats) -> Array:
-        if self._method != "average":
-            return rows.min(axis=0) if self._method == "single" else rows.max(axis=0)
-        first = rows[0].astype(float)
-        return first + ((rows[1:] - first) * shares[:, None]).sum(axis=0)
+    def _over_rows(self, first: Array, start: int, stop: int) -> Array:
+        """Take in a leaf's other forms, as moves from its first, so that equal values stay so."""
+        base = first.astype(float)
+        result = base.copy()
+        for begin in range(start, stop, _ROWS_AT_ONCE):
+            end = min(begin + _ROWS_AT_ONCE, stop)
+            rows = self._rows(self._count + begin, self._count + end)
+            for row, share in zip(rows, self._shares[begin:end]):
+                if self._extreme:
+                    self._extreme(result, row, out=result)
+                else:
+                    result += (row - base) * share
+        return result
 
     def _over_columns(self, row: Array) -> Array:
         result, others = row[: self._count].astype(float), row[self._count :]
-        if self._method == "average":
+        if self._extreme:
+            rest = self._extreme.reduceat(others, self._group_starts)
+            result[self._shared] = self._extreme(result[self._shared], rest)
+        else:
             moves = (others - result[self._other_leaves]) * self._shares
             result[self._shared] += np.bincount(self._group, moves)
-        else:
-            extreme = np.minimum if self._method == "single" else np.maximum
-            rest = extreme.reduceat(others, self._group_starts)
-            result[self._shared] = extreme(result[self._shared], rest)
         return result

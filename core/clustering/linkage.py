@@ -15,7 +15,8 @@ from ..progress import Progress
 from .distances import Array
 from .limits import check_memory
 
-LINKAGES = ("average", "single", "complete")
+LINKAGES = {"average": None, "single": np.minimum, "complete": np.maximum}
+"""Each linkage, with the extreme that it takes in place of the weighted mean."""
 
 _DOUBLE_PRECISION_UP_TO = 2048
 _FAR = 1e30
@@ -49,16 +50,21 @@ def link(
     return _as_scipy(merges, count)
 
 
+def usual_memory(count: int) -> int:
+    """Give the bytes that `link` is likely to need for so many leaves."""
+    return 4 * count * _usual_rows(count)
+
+
 class _Clusters:
     """Rows of distances to every cluster, in slots that are used again."""
 
     def __init__(self, row_of: Callable[[int], Array], weights: Floats, method: str) -> None:
         self._row_of = row_of
         self._weights = weights.tolist()
-        self._method = method
+        self._extreme = LINKAGES[method]
         self._count = count = len(weights)
         dtype = np.float64 if count <= _DOUBLE_PRECISION_UP_TO else np.float32
-        self._pool = np.empty((count, count + 1), dtype)
+        self._pool = np.empty((_usual_rows(count), count + 1), dtype)
         self._gone = np.zeros(count + 1, dtype)
         self._gone[count] = _FAR
         self._owners = np.full(count, count)
@@ -72,6 +78,8 @@ class _Clusters:
             return self._pool[slot]
         slot = self._free.pop() if self._free else self._top
         self._top = top = max(self._top, slot + 1)
+        if top > len(self._pool):
+            self._grow()
         row = self._pool[slot]
         row[:-1] = self._row_of(cluster)
         row[self._owners[:top]] = self._pool[:top, cluster]
@@ -86,12 +94,12 @@ class _Clusters:
         kept, freed = slots.pop(heavy), slots.pop(light)
         row, other = self._pool[kept], self._pool[freed]
         total = weights[low] + weights[high]
-        if self._method == "average":
+        if self._extreme:
+            self._extreme(row, other, out=row)
+        else:
             other -= row
             other *= weights[light] / total
             row += other
-        else:
-            (np.minimum if self._method == "single" else np.maximum)(row, other, out=row)
         row[low] = row[high] = self._gone[high] = _FAR
         weights[low], slots[low] = total, kept
         self._owners[kept], self._owners[freed] = low, self._count
@@ -99,6 +107,18 @@ class _Clusters:
         top = self._top
         self._pool[:top, low] = row[self._owners[:top]]
         self._pool[:top, high] = _FAR
+
+    def _grow(self) -> None:
+        old = self._pool
+        rows = min(len(old) * 3 // 2, self._count)
+        check_memory(rows * old[0].nbytes, self._count)
+        self._pool = np.empty((rows, self._count + 1), old.dtype)
+        self._pool[: len(old)] = old
+
+
+def _usual_rows(count: int) -> int:
+    """Allow for the clusters alive at once: an eighth of the leaves, on most data."""
+    return count // 5 + 64
 
 
 def _as_scipy(merges: list[tuple[int, int, float]], count: int) -> Floats:

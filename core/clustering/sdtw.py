@@ -14,12 +14,13 @@ from .limits import check_memory
 
 _KEPT_ROWS = 24
 """How many rows of the grid are kept for the next sequence, which often starts the same way."""
-_TILE_BYTES = 24_000
-_PLAIN_TILE_BYTES = 32_768
+_TILE_BYTES = 2048
+_PLAIN_TILE_BYTES = 16_384
+_CELLS_BETWEEN_CHECKS = 100_000
 _VECTOR_BYTES = 256
 _SIGNATURE = (
     "void(i8[:,::1], i8[:,::1], i8[::1], i8[::1], {0}[:,:,:,::1], {0}[:,:,:,::1], u2[:,::1],"
-    " i8[:,::1], i8[::1], {0}[:,:,::1], {0}[:,:,::1])"
+    " i8[:,::1], i8[:,::1], {0}[:,::1], i8, i8, {0}[:,:,::1])"
 )
 
 
@@ -59,7 +60,7 @@ class Sdtw:
         self.compiled = compiled is not None
         self._run = compiled or _warp.plain
 
-        widest = _TILE_BYTES // (3 * longest) if compiled else _PLAIN_TILE_BYTES
+        widest = _TILE_BYTES if compiled else _PLAIN_TILE_BYTES
         tiled = in_tiles(columns, widest // size, _VECTOR_BYTES // size)
         self._width = tiled.shape[1]
         symbols = len(coded.costs) + len(coded.lags)
@@ -69,8 +70,7 @@ class Sdtw:
         ends = self._lengths[tiled]
         self._ends = ends.astype(np.uint16)
         self._end_range = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
-        rows = np.arange(longest + 1, dtype=np.int64)
-        self._grid_rows = np.where(rows <= _KEPT_ROWS, rows, _KEPT_ROWS + 1 + rows % 2)
+        self._cells = _cell_places(longest)
         self._wall = np.inf if self.dtype.kind == "f" else np.iinfo(self.dtype).max
 
     def rows(self, forms: Ints, progress: Progress, first: int = 0) -> Array:
@@ -82,13 +82,15 @@ class Sdtw:
             same = (classes[1:] == classes[:-1]) & (dates[1:] == dates[:-1])
             shared[1:] = np.logical_and.accumulate(same[:, :_KEPT_ROWS], axis=1).sum(axis=1)
         tile, lane = divmod(first, self._width)
-        side = len(self._grid_rows)
-        grid = np.empty((min(side, _KEPT_ROWS + 3), side, self._width), self.dtype)
-        grid[0] = grid[:, 0] = self._wall
-        grid[0, 0] = 0
+        grid = np.empty((self._cells[-2:, -1].max() + 1, self._width), self.dtype)
+        grid[0], grid[1] = 0, self._wall
         out = np.empty((len(forms), len(self._ends) - tile, self._width), self.dtype)
         columns = self._costs[tile:], self._lags[tile:], self._ends[tile:], self._end_range[tile:]
-        self._run(classes, dates, lengths, shared, *columns, self._grid_rows, grid, out)
+        given = classes, dates, lengths, shared, *columns, self._cells, grid
+        turns, step = out.size // self._width, max(_CELLS_BETWEEN_CHECKS // self._cells.size, 1)
+        for start in range(0, turns, step):
+            progress.check()
+            self._run(*given, start, min(start + step, turns), out)
         return out.reshape(len(forms), -1)[:, lane : lane + self.count - first]
 
     def _profile(self, table: Floats, symbols: Ints) -> Array:
@@ -99,6 +101,19 @@ class Sdtw:
             for tile, part in zip(profile, symbols):
                 held.take(part.T, axis=1, out=tile, mode="clip")
         return profile
+
+
+def _cell_places(longest: int) -> Ints:
+    """Say where each cell of the bordered grid is held: 0 for the corner, 1 for all the border.
+
+    Past the kept rows, two rows take turns. Looking places up also stops the compiler from
+    concluding that neighbouring cells overlap, and giving up on vectors.
+    """
+    rows = np.arange(longest, dtype=np.int64)
+    rows = np.where(rows < _KEPT_ROWS, rows, _KEPT_ROWS + rows % 2)
+    places = np.pad(2 + rows[:, None] * longest + np.arange(longest), (1, 0), constant_values=1)
+    places[0, 0] = 0
+    return places
 
 
 def _narrowest(coded: Coded) -> tuple[float, np.dtype]:
@@ -123,29 +138,31 @@ def _warp(
     lags: Array,
     ends: Array,
     end_range: Ints,
-    grid_rows: Ints,
+    cells: Ints,
     grid: Array,
+    start: int,
+    stop: int,
     out: Array,
 ) -> None:
-    width = out.shape[2]
+    """Warp each row against each tile of columns, from turn `start` to `stop`."""
+    rows, _, width = out.shape
     timed = lags.shape[1] > 0
-    for tile in range(out.shape[1]):
+    for turn in range(start, stop):
+        tile, row = turn // rows, turn % rows
         shortest, longest = end_range[tile, 0], end_range[tile, 1]
-        for row in range(out.shape[0]):
-            for i in range(shared[row], lengths[row]):
-                above, here = grid[grid_rows[i]], grid[grid_rows[i + 1]]
-                cost = costs[tile, classes[row, i]]
-                for j in range(longest):
-                    for k in lanes(width):
-                        best = lesser(lesser(above[j, k], above[j + 1, k]), here[j, k])
-                        here[j + 1, k] = cost[j, k] + best
-                    if timed:
-                        lag = lags[tile, dates[row, i]]
-                        for k in lanes(width):
-                            here[j + 1, k] += lag[j, k]
-            last, result = grid[grid_rows[lengths[row]]], out[row, tile]
-            for k in lanes(width):
-                result[k] = last[longest, k]
-            for j in range(shortest, longest):
-                for k in lanes(width):
-                    result[k] = choose(ends[tile, k] == j, last[j, k], result[k])
+        for i in range(shared[row], lengths[row]):
+            kind, date = classes[row, i], dates[row, i]
+            for j in range(longest):
+                both, up = grid[cells[i, j]], grid[cells[i, j + 1]]
+                left, here = grid[cells[i + 1, j]], grid[cells[i + 1, j + 1]]
+                for (k,) in lanes(width):
+                    here[k] = costs[tile, kind, j, k] + lesser(lesser(both[k], up[k]), left[k])
+                if timed:
+                    for (k,) in lanes(width):
+                        here[k] += lags[tile, date, j, k]
+        last, result = cells[lengths[row]], out[row, tile]
+        for (k,) in lanes(width):
+            result[k] = grid[last[longest], k]
+        for j in range(shortest, longest):
+            for (k,) in lanes(width):
+                result[k] = choose(ends[tile, k] == j, grid[last[j], k], result[k])

@@ -13,10 +13,10 @@ from ..errors import StudyError
 from ..progress import SILENT, Progress
 from ..words import tr
 from .comparison import Comparison
-from .distances import Array, Forms, Key
+from .distances import Array, Key
 from .leaves import LeafRows
-from .limits import check_count
-from .linkage import LINKAGES, link
+from .limits import check_count, check_memory
+from .linkage import LINKAGES, link, usual_memory
 from .pruning import clusters_of_items, cut_into
 from .slots import Items
 from .weights import checked_weights, sum_by
@@ -186,14 +186,11 @@ def build_tree(
         )
     forms = comparison.forms(items)
     checked = checked_weights(weights, len(forms.of_item))
-    matrix = link_forms(forms, sum_by(forms.of_item, checked), linkage, progress)
-    return Tree(forms.leaves, matrix, forms.leaf_of[forms.of_item], checked)
-
-
-def link_forms(forms: Forms, weights: Floats, method: str, progress: Progress) -> Floats:
-    """Give the linkage matrix over the leaves, from a weight per form."""
     check_count(len(forms))
-    rows = LeafRows(forms, weights, method, progress.part(0, 0.4))
-    matrix = link(rows, np.bincount(forms.leaf_of, weights), method, progress.part(0.4, 1))
+    check_memory(usual_memory(len(forms.leaves)), len(forms))
+    form_weights = sum_by(forms.of_item, checked)
+    rows = LeafRows(forms, form_weights, linkage, progress.part(0, 0.4))
+    leaf_weights = np.bincount(forms.leaf_of, form_weights)
+    matrix = link(rows, leaf_weights, linkage, progress.part(0.4 if rows.tabled else 0, 1))
     matrix[:, 2] /= rows.scale
-    return matrix
+    return Tree(forms.leaves, matrix, forms.leaf_of[forms.of_item], checked)

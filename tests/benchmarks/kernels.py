@@ -1,0 +1,167 @@
+"""Distances and trees."""
+
+import csv
+import multiprocessing
+import os
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from measure import Row, against, duration, timed, within
+
+from support.sequences import random_dissimilarity, random_sequences
+from urban_fabric.core.classes.dissimilarity import TABLE_2, equal
+from urban_fabric.core.clustering import (
+    Symbolic,
+    build_tree,
+    cluster_sequences,
+    distance_matrix,
+    series_distance_matrix,
+)
+from urban_fabric.core.clustering.linkage import link
+from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.quality import assess, silhouette_curve
+from urban_fabric.core.clustering.stability import stability
+from urban_fabric.core.progress import SILENT
+
+MVAD = Path(__file__).resolve().parents[3] / "shared" / "data" / "mvad" / "mvad.csv"
+CORINE = [str(code) for code in range(100, 144)]
+
+
+def rows():
+    for group in (short_sequences, long_sequences, linkage, series, other_shapes, judging):
+        yield from group()
+    yield from fresh_processes()
+
+
+def short_sequences():
+    import peers
+
+    for shape, stay in (("random", 0.0), ("slowly changing", 0.6)):
+        sequences = random_sequences(0, 10_000, stay=stay)
+        work = f"10,000 {shape} sequences of 6 dates"
+        ours, table = timed(lambda s=sequences: distance_matrix(s), 4)
+        tanat, expected = timed(peers.tanat_dtw(sequences, TABLE_2))
+        assert (table == expected).all()
+        del table
+        yield against(f"SDTW table, {work}", ours, "TanaT", tanat, 25)
+        if not stay:
+            sequenzo, _ = timed(peers.sequenzo_matching(sequences, TABLE_2))
+            yield against("The same", ours, "Sequenzo's optimal matching", sequenzo, 10)
+        ours, tree = timed(lambda s=sequences: cluster_sequences(s), 4)
+        linking, merges = timed(lambda e=expected: peers.average_linkage(e))
+        # Ties let two right trees differ, so only their total heights are compared.
+        assert np.isclose(tree.linkage[:, 2].sum(), merges[:, 2].sum(), rtol=0.02)
+        yield against(f"Tree of {work}", ours, "TanaT, fastcluster", tanat + linking, 20)
+
+
+def long_sequences():
+    import peers
+
+    if not MVAD.exists():
+        return
+    with MVAD.open() as file:
+        sequences = [row[14:] for row in csv.reader(file)][1:]
+    costs = equal(sorted({state for row in sequences for state in row}))
+    ours, table = timed(lambda: distance_matrix(sequences, costs), 4)
+    tanat, expected = timed(peers.tanat_dtw(sequences, costs))
+    assert (table == expected).all()
+    yield against("SDTW table, mvad: 712 sequences of 72 dates", ours, "TanaT", tanat, 5)
+
+
+def linkage():
+    import fastcluster
+    from scipy.spatial.distance import pdist, squareform
+
+    for count in (10_000, 20_000):
+        condensed = pdist(np.random.default_rng(0).normal(size=(count, 6)))
+        table = squareform(condensed.astype(np.float32))
+        ours, found = timed(
+            lambda t=table: link(t.__getitem__, np.ones(len(t)), "average", SILENT), 3
+        )
+        del table
+        peer, expected = timed(
+            lambda c=condensed: fastcluster.linkage(c, "average", preserve_input=False)
+        )
+        assert np.allclose(found[:, 2], expected[:, 2], rtol=1e-4)
+        yield against(f"Average linkage, {count:,} items", ours, "fastcluster", peer, 4)
+
+
+def series():
+    from dtaidistance import dtw
+
+    for count, length, goal in ((10_000, 8, 5), (1000, 100, 2)):
+        values = np.random.default_rng(0).normal(size=(count, length)).cumsum(axis=1)
+        ours, table = timed(lambda v=values: series_distance_matrix(v), 2)
+        peer, expected = timed(lambda v=values: dtw.distance_matrix_fast(v, compact=True))
+        for other in range(1, 200):
+            steps = len(dtw.warping_path(values[0], values[other], use_c=True))
+            assert np.isclose(table[0, other], expected[other - 1] / steps)
+        del table, expected
+        yield against(f"DTW table, {count:,} series of {length}", ours, "dtaidistance", peer, goal)
+
+
+def other_shapes():
+    years = (1956, 1966, 1976, 1989, 2002, 2008)
+    shapes = {
+        "30 dates": (30, 0.85, Symbolic()),
+        "44 classes": (6, 0.6, Symbolic(random_dissimilarity(0, CORINE, 0))),
+        "a dissimilarity in hundredths": (6, 0.6, Symbolic(random_dissimilarity(0, decimals=2))),
+        "a dissimilarity of 15 decimals": (6, 0.6, Symbolic(random_dissimilarity(0))),
+        "timing": (6, 0.6, Symbolic(TABLE_2, 1.5, years)),
+    }
+    for name, (dates, stay, comparison) in shapes.items():
+        codes = comparison.dissimilarity.codes
+        sequences = random_sequences(0, 10_000, (dates, dates), codes, stay)
+        seconds, _ = timed(lambda s=sequences, c=comparison: build_tree(s, None, c), 2)
+        yield within(f"Tree of 10,000 sequences, {name}", seconds)
+
+
+def judging():
+    sequences = random_sequences(0, 10_000, stay=0.6)
+    tree = cluster_sequences(sequences)
+    given = cut_into(tree, 8), sequences, Symbolic()
+    works = {
+        "Silhouette curve": lambda: silhouette_curve(tree, *given[1:]),
+        "Silhouettes, prototypes and cophenetic correlation": lambda: assess(tree, *given),
+        "Stability": lambda: stability(tree, *given),
+    }
+    for name, work in works.items():
+        yield within(f"{name}, 10,000 sequences", timed(work)[0])
+
+
+def fresh_processes():
+    import peers
+
+    seconds, peak, _ = in_new_process(60_000)
+    ours = f"{duration(seconds)}, {peak:.1f} GB"
+    met = seconds < 60 and peak < 12
+    yield Row("Tree of 60,000 sequences, compiling included", ours, goal="60 s, 12 GB", met=met)
+    yield within("Tree of 10,000 sequences, compiling included", in_new_process(10_000)[0])
+
+    sequences = random_sequences(0, 3000)
+    seconds, _, merges = in_new_process(3000, numba=False)
+    assert (merges == cluster_sequences(sequences).linkage).all()
+    table = peers.tanat_dtw(sequences, TABLE_2)
+    peer, _ = timed(lambda: peers.average_linkage(table()))
+    yield against("Tree of 3,000 sequences without numba", seconds, "TanaT, fastcluster", peer, 1)
+    yield within("Tree of 10,000 sequences without numba", in_new_process(10_000, numba=False)[0])
+
+
+def in_new_process(count, numba=True):
+    """Give the seconds, peak gigabytes and merges of a first tree, with nothing compiled before."""
+    spawn = multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(1, spawn) as pool:
+        return pool.submit(first_tree, count, numba, cache).result()
+
+
+def first_tree(count, numba, cache):
+    os.environ["NUMBA_CACHE_DIR"] = cache
+    if not numba:
+        sys.modules["numba"] = None
+    sequences = random_sequences(0, count)
+    seconds, tree = timed(lambda: cluster_sequences(sequences))
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    return seconds, int(status["VmHWM"].split()[0]) * 1024 / 1e9, tree.linkage
