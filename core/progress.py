@@ -42,6 +42,7 @@ class Progress:
     stage: str = ""
     start: float = 0.0
     end: float = 1.0
+    reports: bool = True
 
     def part(self, start: float, end: float, stage: str = "") -> Progress:
         """Begin the slice between two fractions of this one, under a new stage name if given."""
@@ -54,9 +55,14 @@ class Progress:
         for index, item in enumerate(items):
             yield item, self.part(index / len(items), (index + 1) / len(items))
 
+    def quiet(self) -> Progress:
+        """Give one that only checks, for inner steps whose fractions would move the bar back."""
+        return replace(self, reports=False)
+
     def done(self, fraction: float) -> None:
         """Report the finished fraction of this slice."""
-        self.listener.report(self.stage, self._at(fraction))
+        if self.reports:
+            self.listener.report(self.stage, self._at(fraction))
         self.check()
 
     def check(self) -> None:

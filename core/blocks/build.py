@@ -13,11 +13,11 @@ from .dating import dated_layers
 from .ground import series_ground, table_ground, tiled_ground
 from .inputs import clean_inputs, digest_of, is_one_table, read_inputs
 from .labels import with_codes
-from .plan import belongs, study_dates
+from .plan import study_dates
 from .reading import Layer
 from .result import Blocks
 from .snapshot import Snapshot
-from .study_area import check_in_area, chosen_area
+from .study_area import chosen_area
 from .surveying import footprints_of, measured
 
 
@@ -39,43 +39,28 @@ def build_blocks(
     layers = with_codes(layers)
 
     part = progress.part(0.45, 0.7, tr("Making the blocks"))
-    quiet = part.part(0, 0)
-    area = chosen_area(_of(layers, Role.AREA), quiet)
+    area = chosen_area(_of(layers, Role.AREA), part.quiet())
     if series := _of(layers, Role.SERIES):
-        ground = series_ground(series, dates, area, crs, quiet)
-        found = tuple(finding for layer in layers for finding in layer.findings)
-        whole, surveys = multi_polygon(ground.area), tuple(ground.surveys)
-        return Blocks(wkt_of(crs), whole, tuple(ground.wkbs), surveys, found, None, True, digest)
-    dated = dated_layers(
-        [x for x in layers if x.choice.role is not Role.AREA], dates, settings.undated, quiet
-    )
-    row_by_row = is_one_table([layer.snapshot for layer in layers])
-    if row_by_row:
-        ground = table_ground(_of(layers, Role.LABELLED), area, crs, quiet)
+        ground = series_ground(series, dates, area, crs, part.quiet())
+        surveys, changes = tuple(ground.surveys), None
     else:
-        ground = tiled_ground(dated, dates, area, settings.gap, crs, part)
-    found = tuple(
-        finding
-        for layer in (*_of(layers, Role.AREA), *(each.layer for each in dated))
-        for finding in layer.findings
-    )
-
-    part = progress.part(0.7, 0.75, tr("Measuring the blocks and their buildings"))
-    for date in dates:
-        if buildings := [x for x in _of(layers, Role.BUILDINGS) if belongs(x.choice, date)]:
-            check_in_area(buildings, ground.area, part.part(0, 0))
-    pool = footprints_of(dated, dates, part.part(0, 0))
-    surveys, changes = measured(
-        ground, pool, settings.open_space, progress.part(0.75, 1, part.stage)
-    )
+        dated = dated_layers(layers, dates, settings.undated, part.quiet())
+        layers = [each.layer for each in dated]
+        if is_one_table([layer.snapshot for layer in layers]):
+            ground = table_ground(_of(layers, Role.LABELLED), area, crs, part.quiet())
+        else:
+            ground = tiled_ground(dated, dates, area, settings.gap, crs, part)
+        part = progress.part(0.7, 1, tr("Measuring the blocks and their buildings"))
+        pool = footprints_of(dated, dates, ground.area, part.quiet())
+        surveys, changes = measured(ground, pool, settings.open_space, part.part(0.1, 1))
     return Blocks(
         wkt_of(crs),
         multi_polygon(ground.area),
         tuple(ground.wkbs),
         surveys,
-        (*found, *ground.findings),
+        (*(finding for layer in layers for finding in layer.findings), *ground.findings),
         changes,
-        row_by_row,
+        ground.row_by_row,
         digest,
     )
 

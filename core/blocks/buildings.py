@@ -35,6 +35,8 @@ class Buildings:
     """The building of each footprint in the pool; -1 if it is not there, or is in no block."""
     contacts: Ints
     """Two rows: the pairs of footprints that touch."""
+    shared: Floats
+    """The area that each of those pairs shares."""
 
 
 def buildings_by_date(
@@ -85,7 +87,7 @@ def _joined(
 ) -> Buildings:
     housed = np.flatnonzero(block >= 0)
     within = (block[contacts[0]] == block[contacts[1]]) & (block[contacts[0]] >= 0)
-    pairs, shared = contacts[:, within], shared[within]
+    pairs, overlap = contacts[:, within], shared[within]
     building = touching_groups(len(block), housed, pairs)
     members = housed[np.argsort(building[housed], kind="stable")]
     starts = run_starts(building[members])
@@ -104,13 +106,15 @@ def _joined(
     redone = members[fresh[building[members]]]
     shapes = pool.shapes.take(redone).grouped(run_starts(building[redone]))
     hull, elongation[fresh] = shapes.in_pieces(hull_figures, progress).T
-    overlaps = np.bincount(building[pairs[0]], shared, len(starts))
+    overlaps = np.bincount(building[pairs[0]], overlap, len(starts))
     size[fresh] = (np.add.reduceat(pool.areas[members], starts) - overlaps)[fresh]
-    deep = np.unique(building[pairs[0, shared > _SLIGHT * pool.areas[pairs].min(0)]])
+    deep = np.unique(building[pairs[0, overlap > _SLIGHT * pool.areas[pairs].min(0)]])
     bounds = np.append(starts, len(members))
     for row in deep[fresh[deep]]:
         progress.check()
         parts = write_polygons(pool.shapes.take(members[bounds[row] : bounds[row + 1]]))
         size[row] = QgsGeometry.unaryUnion([from_wkb(part) for part in parts]).area()
     convexity[fresh] = np.minimum(size[fresh] / hull, 1)
-    return Buildings(block[members[starts]], size, elongation, convexity, building, contacts)
+    return Buildings(
+        block[members[starts]], size, elongation, convexity, building, contacts, shared
+    )

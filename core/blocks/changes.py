@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Flags, Floats, Ints
+from ..geometry import overlapping_boxes
 from ..progress import Progress
 from .buildings import Buildings, touching_groups
 from .bulk.contacts import shared_areas
@@ -15,6 +16,10 @@ from .footprints import Footprints, nearby_pairs
 
 _DRIFT = 10.0
 """How far, in metres, two surveys may place one building apart."""
+_SHIFT = 30.0
+"""How far one whole survey may lie from another; its buildings agree on that within `_SCATTER`."""
+_SCATTER = 3.0
+_SAMPLE = 500
 _SIZE_RATIO = 1.5
 _COVERED = 1 / 3
 """The share of a footprint that the other date must cover for it to have stood then too."""
@@ -29,8 +34,12 @@ def changed_buildings(
     """
     then, now = pool.standing[step - 1], pool.standing[step]
     gone, new = np.flatnonzero(then & ~now), np.flatnonzero(now & ~then)
-    redrawn = _twins(pool, gone, new, progress)
+    redrawn = _twins(pool, gone, new, 2 * len(gone) > then.sum(), progress)
     redrawn |= _covered(pool, gone, new, redrawn, progress)
+    for buildings in before, after:
+        on_lasting = buildings.shared * (then & now)[buildings.contacts[::-1]]
+        cover = np.bincount(buildings.contacts.ravel(), on_lasting.ravel(), len(now))
+        redrawn |= cover >= (1 - _COVERED) * pool.areas
     spots, sizes = [], []
     for rows, buildings, sign in (new, after, 1), (gone, before, -1):
         rows = rows[~redrawn[rows] & (buildings.of_footprint[rows] >= 0)]
@@ -44,22 +53,42 @@ def changed_buildings(
     return np.concatenate(spots), np.concatenate(sizes)
 
 
-def _twins(pool: Footprints, gone: Ints, new: Ints, progress: Progress) -> Flags:
+def _twins(pool: Footprints, gone: Ints, new: Ints, resurveyed: bool, progress: Progress) -> Flags:
     """Flag footprints of the two dates that are each other's nearest, close, and alike in size."""
     twins = np.zeros(len(pool.areas), bool)
     if len(gone) and len(new):
-        centres = [(pool.boxes[rows, :2] + pool.boxes[rows, 2:]) / 2 for rows in (gone, new)]
-        back, forth = progress.in_threads(_nearest, [centres, centres[::-1]])
+        then, now = ((pool.boxes[rows, :2] + pool.boxes[rows, 2:]) / 2 for rows in (gone, new))
+        if resurveyed:
+            then += _common_shift(then, now, pool.areas[gone], pool.areas[new], progress)
+        back, forth = progress.in_threads(_nearest, [(then, now), (now, then)])
         mutual = np.flatnonzero(np.append(back, -1)[forth] == np.arange(len(gone)))
         pairs = np.array([gone[mutual], new[forth[mutual]]])
-        sizes = pool.areas[pairs]
-        twins[pairs[:, sizes.max(0) <= _SIZE_RATIO * sizes.min(0)]] = True
+        twins[pairs[:, _alike(*pool.areas[pairs])]] = True
     return twins
 
 
-def _nearest(places: list[Floats]) -> Ints:
+def _alike(one: Floats, other: Floats) -> Flags:
+    return np.maximum(one, other) <= _SIZE_RATIO * np.minimum(one, other)
+
+
+def _nearest(places: tuple[Floats, Floats]) -> Ints:
     tree = cKDTree(places[0], balanced_tree=False, compact_nodes=False)
     return tree.query(places[1], distance_upper_bound=_DRIFT)[1]
+
+
+def _common_shift(
+    then: Floats, now: Floats, sizes_then: Floats, sizes_now: Floats, progress: Progress
+) -> Floats:
+    """Give the shift that lays most buildings of one survey on like ones of the other, if any."""
+    sample = np.argsort(sizes_then)[:: len(then) // _SAMPLE + 1]
+    young, old = overlapping_boxes(np.tile(now, 2), np.tile(then[sample], 2), _SHIFT, progress)
+    old = sample[old]
+    shifts = (now[young] - then[old])[_alike(sizes_then[old], sizes_now[young])]
+    votes = cKDTree(shifts).query_ball_point(shifts, _SCATTER, return_length=True)
+    if votes.max(initial=0) < max(len(sample) / 2, 3):
+        return np.zeros(2)
+    best = shifts[votes == votes.max()]
+    return best[np.hypot(*best.T).argmin()]
 
 
 def _covered(pool: Footprints, gone: Ints, new: Ints, twins: Flags, progress: Progress) -> Flags:

@@ -10,9 +10,9 @@ from qgis.core import (
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
+    QgsDatumTransform,
     QgsDistanceArea,
     QgsPointXY,
-    QgsRectangle,
 )
 
 from ..arrays import Floats
@@ -36,11 +36,13 @@ _SAMPLE = 2_000
 def working_crs(layers: Sequence[Layer]) -> QgsCoordinateReferenceSystem:
     """Choose the inputs' own CRS if it is true there, the latest date's first; else a UTM zone.
 
-    Ground too wide for a zone gets an equal-area projection, so that its hectares are true.
+    Ground too wide for a zone gets an equal-area projection.
     """
     areas = [layer for layer in layers if layer.choice.role is Role.AREA]
     ground = [layer for layer in layers if layer.choice.role in GROUND]
-    places = np.concatenate([_in_degrees(layer) for layer in areas or ground])
+    places = np.concatenate(
+        [in_degrees(_sample(layer), layer.snapshot) for layer in areas or ground]
+    )
     if not len(places):
         return layers[0].snapshot.crs
     (west, x, east), (south, y, north) = np.percentile(pairs_of(places), [2, 50, 98], axis=0).T
@@ -67,9 +69,9 @@ def projected(
     points: Points, snapshot: Snapshot, crs: QgsCoordinateReferenceSystem, progress: Progress
 ) -> Points:
     """Bring a layer's points into a CRS, or refuse a layer whose own CRS cannot be right."""
-    moved = _moved(points, snapshot.crs, crs, snapshot.transform_context, progress)
+    placed = moved(points, snapshot.crs, crs, snapshot.transform_context, progress)
     on_earth = not snapshot.crs.isGeographic() or (np.abs(pairs_of(points)) <= (360, 100)).all()
-    if not (on_earth and np.isfinite(moved).all()):
+    if not (on_earth and np.isfinite(placed).all()):
         raise StudyError(
             tr(
                 "The coordinates of the layer “{layer}” do not fit its CRS, {crs}.",
@@ -78,30 +80,17 @@ def projected(
             ),
             tr("Set the one that it was drawn in: right-click the layer, then Layer CRS."),
         )
-    return moved
+    return placed
 
 
-def box_around(areas: Sequence[Layer], snapshot: Snapshot) -> QgsRectangle | None:
-    """Give a box round the study area in a layer's CRS, if it spares reading much of the layer."""
-    points = np.concatenate(
-        [
-            np.zeros(0, complex),
-            *(
-                _moved(_sample(area), area.snapshot.crs, snapshot.crs, snapshot.transform_context)
-                for area in areas
-            ),
-        ]
-    )
-    if not len(points) or not np.isfinite(points).all():
-        return None
-    box = line_through(points).boundingBox()
-    box.grow(max(box.width(), box.height()) / 10)
-    return box if 2 * box.area() < snapshot.extent.area() else None
+def in_degrees(points: Points, snapshot: Snapshot) -> Points:
+    """Give the longitude and latitude of a few of a layer's points."""
+    return projected(points, snapshot, _degrees(), SILENT)
 
 
 def north_to_south(points: Points, sizes: Floats, crs: QgsCoordinateReferenceSystem) -> Floats:
     """Give a key that sorts places alike in any CRS. A slant and the size break ties."""
-    degrees = _moved(points, crs, _degrees(), QgsCoordinateTransformContext())
+    degrees = moved(points, crs, _degrees(), QgsCoordinateTransformContext())
     return 0.0173 * degrees.real - degrees.imag + 1e-8 * np.sqrt(sizes)
 
 
@@ -110,40 +99,40 @@ def _degrees() -> QgsCoordinateReferenceSystem:
 
 
 def _sample(layer: Layer) -> Points:
-    """Give points spread over a layer, its extremes among them, whatever the features' order."""
-    points = layer.parts.points[np.isfinite(layer.parts.points)]
-    if len(points) <= _SAMPLE:
-        return points
-    extremes = np.concatenate([pairs_of(points).argmin(0), pairs_of(points).argmax(0)])
-    bits = pairs_of(points).view(np.uint64).sum(1)
-    return np.append(points[extremes], points[bits % np.uint64(len(points) // _SAMPLE | 1) == 0])
+    """Give points spread over a layer, whatever the order of its features."""
+    points = layer.parts.points[layer.parts.starts if len(layer.parts) > _SAMPLE else slice(None)]
+    points = np.sort(points[np.isfinite(points)])
+    return points[:: len(points) // _SAMPLE + 1]
 
 
-def _in_degrees(layer: Layer) -> Points:
-    return projected(_sample(layer), layer.snapshot, _degrees(), SILENT)
-
-
-def _moved(
+def moved(
     points: Points,
     source: QgsCoordinateReferenceSystem,
     target: QgsCoordinateReferenceSystem,
     context: QgsCoordinateTransformContext,
     progress: Progress = SILENT,
 ) -> Points:
-    """Transform points. Those that cannot be are not finite."""
-    if source == target:
+    """Transform points as the project does. Those that cannot be transformed are not finite."""
+    if source == target or not len(points):
         return points
-    transform, moved = QgsCoordinateTransform(source, target, context), np.empty_like(points)
-    for start in range(0, len(points), POINTS_AT_ONCE):
-        progress.check()
-        batch = slice(start, start + POINTS_AT_ONCE)
-        line = line_through(points[batch])
-        try:
-            line.transform(transform)
-            moved[batch] = read_shapes([to_wkb(line)])[0].points
-        except QgsCsException:
-            moved[batch] = np.nan
-    return moved
+    transform = QgsCoordinateTransform(source, target, context)
+    if not np.isfinite(_transformed(points[:1], transform)).all():
+        # Where PROJ is set to fetch its grids and is offline, only an operation without one works.
+        operations = QgsDatumTransform.operations(source, target)
+        transform.setCoordinateOperation(next((o.proj for o in operations if not o.grids), ""))
+    batches = np.split(points, range(POINTS_AT_ONCE, len(points), POINTS_AT_ONCE))
+    return np.concatenate(
+        [_transformed(b, transform) for b in progress.each(batches, len(batches))]
+    )
+
+
+def _transformed(points: Points, transform: QgsCoordinateTransform) -> Points:
+    line = line_through(points)
+    try:
+        line.transform(transform)
+    except QgsCsException:
+        return points * np.nan
+    return read_shapes([to_wkb(line)])[0].points
 
 
 def _is_true(crs: QgsCoordinateReferenceSystem, places: Points) -> bool:
@@ -156,8 +145,8 @@ def _is_true(crs: QgsCoordinateReferenceSystem, places: Points) -> bool:
         ruler.measureLine(QgsPointXY(*start), QgsPointXY(*end))
         for start, end in zip(pairs_of(starts), pairs_of(ends))
     ]
-    moved = _moved(np.append(starts, ends), _degrees(), crs, context)
-    if not np.isfinite(moved).all():
+    placed = moved(np.append(starts, ends), _degrees(), crs, context)
+    if not np.isfinite(placed).all():
         return False
-    drawn = np.abs(moved[len(starts) :] - moved[: len(starts)])
+    drawn = np.abs(placed[len(starts) :] - placed[: len(starts)])
     return bool(np.allclose(drawn, true, rtol=_SCALE_ERROR))

@@ -64,11 +64,12 @@ def dated_layers(
 
 
 def _by_field(dated: Dated) -> bool:
-    return dated.layer.choice.date is None and bool(dated.layer.choice.start_field)
+    choice = dated.layer.choice
+    return choice.date is None and choice.role is not Role.AREA and bool(choice.start_field)
 
 
 def _years(layer: Layer, field: str) -> Floats:
-    if not field or layer.choice.date is not None:
+    if field not in layer.columns or layer.choice.date is not None:
         return np.full(len(layer.parts), np.nan)
     return years_of(layer.columns[field], layer.choice.name, field)[layer.rows]
 

@@ -25,7 +25,8 @@ from .plan import READY_MADE, belongs, names_of
 from .reading import Layer
 from .ready_made import tile_ready_made
 from .result import Survey
-from .rows import Places, places_of, series_of
+from .rows import Places, places_of
+from .series import series_of
 from .study_area import check_in_area, common_ground, ground_around, outside_area
 from .tiling import Tiling, tile_networks
 
@@ -39,6 +40,7 @@ class Ground:
     wkbs: Sequence[bytes]
     surveys: Sequence[Survey]
     findings: Sequence[Finding] = ()
+    row_by_row: bool = False
 
 
 def tiled_ground(
@@ -50,14 +52,14 @@ def tiled_ground(
     progress: Progress,
 ) -> Ground:
     """Make blocks from networks, or from ready-made ones at the dates that have some."""
+    quiet = progress.quiet()
     makers = {date: _makers(layers, date) for date in dates}
     if area is not None:
-        for some in {tuple(each) for each in makers.values()}:
-            check_in_area([each.layer for each in some], area, progress)
+        for some in dict.fromkeys(map(tuple, makers.values())):
+            check_in_area([each.layer for each in some], area, quiet)
     ground = area or common_ground({d: _standing(makers[d], d) for d in dates}, progress)
     water = [each for each in layers if each.layer.choice.role is Role.WATER]
     fields = shared_numbers([each.layer.snapshot for each in layers])
-    quiet = progress.part(0, 0)
 
     def tile(date: int) -> Tiling:
         wet, given = [each.at(date) for each in water], [each.at(date) for each in makers[date]]
@@ -68,13 +70,13 @@ def tiled_ground(
 
     # Dates at which the same features stand share one tiling.
     states = [(*makers[d], *(x.standing(d).tobytes() for x in (*makers[d], *water))) for d in dates]
-    first_dates = dict(zip(states[::-1], dates[::-1]))
+    first_dates = {state: dates[states.index(state)] for state in states}
     made = dict(zip(first_dates, progress.in_threads(tile, list(first_dates.values()))))
     tilings = [made[state] for state in states]
 
     every = joined([tiling.polygons for tiling in made.values()])
-    keys, firsts = np.unique(every.in_pieces(fingerprints, progress), return_index=True)
-    order = _order(every.take(firsts), True, crs, progress)
+    keys, firsts = np.unique(every.in_pieces(fingerprints, quiet), return_index=True)
+    order = _order(every.take(firsts), True, crs, quiet)
     outlines, numbers = every.take(firsts[order]), np.argsort(order)
     surveys = [
         _survey(date, numbers[np.searchsorted(keys, fingerprints(tiling.polygons))], tiling)
@@ -172,4 +174,4 @@ def _as_ground(
         raise outside_area(layers)
     wkbs = [places.wkbs[row] for row in order]
     area = area or ground_around(places.shapes)
-    return Ground(area, places.shapes.take(order), wkbs, ()), order
+    return Ground(area, places.shapes.take(order), wkbs, (), row_by_row=True), order

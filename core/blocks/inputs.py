@@ -12,7 +12,8 @@ from qgis.core import QgsCoordinateReferenceSystem
 from ..progress import Progress
 from .choices import BlockSettings, Role
 from .cleaning import cleaned
-from .crs import box_around, wkt_of
+from .crs import wkt_of
+from .placing import box_around, check_placed
 from .plan import READY_MADE
 from .reading import Layer, number_fields, read_layer
 from .snapshot import Snapshot
@@ -31,6 +32,7 @@ def read_inputs(
         if each.choice.role is Role.AREA or not dates or each.choice.date in (None, *dates)
     ]
     used.sort(key=lambda each: (each.choice.role, repr(replace(each.choice, layer_id=""))))
+    check_placed(used)
     fields = shared_numbers(used)
     marks = np.cumsum([0, *(max(each.count, 1) for each in used)])
     layers: list[Layer] = []
@@ -56,8 +58,7 @@ def clean_inputs(
         if first := done.get(_source(snapshot)):
             layers[index] = replace(first, snapshot=snapshot, findings=())
         else:
-            part = progress.part(index / len(layers), (index + 1) / len(layers))
-            layers[index] = done[_source(snapshot)] = cleaned(layers[index], crs, part)
+            layers[index] = done[_source(snapshot)] = cleaned(layers[index], crs, progress.quiet())
 
 
 def digest_of(layers: Sequence[Layer], settings: BlockSettings, progress: Progress) -> str:

@@ -118,7 +118,7 @@ def read_layer(
         ids += map(QgsFeature.id, features)
         wkbs += [feature.geometry().asWkb().data() for feature in features]
         for name, index in indexes.items():
-            values[name] += [_plain(feature[index]) for feature in features]
+            values[name] += [plain_value(feature[index]) for feature in features]
         for kind, test in tests.items():
             answers[kind] += map(test, features)
         if len(wkbs) >= _PARSED_AT_ONCE:
@@ -152,7 +152,8 @@ def _in_batches(
         features.close()
 
 
-def _plain(value: object) -> object:
+def plain_value(value: object) -> object:
+    """Give a field's value as a number or a text, dates in ISO form, and None for NULL."""
     if isinstance(value, (int, float, str)):
         return value
     if isinstance(value, (QDate, QDateTime)):
@@ -207,6 +208,6 @@ def _as_test(expression: QgsExpression, snapshot: Snapshot) -> Callable[[QgsFeat
                 tr("Correct it in the expression builder."),
                 expression.parserErrorString() or expression.evalErrorString(),
             )
-        return bool(_plain(answer))
+        return bool(plain_value(answer))
 
     return test

@@ -7,20 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..classes.codes import class_code
-from ..errors import StudyError
-from ..formats.typed_numbers import read_numbers
+from ..arrays import Ints
 from ..geometry import from_wkb, polygons_only, prepared, to_wkb
 from ..progress import Progress
-from ..words import tr
-from .bulk.figures import fingerprints, oriented
+from .bulk.figures import oriented
 from .bulk.runs import run_starts
-from .bulk.shapes import Shapes, joined
+from .bulk.shapes import Shapes
 from .bulk.wkb import multi_line, multi_polygon, read_shapes
-from .plan import check_date_count
 from .reading import Layer
-from .years import years_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,51 +46,6 @@ def places_of(layer: Layer, area: Shapes | None, progress: Progress) -> Places:
     return places_of(cut, None, progress)
 
 
-def series_of(
-    layers: Sequence[Layer], dates: Sequence[int], area: Shapes | None, progress: Progress
-) -> tuple[Places, tuple[int, ...], Floats]:
-    """Give the places, the dates (the table's own, if none is given), and a value for each pair.
-
-    Rows of a long table, or of several layers, are one place if they have one key or, with no key
-    field, one geometry. A place has the geometry of its latest row.
-    """
-    distinct = {layer.snapshot.layer_id: layer for layer in layers}
-    found = {name: places_of(layer, area, progress) for name, layer in distinct.items()}
-    tables = [found[layer.snapshot.layer_id] for layer in layers]
-    wide = len(found) == 1 and layers[0].choice.date is not None
-    keys = np.concatenate([t.rows if wide else _keys(x, t) for x, t in zip(layers, tables)])
-    when = np.concatenate([_dates(layer)[table.rows] for layer, table in zip(layers, tables)])
-    values = np.concatenate([_values(x, progress)[t.rows] for x, t in zip(layers, tables)])
-    dates = tuple(dates or np.unique(when[~np.isnan(when)]).astype(int).tolist())
-    check_date_count(dates, [layer.choice for layer in layers])
-
-    shapes = joined([table.shapes for table in tables])
-    latest_first = np.lexsort((fingerprints(shapes), -when))
-    _, first, place = np.unique(keys[latest_first], return_index=True, return_inverse=True)
-    when, values = when[latest_first], values[latest_first]
-    given = np.flatnonzero(np.isin(when, dates) & np.isfinite(values))
-    cells = place[given], np.searchsorted(dates, when[given])
-    grid = np.full((len(first), len(dates)), np.nan)
-    grid[cells] = values[given]
-    for record in given[grid[cells] != values[given]][:1]:
-        sources = [(layer, row) for layer, table in zip(layers, tables) for row in table.rows]
-        layer, row = sources[latest_first[record]]
-        raise StudyError(
-            tr(
-                "The place of feature {feature} has several values for {date} in “{layer}”.",
-                feature=layer.ids[row],
-                date=int(when[record]),
-                layer=layer.choice.name,
-            ),
-            tr(
-                "Keep one row for each place and year, or number the dates in a field of their own."
-            ),
-        )
-    wkbs, chosen = [wkb for table in tables for wkb in table.wkbs], latest_first[first]
-    places = Places(shapes.take(chosen), [wkbs[row] for row in chosen], chosen, tables[0].closed)
-    return places, dates, grid
-
-
 def _clipped(wkbs: Sequence[bytes], area: Shapes, closed: bool, progress: Progress) -> list[bytes]:
     whole = from_wkb(multi_polygon(area))
     engine, pieces = prepared(whole), []
@@ -114,40 +63,3 @@ def _clipped(wkbs: Sequence[bytes], area: Shapes, closed: bool, progress: Progre
         else:
             pieces.append(b"")
     return pieces
-
-
-def _keys(layer: Layer, places: Places) -> np.ndarray:
-    """Give each row's key as text. A row with none is known by its geometry."""
-    names = layer.columns[layer.choice.key_field] if layer.choice.key_field else None
-    keys = (names and class_code(names[row]) for row in places.rows)
-    return np.array(
-        [key or f" {mark}" for key, mark in zip(keys, fingerprints(places.shapes))], str
-    )
-
-
-def _dates(layer: Layer) -> Floats:
-    choice = layer.choice
-    if choice.date is not None:
-        return np.full(len(layer.ids), float(choice.date))
-    column = layer.columns[choice.start_field]
-    years = years_of(column, choice.name, choice.start_field)
-    # Beside step 1, a step 0 is no placeholder.
-    return np.where([value in (0, "0") for value in column], 0, years) if 1 in years else years
-
-
-def _values(layer: Layer, progress: Progress) -> Floats:
-    field = layer.choice.value_field
-    column = layer.columns[field]
-    if not any(isinstance(value, str) for value in column):
-        return np.array(column, float)
-
-    def name_cell(row: int) -> str:
-        return tr(
-            "the field “{field}” of feature {feature} in “{layer}”",
-            field=field,
-            feature=layer.ids[row],
-            layer=layer.choice.name,
-        )
-
-    texts = ["" if value is None else str(value) for value in column]
-    return read_numbers(texts, name_cell, "", progress)

@@ -10,7 +10,7 @@ from qgis.core import QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSo
 
 from ..progress import Progress
 from . import vocabulary as usual
-from .reading import _plain as plain_value
+from .reading import plain_value
 from .vocabulary import fields_like
 from .years import year_of
 

@@ -18,6 +18,7 @@ from .bulk.locate import locate
 from .bulk.noding import graph_of
 from .bulk.shapes import Shapes, joined
 from .bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
+from .placing import nothing_in_common
 from .plan import names_of
 from .reading import Layer
 
@@ -55,10 +56,7 @@ def common_ground(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> 
             )
         common = hull if common is None else polygons_only(common.intersection(hull))
         if common.area() < 1:
-            raise StudyError(
-                tr("{layers} have no ground in common.", layers=names_of(so_far)),
-                tr("Check that they show the same place, and that each has the right CRS."),
-            )
+            raise nothing_in_common(so_far)
     return oriented(shapes_of([common]))
 
 

@@ -11,22 +11,29 @@ from ..arrays import Floats
 from ..progress import Progress
 from .buildings import Buildings, buildings_by_date
 from .bulk.locate import locate
-from .bulk.shapes import NO_SHAPES
+from .bulk.shapes import NO_SHAPES, Shapes
 from .changes import changed_buildings
 from .choices import Role
 from .dating import Dated
 from .footprints import Footprints, pooled
 from .ground import Ground
 from .measures import building_measures, open_space, shape_measures, street_measures
+from .plan import belongs
 from .result import BuildingChanges, Survey
+from .study_area import check_in_area
 
 _DECIMALS = 6
 """Sums differ in their last bits with the order of the features."""
 
 
-def footprints_of(layers: Sequence[Dated], dates: Sequence[int], progress: Progress) -> Footprints:
-    """Pool the building layers, which may be none."""
+def footprints_of(
+    layers: Sequence[Dated], dates: Sequence[int], area: Shapes, progress: Progress
+) -> Footprints:
+    """Pool the building layers, which may be none. Refuses a date whose layers are elsewhere."""
     given = [each for each in layers if each.layer.choice.role is Role.BUILDINGS]
+    serving = (tuple(x.layer for x in given if belongs(x.layer.choice, date)) for date in dates)
+    for some in filter(None, dict.fromkeys(serving)):
+        check_in_area(some, area, progress)
     standing = [[each.standing(date) for each in given] or [np.zeros(0, bool)] for date in dates]
     return pooled([each.layer.parts for each in given] or [NO_SHAPES], standing, progress)
 
@@ -39,14 +46,14 @@ def measured(
     Blocks that come with a class get only the measures that their layers can give.
     """
     built, to_classify = bool(len(pool.areas)), ground.surveys[0].labels is None
-    of_outline = shape_measures(ground.outlines, progress.part(0, 0.03))
+    quiet = progress.quiet()
+    of_outline = shape_measures(ground.outlines, quiet)
     if to_classify:
-        of_outline |= street_measures(ground.outlines, progress.part(0.03, 0.1))
+        of_outline |= street_measures(ground.outlines, quiet)
     surveys, changes, before = [], [], None
     numbers = [survey.blocks for survey in ground.surveys]
-    quiet = progress.part(0.1, 0.1)
     by_date = zip(ground.surveys, buildings_by_date(pool, ground.outlines, numbers, quiet))
-    for step, (survey, buildings) in enumerate(progress.part(0.1, 1).each(by_date, len(numbers))):
+    for step, (survey, buildings) in enumerate(progress.each(by_date, len(numbers))):
         own = {name: values[survey.blocks] for name, values in of_outline.items()}
         housing = building_measures(buildings, own["area"])
         if with_open_space:

@@ -15,7 +15,11 @@ from ..words import tr
 _LATEST = 2200
 # What spreadsheets and databases show for an empty date.
 _PLACEHOLDERS = re.compile(r"1899-12-3[01]|3[01]/12/1899|12/3[01]/1899")
-_YEAR = re.compile(r"(?<![0-9])([0-9]{4})(?:[01][0-9](?:[0-3][0-9](?:[0-9]{6})?)?)?(?![0-9])")
+_MONTH = "(?:0[0-9]|1[0-2])"
+_YEAR = re.compile(
+    rf"(?<![0-9])(?:([12][0-9]{{3}})(?:{_MONTH}(?:[0-3][0-9](?:[0-9]{{6}})?)?)?"
+    rf"|[0-3]?[0-9]{_MONTH}([12][0-9]{{3}}))(?![0-9])"
+)
 _SHORT_DATE = re.compile(r"(?!0+\W0+\W0+)[0-9]{1,2}([/.-])\w{1,4}\1[0-9]{2}(?![0-9])")
 _MILLISECONDS = re.compile(r"-[0-9]{10,14}|[0-9]{11,13}")
 _WHOLE = re.compile(r"-?[0-9]{1,4}")
@@ -33,8 +37,7 @@ def year_of(value: object) -> int | None:
         year = int(text)
     else:
         found = _YEAR.search(text)
-        year = int(found[1]) if found and not _PLACEHOLDERS.match(text) else 0
-        year *= year > 100
+        year = int(found[1] or found[2]) if found and not _PLACEHOLDERS.match(text) else 0
     return year if 0 < year <= _LATEST else None
 
 

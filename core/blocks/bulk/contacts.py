@@ -22,6 +22,9 @@ _TINY = np.float32(1e-12)
 
 def shared_areas(shapes: Shapes, first: Ints, second: Ints, progress: Progress) -> Floats:
     """Measure the overlap of pairs of oriented polygons."""
+    # Rounding depends on which comes first, so their places decide that, and not their rows.
+    swap = shapes.points[shapes.starts[first]] > shapes.points[shapes.starts[second]]
+    first, second = np.where(swap, second, first), np.where(swap, first, second)
     return _over_edges(_shared_area, np.add, shapes, first, second, progress)
 
 
@@ -32,11 +35,9 @@ def outline_gaps(shapes: Shapes, first: Ints, second: Ints, progress: Progress) 
 
 def surely_valid(polygons: Shapes, progress: Progress) -> Flags:
     """Tell the small polygons of one ring whose edges meet only their two neighbours."""
-    edges = polygons.sizes - 1
-    valid = (np.diff(polygons.firsts) == 1) & (edges >= 3) & (edges <= _FEW_EDGES)
+    valid = (np.diff(polygons.firsts) == 1) & (polygons.sizes - 1 <= _FEW_EDGES)
     rows = np.flatnonzero(valid)
-    meetings = _over_edges(_meetings, np.add, polygons, rows, rows, progress)
-    valid[rows] = meetings == 3 * edges[rows]
+    valid[rows] = _over_edges(_is_simple, np.minimum, polygons, rows, rows, progress) > 0
     return valid
 
 
@@ -121,10 +122,12 @@ def _gap(one: Edges, other: Edges) -> NDArray:
     return np.sqrt(np.minimum(squared(one, other), squared(other, one)))
 
 
-def _meetings(one: Edges, same: Edges) -> NDArray:
-    """Count the ordered pairs of one polygon's edges that meet, or lie on one line."""
+def _is_simple(one: Edges, same: Edges) -> NDArray:
+    """Count the pairs of one polygon's edges that meet, or lie on one line: three for each edge."""
     dx, dy = one[2] - one[0], one[3] - one[1]
     tails = dx * (same[1] - one[1]) - dy * (same[0] - one[0])
     heads = dx * (same[3] - one[1]) - dy * (same[2] - one[0])
-    straddles = (tails * heads <= 0) & ((dx != 0) | (dy != 0))
-    return (straddles & straddles.swapaxes(0, 1)).sum((0, 1))
+    real = (dx != 0) | (dy != 0)
+    straddles = (tails * heads <= 0) & real
+    meetings = (straddles & straddles.swapaxes(0, 1)).sum((0, 1))
+    return (meetings == 3 * real.sum((0, 1))) & tails.any((0, 1))

@@ -72,9 +72,12 @@ def inner_points(polygons: Shapes) -> Points:
 
 
 def fingerprints(shapes: Shapes) -> Keys:
-    """Give shapes with the same edges the same number, wherever and whichever way they start."""
-    bits = pairs_of(shapes.points + 0.0).view(np.uint64)
-    keys = _scrambled(_scrambled(bits[:, 0]) + bits[:, 1]) | np.uint64(1)
+    """Give shapes with the same edges the same number, wherever and whichever way they start.
+
+    Points are rounded to about a millimetre, since reprojection blurs their last digits.
+    """
+    cells = np.floor(pairs_of(shapes.points) * 1024 + 0.3183).astype(np.int64).view(np.uint64)
+    keys = _scrambled(_scrambled(cells[:, 0]) + cells[:, 1]) | np.uint64(1)
     following = np.roll(keys, -1)
     edges = np.where(keys == following, np.uint64(0), _scrambled(keys * following))
     edges[shapes.rings[1:] - 1] = 0

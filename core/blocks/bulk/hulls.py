@@ -42,7 +42,8 @@ def convex_hulls(shapes: Shapes) -> Shapes:
         furthest = best_of_runs(outside[kept], sides)
         split, apexes = sides[furthest], rest[furthest]
         rank = owners(np.diff(run_starts(sides), append=len(sides)))
-        beyond = ((points[rest] - points[apexes][rank]) * along[sides].conj()).real > 0
+        onward = points[corners[split + 1]] - points[apexes]
+        beyond = cross(points[rest] - points[apexes][rank], onward[rank]) > 0
         corners = np.insert(corners, split + 1, apexes)
         sides = sides + rank + beyond
     sizes = np.bincount(owner[corners], minlength=len(shapes))

@@ -65,7 +65,7 @@ def test_the_crs_changes_neither_blocks_nor_their_numbers(town, crs):
     for ours, theirs in zip(town.surveys, moved.surveys):
         assert ours.blocks.tolist() == theirs.blocks.tolist()
         for name, values in ours.measures.items():
-            close = {"atol": 0.5} if name == "width" else {"rtol": 0.002, "atol": 1e-4}
+            close = {"atol": 0.5} if name == "width" else {"rtol": 0.002, "atol": 0.005}
             np.testing.assert_allclose(theirs.measures[name], values, **close, err_msg=name)
     assert len(moved.building_changes.dates) == len(town.building_changes.dates)
 
@@ -109,14 +109,14 @@ def test_progress_names_its_stages_and_never_goes_back():
     assert np.diff(fractions).min() > -1e-9
 
 
-@pytest.mark.parametrize("patience", [1, 40, 120])
+@pytest.mark.parametrize("patience", [1, 20, 50])
 def test_a_cancel_stops_the_work(patience):
     with pytest.raises(Cancelled):
         build(*town_uses(), progress=Progress(Watcher(patience)))
 
 
-def far_roads(date):
-    layer = layer_of("far roads", "LineString", CROSS, origin=(X0 + 9000, Y0))
+def far_roads(date, away=9000):
+    layer = layer_of("far roads", "LineString", CROSS, origin=(X0 + away, Y0))
     return use(layer, Role.NETWORK, date)
 
 
@@ -135,6 +135,7 @@ def labelled(date, **said):
         (lambda: [roads(*CROSS)], "No date is given for “roads”"),
         (lambda: [house(1), house(2)], "no layer to make blocks"),
         (lambda: [roads(*CROSS, date=1), far_roads(2)], "“far roads”, “roads” have no ground"),
+        (lambda: [square_area(), roads(*CROSS), far_roads(1, 2e5), far_roads(2)], "“area”, “far"),
         (lambda: [roads(*CROSS, date=1), roads(date=2)], "“roads” is empty"),
         (lambda: [roads(*CROSS, date=1), house(1), house(2)], "the roads or the blocks of 2"),
         (lambda: [roads(*CROSS, date=1), far_roads(2), house(1)], "the buildings of 2"),

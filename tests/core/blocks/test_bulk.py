@@ -87,7 +87,11 @@ def test_figures_equal_those_of_geos(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_smallest_rectangle_equals_trying_every_side_of_the_hull(seed):
-    made, shapes = stars(seed)
+    random = np.random.default_rng(seed)
+    clouds = (random.normal(0, (40, 5), (random.integers(3, 30), 2)) @ [1, 1j] for _ in range(200))
+    made = [polygon(FAR + cloud * np.exp(7j * random.random())) for cloud in clouds]
+    made += stars(seed)[0]
+    shapes = shapes_of(made)
     for geometry, (area, elongation) in zip(made, hull_figures(shapes)):
         hull = geometry.convexHull()
         points = np.array([complex(p.x(), p.y()) for p in hull.vertices()]) - FAR
@@ -132,7 +136,7 @@ def test_what_is_surely_valid_is_valid_for_geos():
 
 def test_a_fingerprint_ignores_the_start_and_the_direction_only():
     ring = FAR + np.array([0, 8, 8 + 8j, 8j])
-    rings = ring, np.roll(ring, 1), ring[::-1], ring + 1e-6, ring[[0, 2, 1, 3]]
+    rings = ring, np.roll(ring, 1), ring[::-1], ring + 0.002, ring[[0, 2, 1, 3]]
     keys = figures.fingerprints(shapes_of([polygon(each) for each in rings]))
     assert (keys == keys[0]).tolist() == [True, True, True, False, False]
 

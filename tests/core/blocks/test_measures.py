@@ -22,9 +22,19 @@ def test_a_worked_example():
     south = {name: values[1] for name, values in measures.items()}
     assert south == pytest.approx(
         {
-            **{"area": 20000, "elongation": 0.5, "convexity": 1, "width": 50, "roundabout": 0},
-            **{"buildings": 4, "density": 0.05, "large_share": 0.5, "water": 0},
-            **{"size_mean": 250, "size_min": 100, "size_max": 400, "size_median": 300},
+            "area": 20000,
+            "elongation": 0.5,
+            "convexity": 1,
+            "width": 50,
+            "roundabout": 0,
+            "buildings": 4,
+            "density": 0.05,
+            "large_share": 0.5,
+            "water": 0,
+            "size_mean": 250,
+            "size_min": 100,
+            "size_max": 400,
+            "size_median": 300,
             "size_sd": np.std([100, 200, 300, 400]),
             "elongation_mean": (100 + 400 / 4 + 300 + 200 / 2) / 1000,
             "elongation_sd": np.std([1, 0.25, 1, 0.5]),

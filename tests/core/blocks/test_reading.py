@@ -139,7 +139,7 @@ def test_curves_with_z_and_m_cut_blocks():
         ("EPSG:4326", (-10, 36), 20, False),
         ("EPSG:3857", (1_100_000, 8_400_000), 1000, False),
         ("EPSG:3857", (0, 0), 1000, False),
-        ("EPSG:2263", (990_000, 200_000), 2000, False),
+        ("PROJ:+proj=utm +zone=18 +datum=WGS84 +units=us-ft", (1.9e6, 1.48e7), 2000, False),
     ],
 )
 def test_areas_are_true_in_any_crs(crs, origin, side, kept):

@@ -60,7 +60,7 @@ def elongation(shape):
     points = np.array(shape.convex_hull.exterior.coords) @ [1, 1j]
     turned = (points - points[0]) / np.exp(1j * np.angle(np.diff(points)))[:, None]
     sides = np.sort([np.ptp(turned.real, axis=1), np.ptp(turned.imag, axis=1)], axis=0)
-    return np.divide(*sides[:, sides.prod(0).argmin()])
+    return np.divide(*sides[:, sides.prod(0) < sides.prod(0).min() * 1.000001]).max()
 
 
 def test_measures_of_bubenec_equal_those_from_shapely(shared_data):
