@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass, field
 from enum import Enum
+from typing import Any
 
 from ..blocks.choices import BlockSettings, LayerChoice, Role, Undated
 from ..classes.dissimilarity import Dissimilarity
@@ -35,6 +36,8 @@ class TreeSettings:
     weighting: Weighting = Weighting.PATHS
     only_changed: bool = False
     leave_out_networks: bool = False
+    pairs: tuple[tuple[tuple[str, ...], tuple[str, ...], bool], ...] = ()
+    """Pairs of histories that the planner marked as alike or not, to teach the dissimilarity."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,14 @@ class Settings:
         tree.update(
             paths=PathRule(tree["paths"]),
             dissimilarity=table
-            and Dissimilarity(tuple(table["codes"]), tuple(map(tuple, table["values"]))),
+            and Dissimilarity(tuple(table["codes"]), as_tuples(table["values"])),
             measures=tuple(tree["measures"]),
             weighting=Weighting(tree["weighting"]),
+            pairs=as_tuples(tree["pairs"]),
         )
         return cls(**{**saved, "blocks": BlockSettings(**blocks), "tree": TreeSettings(**tree)})
+
+
+def as_tuples(value: Any) -> Any:
+    """Turn JSON's nested lists back into the tuples that they were."""
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value

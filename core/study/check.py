@@ -1,0 +1,114 @@
+"""The data check in planners' words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..classes.codes import MISSING
+from ..findings import Finding, Kind
+from ..words import hectares, later, number, tr, trn
+from .study import Study
+
+_COUNTED = {
+    Kind.GAPS_CLOSED: (
+        later("{n} gap between lines was closed"),
+        later("{n} gaps between lines were closed"),
+    ),
+    Kind.SPECKS_MERGED: (
+        later("{n} speck or sliver joined a neighbouring block"),
+        later("{n} specks and slivers joined a neighbouring block"),
+    ),
+    Kind.TUNNELS: (
+        later("{n} tunnel or culvert cuts no block"),
+        later("{n} tunnels and culverts cut no block"),
+    ),
+    Kind.LEFT_OUT: (
+        later("{n} feature was left out as you asked"),
+        later("{n} features were left out as you asked"),
+    ),
+    Kind.REPAIRED: (
+        later("{n} invalid shape was repaired"),
+        later("{n} invalid shapes were repaired"),
+    ),
+    Kind.NO_GEOMETRY: (
+        later("{n} feature has no usable shape"),
+        later("{n} features have no usable shape"),
+    ),
+    Kind.OVERLAPS: (
+        later("{n} thin overlap between blocks was repaired"),
+        later("{n} thin overlaps between blocks were repaired"),
+    ),
+    Kind.NO_CLASS: (
+        later("{n} block has no class and counts as missing"),
+        later("{n} blocks have no class and count as missing"),
+    ),
+    Kind.UNDATED: (
+        later("{n} of {amount} features is undated"),
+        later("{n} of {amount} features are undated"),
+    ),
+    Kind.DATED_BY_NEIGHBOUR: (
+        later("{n} undated building took the date of one that it touches"),
+        later("{n} undated buildings took the date of one that they touch"),
+    ),
+}
+_CAVEATS = (Kind.UNDATED, Kind.ONE_SURVEY)
+
+
+@dataclass(frozen=True)
+class CheckLine:
+    """`date` is None where the line holds for every date; `places` is WKB, or empty."""
+
+    date: int | None
+    text: str
+    places: bytes = b""
+
+
+def check_lines(study: Study) -> list[CheckLine]:
+    """List what holds for every date, and then each date's blocks and findings."""
+    lines = [CheckLine(None, text) for text in _assumptions(study)]
+    findings = [*study.blocks.findings, *study.evolution.findings]
+    for date, codes in zip(study.dates, study.classes.codes):
+        lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
+        if study.classes.model and MISSING in codes:
+            findings.append(Finding(Kind.NO_CLASS, date, study.classes.model, codes.count(MISSING)))
+    lines += [CheckLine(finding.date, _describe(finding), finding.places) for finding in findings]
+    return sorted(lines, key=lambda line: (line.date is not None, line.date))
+
+
+def describe_findings(study: Study) -> list[str]:
+    """Give the data check as plain lines, for a log."""
+    return [c.text if c.date is None else f"{c.date}: {c.text}" for c in check_lines(study)]
+
+
+def caveats(study: Study) -> list[str]:
+    """Give the few lines that nobody should read the result without."""
+    found = (_describe(finding) for finding in study.blocks.findings if finding.kind in _CAVEATS)
+    return [*dict.fromkeys(found), *_assumptions(study)]
+
+
+def _assumptions(study: Study) -> list[str]:
+    tree = study.settings.tree
+    if tree.measures:
+        return []
+    if study.nomenclature.key == "own" and tree.dissimilarity is None:
+        return [
+            tr("These classes are new to the plugin, so each counts as equally unlike the rest")
+        ]
+    if study.classes.model and study.blocks.building_changes is None:
+        return [tr("With no building layer, blocks can only be open land, roads or water")]
+    return []
+
+
+def _describe(finding: Finding) -> str:
+    amount = finding.amount
+    if finding.kind in _COUNTED:
+        text = trn(finding.count, *_COUNTED[finding.kind], amount=number(amount))
+    elif finding.kind is Kind.TOLERANCE:
+        text = tr("Boundaries that moved under {metres} m count as unmoved", metres=number(amount))
+    elif finding.kind is Kind.SLIVERS:
+        text = tr("{area} of slivers along boundaries were dropped", area=hectares(amount))
+    elif finding.kind is Kind.UNCOVERED:
+        text = tr("{area} of the study area have no block", area=hectares(amount))
+    else:
+        text = tr("Earlier dates come from this recent layer, so what has gone since is invisible")
+    return tr("{layer}: {finding}", layer=finding.layer, finding=text) if finding.layer else text

@@ -1,0 +1,70 @@
+"""Each block's class: the model's or the input's, unless the planner corrected it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..blocks.result import Blocks
+from ..classes.codes import MISSING
+from ..classes.model import Model, match_fields
+from ..progress import Progress
+
+Codes = tuple[tuple[str, ...], ...]
+"""Per survey, a class code or `MISSING` for each row."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A class that the planner gave to one block at one date.
+
+    The outline lets it find its block after a re-run. While there is none, `row` is -1: it waits,
+    and applies again if a later run brings the block back.
+    """
+
+    date: int
+    row: int
+    outline: bytes
+    code: str
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Corrections are kept apart from what was proposed, so that either can change alone."""
+
+    dates: tuple[int, ...]
+    proposed: Codes
+    corrections: tuple[Correction, ...] = ()
+    model: str = ""
+    """The name of the model that proposed them; empty if they came with the blocks."""
+
+    @cached_property
+    def codes(self) -> Codes:
+        """The classes that count."""
+        codes = {date: list(row) for date, row in zip(self.dates, self.proposed)}
+        for correction in self.corrections:
+            if correction.row >= 0:
+                codes[correction.date][correction.row] = correction.code
+        return tuple(tuple(row) for row in codes.values())
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """Every class that some block has, or had before it was corrected."""
+        return frozenset().union(*self.proposed, *self.codes) - {MISSING}
+
+
+def propose_classes(
+    blocks: Blocks, model: Model | None, chosen: Mapping[str, str], progress: Progress
+) -> Classes:
+    """Ask the model, or with none take the blocks' own labels. Plain series have no class."""
+    if model is None:
+        given = tuple(s.labels or (MISSING,) * len(s.blocks) for s in blocks.surveys)
+        return Classes(blocks.dates, given)
+    feeds = match_fields(model, list(blocks.surveys[0].measures), chosen)
+    proposed = []
+    for survey, part in progress.parts(blocks.surveys):
+        columns = {field: survey.measures[name] for field, name in feeds.items()}
+        codes = model.predict(columns, part)
+        proposed.append(tuple(code or MISSING for code in codes))
+    return Classes(blocks.dates, tuple(proposed), model=model.name)

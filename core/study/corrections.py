@@ -1,0 +1,148 @@
+"""Correcting classes, finding corrected blocks again after a re-run, and suggesting where to look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
+    QgsGeometry,
+)
+
+from ..arrays import Ints
+from ..blocks.result import Blocks, Survey
+from ..evolution.result import LinkKind
+from ..geometry import boxes_of, from_wkb, overlapping_boxes, to_wkb
+from ..progress import Progress
+from .classification import Correction
+from .study import Study
+
+_SAME_BLOCK = 0.7
+"""The share of their union that two outlines must have in common to be one block."""
+_TELLING_MEASURES = ("density", "buildings", "size_mean", "area")
+_ALMOST_UNCHANGED = 0.1
+
+
+def correct(
+    study: Study,
+    corrections: Sequence[Correction],
+    blocks: Iterable[tuple[int, int]],
+    code: str | None,
+) -> tuple[Correction, ...]:
+    """Give (survey, row) blocks a class, or with None the proposed one again."""
+    result = {(c.date, c.row if c.row >= 0 else c.outline): c for c in corrections}
+    for survey, row in blocks:
+        date = study.dates[survey]
+        result.pop((date, row), None)
+        if code is not None:
+            outline = study.blocks.outlines[study.blocks.surveys[survey].blocks[row]]
+            result[date, row] = Correction(date, row, outline, code)
+    return tuple(result.values())
+
+
+def same_blocks(study: Study, survey: int, rows: Sequence[int]) -> list[tuple[int, int]]:
+    """Extend blocks to every date at which they are neither split, merged nor redrawn."""
+    links = study.evolution.links
+    found = {survey: np.asarray(rows, np.int64)}
+    forwards = (links.from_survey, links.from_row, links.to_survey, links.to_row)
+    for (at, row, other, other_row), order in (
+        (forwards, range(survey, len(study.dates))),
+        (forwards[2:] + forwards[:2], range(survey, -1, -1)),
+    ):
+        for index in (index for index in order if index in found):
+            going = (links.kinds == LinkKind.CONTINUATION) & (at == index)
+            going &= np.isin(row, found[index])
+            for reached in np.unique(other[going]).tolist():
+                more = other_row[going & (other == reached)]
+                found[reached] = np.union1d(found.get(reached, more), more)
+    return [(index, row) for index in sorted(found) for row in found[index].tolist()]
+
+
+def relocate(
+    corrections: Sequence[Correction], earlier: Blocks, blocks: Blocks, progress: Progress
+) -> tuple[Correction, ...]:
+    """Find each correction's block among new ones, by its ground."""
+    if blocks is earlier:
+        return tuple(corrections)
+    crs = (QgsCoordinateReferenceSystem.fromWkt(each.crs) for each in (earlier, blocks))
+    transform = QgsCoordinateTransform(*crs, QgsCoordinateTransformContext())
+    surveys = {survey.date: survey for survey in blocks.surveys}
+    moved = []
+    for date, part in progress.parts(sorted({correction.date for correction in corrections})):
+        dated = [correction for correction in corrections if correction.date == date]
+        shapes = [from_wkb(correction.outline) for correction in dated]
+        for shape in shapes:
+            shape.transform(transform)
+        rows = _find_rows(shapes, blocks, surveys[date], part) if date in surveys else {}
+        moved += [
+            replace(correction, row=rows.get(index, -1), outline=to_wkb(shape))
+            for index, (correction, shape) in enumerate(zip(dated, shapes))
+        ]
+    return tuple(moved)
+
+
+def _find_rows(
+    shapes: list[QgsGeometry], blocks: Blocks, survey: Survey, progress: Progress
+) -> dict[int, int]:
+    numbers = progress.each(survey.blocks.tolist(), len(survey.blocks))
+    outlines = [from_wkb(blocks.outlines[number]) for number in numbers]
+    rows = {}
+    for index, row in np.transpose(
+        overlapping_boxes(boxes_of(shapes), boxes_of(outlines))
+    ).tolist():
+        progress.check()
+        shape, outline = shapes[index], outlines[row]
+        common = shape.intersection(outline).area()
+        union = shape.area() + outline.area() - common
+        if common > _SAME_BLOCK * union or (union <= 0 and shape.equals(outline)):
+            rows[index] = row
+    return rows
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A block whose class may be wrong."""
+
+    survey: int
+    row: int
+    likely: str
+    """The class that its neighbours in time suggest."""
+    flips: bool
+    """Whether it goes A>B>A; otherwise its class changes while its measures hardly do."""
+    movement: float
+    """The largest relative change of a telling measure."""
+
+
+def list_doubts(study: Study, most: int = 200) -> list[Doubt]:
+    """List the blocks most worth a look: flips first, then those whose measures moved least."""
+    paths, surveys = study.evolution.paths, study.blocks.surveys
+    classes = study.grouping.digest.classes[study.histories.of_path]
+    corrected = {(c.date, c.row) for c in study.classes.corrections}
+    doubts: dict[tuple[int, int], Doubt] = {}
+    for at in range(1, len(surveys)):
+        before, now = classes[:, at - 1], classes[:, at]
+        flips = classes[:, min(at + 1, len(surveys) - 1)] == before
+        lines = np.flatnonzero((before != now) & (before >= 0) & (now >= 0))
+        movement = _movement(surveys[at - 1], paths[lines, at - 1], surveys[at], paths[lines, at])
+        still = (movement < _ALMOST_UNCHANGED) & bool(study.classes.model)
+        worst = np.lexsort((movement, ~flips[lines]))
+        for index in worst[(flips[lines] | still)[worst]][: 2 * most].tolist():
+            line = lines[index]
+            row, likely = int(paths[line, at]), study.grouping.digest.codes[before[line]]
+            if (study.dates[at], row) not in corrected:
+                doubt = Doubt(at, row, likely, bool(flips[line]), float(movement[index]))
+                doubts.setdefault((at, row), doubt)
+    return sorted(
+        doubts.values(), key=lambda d: (d.movement >= _ALMOST_UNCHANGED, not d.flips, d.movement)
+    )[:most]
+
+
+def _movement(earlier: Survey, before: Ints, later: Survey, after: Ints) -> np.ndarray:
+    names = [name for name in _TELLING_MEASURES if name in earlier.measures]
+    old = np.nan_to_num([earlier.measures[name][before] for name in names])
+    new = np.nan_to_num([later.measures[name][after] for name in names])
+    return (np.abs(new - old) / np.maximum(np.maximum(np.abs(old), np.abs(new)), 1e-12)).max(axis=0)

@@ -1,0 +1,120 @@
+"""Plain names for clusters, made from their content."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..blocks.measures import MEASURES
+from ..classes.nomenclature import Nomenclature
+from ..words import number, tr
+from .grouping import Grouping, carried_forward
+
+_MOST = 0.7
+"""The share of a cluster's weight that one class or one period must hold to speak for it."""
+_ALL = 0.995
+_STEADY = 0.1
+
+
+def name_node(
+    grouping: Grouping,
+    node: int,
+    dates: Sequence[int],
+    nomenclature: Nomenclature,
+    measures: Sequence[str],
+) -> str:
+    """Name a node such as "Open land → houses, mostly 1966–1989"."""
+    items = grouping.tree.items_under(node)
+    histories, paths = grouping.members[items], grouping.tree.weights[items]
+    ground = grouping.histories.hectares[histories]
+    # Alone, hectares let one huge block name a cluster, and paths a crowd of tiny ones.
+    weights = paths / paths.sum() + ground / (ground.sum() or 1)
+    series = grouping.histories.series
+    if series is not None:
+        name = _name_series(series[histories], weights, dates, measures)
+    else:
+        words = [nomenclature.classes[code].short_name for code in grouping.digest.codes]
+        name = _name_classes(grouping, node, histories, weights, dates, words)
+    return name[:1].upper() + name[1:]
+
+
+def measure_label(name: str) -> str:
+    """Give one of our measures in planners' words, and a user's field as it is."""
+    return tr(MEASURES[name]) if name in MEASURES else name
+
+
+def significant(value: float) -> str:
+    """Write a measure with about two significant digits."""
+    return number(value, max(0, 1 - int(np.floor(np.log10(abs(value))))) if value else 0)
+
+
+def _name_classes(
+    grouping: Grouping,
+    node: int,
+    histories: Ints,
+    weights: Floats,
+    dates: Sequence[int],
+    words: Sequence[str],
+) -> str:
+    digest, unchanged = grouping.digest, grouping.node_unchanged[node]
+    chosen = digest.changed[histories] == (unchanged < 0.5)
+    histories, weights = histories[chosen], weights[chosen]
+    classes = digest.classes[histories]
+    rows = np.arange(len(classes))
+    first = classes[rows, (classes >= 0).argmax(axis=1)]
+    start = _main_classes(first, weights, words)
+    if unchanged >= 0.5:
+        if unchanged >= _ALL:
+            return tr("{classes}, unchanged", classes=start)
+        return tr("{classes}, mostly unchanged", classes=start)
+    steps = digest.steps[histories]
+    last = classes[rows, -1 - (classes[:, ::-1] >= 0).argmax(axis=1)]
+    story = [start, _main_classes(last, weights, words)]
+    if story[0] == story[1]:
+        story.insert(1, _main_classes(classes[rows, steps.argmax(axis=1) + 1], weights, words))
+    return _with_period(" → ".join(story), weights @ steps, dates)
+
+
+def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:
+    shares = np.bincount(classes, weights) / weights.sum()
+    order = np.argsort(-shares, kind="stable")
+    if shares[order[0]] >= _MOST or words[order[0]] == words[order[1]]:
+        return words[order[0]]
+    if shares[order[:2]].sum() >= _MOST:
+        return tr("{first} or {second}", first=words[order[0]], second=words[order[1]])
+    return tr("{first} and others", first=words[order[0]])
+
+
+def _name_series(
+    series: Floats, weights: Floats, dates: Sequence[int], measures: Sequence[str]
+) -> str:
+    """Speak of the measure that moves most, relative to its size."""
+    filled = np.nan_to_num(carried_forward(carried_forward(series)[:, ::-1])[:, ::-1])
+    means = np.average(filled, axis=0, weights=weights)
+    movement = np.ptp(means, axis=0) / np.maximum(np.abs(means).max(axis=0), 1e-12)
+    main = int(movement.argmax())
+    mean, label = means[:, main], measure_label(measures[main])
+    if movement[main] < _STEADY:
+        return tr("{measure}: steady near {value}", measure=label, value=significant(mean.mean()))
+    story = [mean[0], mean[-1]]
+    if abs(mean[-1] - mean[0]) < np.ptp(mean) / 2:
+        story.insert(1, mean[np.abs(mean - np.mean(story)).argmax()])
+    values = " → ".join(significant(value) for value in story)
+    name = tr("{measure}: {values}", measure=label, values=values)
+    return _with_period(name, np.abs(np.diff(mean)), dates)
+
+
+def _with_period(story: str, change: Floats, dates: Sequence[int]) -> str:
+    """Add the shortest run of periods that holds most of the change, unless that is all of them."""
+    before = np.concatenate([[0], np.cumsum(change)]) / change.sum()
+    for length in range(1, len(change)):
+        shares = before[length:] - before[:-length]
+        start = int(shares.argmax())
+        if shares[start] >= _MOST:
+            period = f"{dates[start]}–{dates[start + length]}"
+            if shares[start] > 0.999:
+                return f"{story}, {period}"
+            return tr("{story}, mostly {period}", story=story, period=period)
+    return story

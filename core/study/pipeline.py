@@ -1,0 +1,179 @@
+"""Layers → blocks → classes → histories → tree → pruning. The dock and Processing both run this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..blocks.build import build_blocks
+from ..blocks.choices import Role
+from ..blocks.result import Blocks
+from ..blocks.snapshot import Snapshot
+from ..clustering.pruning import cut_into
+from ..errors import StudyError
+from ..evolution.follow import follow_blocks
+from ..evolution.result import Evolution, Histories
+from ..evolution.sequences import list_histories, list_series
+from ..formats.pmml import read_model
+from ..progress import Progress
+from ..words import tr
+from .carry import carry_typology
+from .classification import Classes, Correction, propose_classes
+from .corrections import relocate
+from .grouping import Grouping, group_histories
+from .settings import Settings, TreeSettings
+from .store import read_earlier, save_study
+from .study import Study, nomenclature_of
+from .typology import start_typology
+
+_OPEN_SPACE = re.compile(r"open[\W_]*space", re.IGNORECASE)
+"""The one measure that is costly enough to be taken only if something reads it."""
+
+
+def make_study(
+    snapshots: Sequence[Snapshot],
+    settings: Settings,
+    path: str | Path,
+    progress: Progress,
+    earlier: Study | None = None,
+) -> Study:
+    """Compute a study and save it. One already at `path` passes on the planner's work."""
+    saved = read_earlier(Path(path), progress.part(0, 0.03, tr("Reading the earlier study")))
+    study = compute_study(snapshots, settings, progress.part(0.03, 0.85), earlier or saved)
+    save_study(study, Path(path), progress.part(0.85, 1, tr("Saving the study")))
+    return study
+
+
+def compute_study(
+    snapshots: Sequence[Snapshot],
+    settings: Settings,
+    progress: Progress,
+    earlier: Study | None = None,
+) -> Study:
+    """Run every stage whose inputs differ from those of `earlier`."""
+    labelled = any(c.role in (Role.LABELLED, Role.SERIES) for c in settings.blocks.layers)
+    model = None if labelled else read_model(settings.model, progress.part(0, 0.01))
+    used = (
+        *(model.fields if model else ()),
+        *settings.model_fields.values(),
+        *settings.tree.measures,
+    )
+    wanted = replace(settings.blocks, open_space=any(_OPEN_SPACE.fullmatch(name) for name in used))
+    known = earlier.blocks if earlier else None
+    blocks = build_blocks(snapshots, wanted, progress.part(0.01, 0.55), known)
+    part = progress.part(0.55, 0.58, tr("Classifying the blocks"))
+    classes = propose_classes(blocks, model, settings.model_fields, part.part(0, 0.8))
+    if earlier:
+        found = relocate(earlier.classes.corrections, earlier.blocks, blocks, part.part(0.8, 1))
+        classes = replace(classes, corrections=_still_meant(found, classes))
+    _check_comparable(settings, blocks, classes)
+    if earlier and blocks is earlier.blocks and settings.tolerance == earlier.settings.tolerance:
+        evolution = earlier.evolution
+    else:
+        part = progress.part(0.58, 0.88, tr("Following the blocks from date to date"))
+        evolution = follow_blocks(blocks, settings.tolerance, part)
+    return _analyse(settings, blocks, evolution, classes, earlier, progress.part(0.88, 1))
+
+
+def regroup(
+    study: Study, tree: TreeSettings, corrections: tuple[Correction, ...], progress: Progress
+) -> Study:
+    """Rebuild the tree under other settings or corrections, touching no geometry."""
+    settings = replace(study.settings, tree=tree, clusters=None)
+    classes = study.classes
+    if corrections != classes.corrections:
+        classes = replace(classes, corrections=corrections)
+    _check_comparable(settings, study.blocks, classes)
+    return _analyse(settings, study.blocks, study.evolution, classes, study, progress)
+
+
+def _analyse(
+    settings: Settings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    earlier: Study | None,
+    progress: Progress,
+) -> Study:
+    nomenclature = nomenclature_of(classes)
+    grouping = _group(settings.tree, blocks, evolution, classes, earlier, progress)
+    if earlier is None:
+        pruning = cut_into(grouping.tree, settings.clusters or grouping.suggested_count)
+        typology = start_typology(grouping, nomenclature, pruning)
+    elif grouping is earlier.grouping and settings.clusters is None:
+        typology = earlier.typology
+    else:
+        typology = carry_typology(earlier, grouping, nomenclature, settings.clusters)
+    return Study(settings, blocks, evolution, classes, grouping, typology)
+
+
+def _group(
+    settings: TreeSettings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    earlier: Study | None,
+    progress: Progress,
+) -> Grouping:
+    histories = None
+    if earlier and evolution is earlier.evolution and classes.codes == earlier.classes.codes:
+        before = earlier.settings.tree
+        if settings == replace(before, pairs=settings.pairs):
+            return earlier.grouping
+        if (settings.paths, settings.measures) == (before.paths, before.measures):
+            histories = earlier.histories
+    part = progress.part(0, 0.2, tr("Listing the histories"))
+    histories = histories or _list_histories(settings, blocks, evolution, classes, part)
+    part = progress.part(0.2, 1, tr("Comparing the histories"))
+    return group_histories(histories, blocks.dates, nomenclature_of(classes), settings, part)
+
+
+def _list_histories(
+    settings: TreeSettings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    progress: Progress,
+) -> Histories:
+    if not settings.measures:
+        return list_histories(evolution, classes.codes, settings.paths, progress)
+    values = [
+        np.column_stack([survey.measures[name] for name in settings.measures])
+        for survey in blocks.surveys
+    ]
+    return list_series(evolution, classes.codes, values, progress)
+
+
+def _still_meant(corrections: Sequence[Correction], classes: Classes) -> tuple[Correction, ...]:
+    """Set aside the corrections made in another nomenclature than the new run's."""
+    nomenclature = nomenclature_of(classes)
+    return tuple(c if c.code in nomenclature.classes else replace(c, row=-1) for c in corrections)
+
+
+def _check_comparable(settings: Settings, blocks: Blocks, classes: Classes) -> None:
+    measures = blocks.surveys[0].measures
+    for name in settings.tree.measures:
+        if name not in measures:
+            raise StudyError(
+                tr("The blocks have no measure called “{name}”.", name=name),
+                tr("Choose among: {names}.", names=", ".join(measures)),
+            )
+    if settings.tree.measures:
+        return
+    dissimilarity = settings.tree.dissimilarity or nomenclature_of(classes).dissimilarity
+    for date, codes in zip(classes.dates, classes.codes):
+        lacking = dissimilarity.lacking(sorted(classes.known.intersection(codes)))
+        if lacking:
+            layers = (c.name for c in settings.blocks.layers if c.date == date and c.class_field)
+            raise StudyError(
+                tr(
+                    "“{source}” has classes that the dissimilarity lacks: {codes}.",
+                    source=next(layers, classes.model or date),
+                    codes=", ".join(lacking),
+                ),
+                tr("Correct these codes, or choose a dissimilarity file that includes them."),
+            )

@@ -1,0 +1,124 @@
+"""The study's GeoPackage. However a write ends, the file holds one whole study."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...errors import StudyError
+from ...files import drafting, move_into_place, unwritable
+from ...progress import SILENT, Progress
+from ...words import tr
+from ..study import Study
+from .database import Database, connected, get, transaction
+from .install import install
+from .outlines import write_outlines
+from .reading import read_study
+from .schema import FORMAT, create_schema
+from .writing import fingerprint, number_outlines, write_ground, write_grouping, write_typology
+
+__all__ = ["load_study", "read_earlier", "save_study", "update_study"]
+
+
+def load_study(path: str | Path, progress: Progress = SILENT) -> Study:
+    """Open a saved study."""
+    with _opened(Path(path), tr("Choose a GeoPackage that this plugin wrote.")) as database:
+        return read_study(database, progress)
+
+
+def read_earlier(path: Path, progress: Progress) -> Study | None:
+    """Read the study that a run would replace, and refuse a path that holds anything else."""
+    if path.suffix.lower() != ".gpkg":
+        raise StudyError(
+            tr("“{file}” is not the name of a GeoPackage.", file=path.name),
+            tr("Give the study a file name that ends in .gpkg."),
+        )
+    if _is_free(path):
+        return None
+    with _opened(path, tr("It is left as it is: choose another name for the study.")) as database:
+        return read_study(database, progress)
+
+
+def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> None:
+    """Write a whole study as a draft, and then put that in place."""
+    path = Path(path)
+    if not _is_free(path):
+        with _opened(path, tr("It is left as it is: choose another name for the study.")):
+            progress.check()
+    with _writing(path), drafting("study.gpkg") as draft:
+        outlines, pieces = number_outlines(study)
+        write_outlines(outlines, study.blocks.crs, draft, progress.part(0, 0.4))
+        with connected(draft) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            with transaction(database):
+                # A full disk can cut the outlines short as their file closes, unreported.
+                (count,) = database.execute("SELECT COUNT(*) FROM uf_outlines").fetchone()
+                if count != len(outlines):
+                    raise OSError(f"{count}/{len(outlines)}")
+                create_schema(database, study.dates, list(study.blocks.surveys[0].measures))
+                write_ground(database, study, pieces, progress.part(0.4, 0.7))
+                write_grouping(database, study, progress.part(0.7, 0.8))
+                write_typology(database, study, progress.part(0.8, 0.9))
+        if _is_free(path):
+            move_into_place(draft, path)
+        else:
+            install(draft, path, progress.part(0.9, 1))
+
+
+def update_study(study: Study, saved: Study, path: Path, progress: Progress = SILENT) -> None:
+    """Write what differs from `saved`, which the file holds. Both come from one run."""
+    with _writing(path), connected(path) as database, transaction(database):
+        if get(database, "fingerprint") != fingerprint(saved):
+            raise StudyError(
+                tr(
+                    "Another run has replaced “{file}”, so this change is not saved.",
+                    file=path.name,
+                ),
+                tr("Open the study again."),
+            )
+        if study.grouping is not saved.grouping or study.classes is not saved.classes:
+            write_grouping(database, study, progress.part(0, 0.6))
+        write_typology(database, study, progress.part(0.6, 1))
+
+
+def _is_free(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and not path.stat().st_size)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, KeyError, sqlite3.Error) as error:
+        raise unwritable(path, error) from error
+    except StudyError as error:
+        if isinstance(error.__cause__, OSError):  # The draft failed; name the study instead.
+            raise unwritable(path, error.details) from error
+        raise
+
+
+@contextmanager
+def _opened(path: Path, remedy: str) -> Iterator[Database]:
+    """Open a study for reading, and explain whatever is wrong with it."""
+    if not path.is_file():
+        raise StudyError(tr("There is no file called “{file}”.", file=str(path)), remedy)
+    try:
+        with connected(path) as database, transaction(database, "DEFERRED"):
+            if not database.execute("PRAGMA table_info(uf_study)").fetchall():
+                raise StudyError(tr("“{file}” is not a study.", file=path.name), remedy)
+            if get(database, "format") > FORMAT:
+                raise StudyError(
+                    tr("“{file}” was saved by a newer version of the plugin.", file=path.name),
+                    tr("Update the plugin in Plugins ▸ Manage and Install Plugins."),
+                )
+            yield database
+    except StudyError:
+        raise
+    except (OSError, sqlite3.Error, LookupError, ValueError, TypeError, EOFError) as error:
+        raise StudyError(
+            tr("“{file}” is damaged, in use by another program, or not a study.", file=path.name),
+            tr("Close other programs, restore a copy, or run the study again under another name."),
+            str(error),
+        ) from error

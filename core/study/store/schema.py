@@ -1,0 +1,76 @@
+"""The study's tables and views. docs/format.md describes each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .database import Database, put, quoted, register
+
+FORMAT = 1
+STYLE_OWNER = "urban_fabric"
+
+_TABLES = {
+    "uf_study": "key TEXT PRIMARY KEY, value BLOB",
+    "uf_findings": "kind TEXT, date INTEGER, layer TEXT, count INTEGER, amount REAL, places BLOB",
+    "uf_labels": "fid INTEGER PRIMARY KEY, class TEXT, proposed_class TEXT, leaf_set INTEGER",
+    "uf_leaf_sets": "leaf_set INTEGER PRIMARY KEY, clusters TEXT",
+    "uf_paths": "fid INTEGER PRIMARY KEY, outline INTEGER, hectares REAL, history INTEGER",
+    "uf_corrections": "date INTEGER, row INTEGER, outline BLOB, class TEXT",
+    "uf_nodes": "node INTEGER PRIMARY KEY, colour TEXT, own_name TEXT, own_colour TEXT,"
+    " hidden INTEGER, stability REAL",
+}
+_ATTRIBUTES = {
+    "sequences": "fid INTEGER PRIMARY KEY, sequence TEXT, paths INTEGER, hectares REAL,"
+    " cluster TEXT",
+    "clusters": "fid INTEGER PRIMARY KEY, cluster TEXT, name TEXT, colour TEXT, paths INTEGER,"
+    " hectares REAL",
+    "links": "fid INTEGER PRIMARY KEY, from_date INTEGER, from_block INTEGER, to_date INTEGER,"
+    " to_block INTEGER, kind TEXT, hectares REAL",
+    "data_check": "fid INTEGER PRIMARY KEY, date INTEGER, finding TEXT",
+    "layer_styles": "id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256),"
+    " f_table_schema TEXT(256), f_table_name TEXT(256), f_geometry_column TEXT(256),"
+    " styleName TEXT(30), styleQML TEXT, styleSLD TEXT, useAsDefault BOOLEAN, description TEXT,"
+    " owner TEXT(30), ui TEXT(30), update_time DATETIME",
+}
+_BLOCKS_VIEW = """CREATE VIEW {name} AS SELECT o.fid AS fid, o.geom AS geom, b.block AS block,
+ l.class AS class, s.clusters AS clusters, l.proposed_class AS proposed_class, {measures},
+ l.leaf_set AS leaf_set
+ FROM uf_blocks b JOIN uf_outlines o ON o.fid = b.outline JOIN uf_labels l ON l.fid = b.fid
+ JOIN uf_leaf_sets s ON s.leaf_set = l.leaf_set WHERE b.date = {date:d}"""
+_PIECES_VIEW = """CREATE VIEW pieces AS SELECT p.fid AS fid, o.geom AS geom,
+ s.sequence AS sequence, s.cluster AS cluster, p.hectares AS hectares
+ FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN sequences s ON s.fid = p.history + 1"""
+_OWN_FIELDS = ("fid", "geom", "block", "class", "clusters", "proposed_class", "leaf_set")
+
+
+def layer_name(date: int) -> str:
+    return f"blocks_{date}"
+
+
+def create_schema(database: Database, dates: Sequence[int], measures: Sequence[str]) -> None:
+    """Add all that is ours to a GeoPackage that holds `uf_outlines`."""
+    columns = "".join(f", m{index} REAL" for index in range(len(measures)))
+    blocks = f"fid INTEGER PRIMARY KEY, date INTEGER, block INTEGER, outline INTEGER{columns}"
+    for name, definition in {**_TABLES, **_ATTRIBUTES, "uf_blocks": blocks}.items():
+        database.execute(f"CREATE TABLE {name} ({definition})")
+    database.execute("CREATE UNIQUE INDEX uf_blocks_by_date ON uf_blocks (date, outline)")
+    shown = ", ".join(f"b.m{i} AS {quoted(name)}" for i, name in enumerate(_field_names(measures)))
+    for date in dates:
+        name = quoted(layer_name(date))
+        database.execute(_BLOCKS_VIEW.format(name=name, measures=shown, date=date))
+    database.execute(_PIECES_VIEW)
+    views = [*map(layer_name, dates), "pieces"]
+    for name in (*views, *_ATTRIBUTES):
+        register(database, name, spatial=name in views)
+    # `layer_styles` is QGIS's, and may come to hold the user's styles too.
+    ours = {*views, *_TABLES, *_ATTRIBUTES, "uf_blocks", "uf_outlines", "rtree_uf_outlines_geom"}
+    put(database, format=FORMAT, tables=sorted(ours - {"layer_styles"}))
+
+
+def _field_names(measures: Sequence[str]) -> list[str]:
+    names = list(_OWN_FIELDS)
+    for name in measures:
+        while name.lower() in names:
+            name += "_"
+        names.append(name.lower())
+    return names[len(_OWN_FIELDS) :]

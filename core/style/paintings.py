@@ -1,0 +1,160 @@
+"""What each block looks like in each view, apart from how QGIS draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from ..arrays import Floats, Ints
+from ..classes.codes import MISSING, code_order
+from ..study.study import Study
+from ..words import tr
+from .palette import LEFT_OUT, shade
+
+_SILHOUETTE_STEPS = (0.0, 0.25, 0.5, 0.75)
+_SILHOUETTE_COLOURS = ("#d55e00", "#fbe3a6", "#c6dbef", "#6baed6", "#08519c")
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """One look: blank with no colour, filled with one, striped with more."""
+
+    label: str
+    colours: tuple[str, ...]
+    in_legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    """A swatch for each value of one field of the block layers."""
+
+    field: str
+    swatches: tuple[Swatch, ...]
+    values: tuple[NDArray[Any], ...]
+    """Per survey, the values that occur."""
+    swatch_of: tuple[Ints, ...]
+    """Per survey, the swatch of each of those values."""
+
+
+def paint_clusters(study: Study) -> Painting:
+    """Fill a block that is in one cluster, and stripe one that is in several."""
+    shown = [cluster for cluster in study.clusters if not cluster.hidden]
+    swatches = [Swatch(f"{c.name} ({c.code})", (c.colour,)) for c in shown]
+    key = tr("Stripes: block in several clusters")
+    return _paint_nodes(study, [c.node for c in shown], swatches, key, grey=True)
+
+
+def paint_pieces(study: Study) -> Painting:
+    """Fill each same-ground piece, which is in one cluster at most and has no date."""
+    clusters = study.clusters
+    swatches = tuple(Swatch(f"{c.name} ({c.code})", (c.colour,)) for c in clusters)
+    codes = np.array([cluster.code for cluster in clusters], object)
+    return Painting("cluster", swatches, (codes,), (np.arange(len(codes)),))
+
+
+def paint_focus(study: Study, node: int) -> Painting:
+    """Show one node alone: its first branch dark, its second light, and both hatched."""
+    nodes = study.tree.children(node) or (node,)
+    colour = _colour_near(study, node)
+    swatches = [
+        Swatch(f"{study.name(branch)} ({study.tree.code(branch)})", (shade(colour, lightness),))
+        for branch, lightness in zip(nodes, (0.33, 0.74))
+    ]
+    return _paint_nodes(study, nodes, swatches, tr("Stripes: block in both"), grey=False)
+
+
+def paint_classes(study: Study) -> Painting:
+    """Colour each block by its class at that date."""
+    codes = sorted(set().union(*study.classes.codes) - {MISSING}, key=code_order)
+    classes = [study.nomenclature.classes[code] for code in codes]
+    swatches = [
+        Swatch(c.name if c.name == c.code else f"{c.name} ({c.code})", (c.colour,)) for c in classes
+    ]
+    values, numbers, count = np.array(codes, object), np.arange(len(codes)), len(study.dates)
+    return Painting("class", tuple(swatches), (values,) * count, (numbers,) * count)
+
+
+def paint_silhouettes(study: Study, silhouettes: Floats) -> Painting:
+    """Shade each block by the weighted mean silhouette of the paths through it."""
+    labels = (
+        tr("Closer to another cluster"),
+        tr("Borderline"),
+        tr("Fairly typical of its cluster"),
+        tr("Typical of its cluster"),
+        tr("Very typical of its cluster"),
+    )
+    swatches = [Swatch(label, (colour,)) for label, colour in zip(labels, _SILHOUETTE_COLOURS)]
+    members, weights = study.grouping.members, study.tree.weights
+    steps = []
+    for table in study.histories.of_block:
+        through = table[:, members]
+        weight = through @ weights
+        mean = through @ (weights * silhouettes) / np.where(weight > 0, weight, 1)
+        steps.append(np.where(weight > 0, np.digitize(mean, _SILHOUETTE_STEPS), len(labels)))
+    swatches.append(Swatch(tr("Left out"), (LEFT_OUT,), study.left_out[0] > 0))
+    return paint_rows(study, swatches, steps)
+
+
+def paint_rows(study: Study, swatches: Sequence[Swatch], swatch_of: Sequence[Ints]) -> Painting:
+    """Give each row of each survey its own swatch."""
+    numbers = tuple(survey.blocks for survey in study.blocks.surveys)
+    return Painting("block", tuple(swatches), numbers, tuple(swatch_of))
+
+
+def combine(sets: csr_matrix, group_of: Ints, count: int) -> tuple[list[list[int]], Ints]:
+    """List the distinct combinations of groups that the rows of `sets` touch, and each row's.
+
+    `group_of` gives each column's group, from 0 to `count` - 1, or -1 for none.
+    """
+    columns = np.flatnonzero(group_of >= 0)
+    shape = (len(group_of), max(count, 1))
+    groups = sets @ csr_matrix((np.ones(len(columns), bool), (columns, group_of[columns])), shape)
+    # A sum of random 64-bit marks tells combinations apart much faster than comparing them.
+    marks = np.random.default_rng(0).integers(1, 2**64, shape[1], np.uint64)
+    _, firsts, combination_of = np.unique(groups @ marks, return_index=True, return_inverse=True)
+    bounds = groups.indptr
+    return [
+        sorted(groups.indices[bounds[r] : bounds[r + 1]].tolist()) for r in firsts
+    ], combination_of
+
+
+def _paint_nodes(
+    study: Study, nodes: Sequence[int], plain: list[Swatch], key: str, grey: bool
+) -> Painting:
+    grouping, tree = study.grouping, study.tree
+    group_of = np.full(len(tree.leaves), -1)
+    for index, node in enumerate(nodes):
+        group_of[tree.leaves_under(node)] = index
+    combinations, combination_of = combine(grouping.leaf_sets, group_of, len(nodes))
+    codes = [tree.code(node) for node in nodes]
+    swatches, numbers = [*plain, Swatch("", (), in_legend=False)], []
+    for groups in combinations:
+        if len(groups) > 1:
+            colours = tuple(plain[group].colours[0] for group in groups)
+            swatches.append(Swatch(" + ".join(codes[g] for g in groups), colours, in_legend=False))
+        numbers.append(
+            len(swatches) - 1 if len(groups) > 1 else groups[0] if groups else len(plain)
+        )
+    swatch_of_set = np.array(numbers)[combination_of]
+    if len(swatches) > len(plain) + 1:
+        commonest = np.bincount(swatch_of_set)[len(plain) + 1 :].argmax()
+        swatches.append(Swatch(key, swatches[len(plain) + 1 + commonest].colours[:3]))
+    if grey and any(len(sets) and sets[0] == 0 for sets in grouping.sets_of_survey):
+        swatch_of_set[0] = len(swatches)
+        swatches.append(Swatch(tr("Left out"), (LEFT_OUT,)))
+    present = grouping.sets_of_survey
+    return Painting("leaf_set", tuple(swatches), present, tuple(swatch_of_set[s] for s in present))
+
+
+def _colour_near(study: Study, node: int) -> str:
+    """Find a node's colour, or that of the cluster which holds its first leaf."""
+    if node in study.typology.colours:
+        return study.typology.colour(node)
+    first = study.tree.span(node)[0]
+    holders = (c for c in study.typology.pruning if first < study.tree.span(c)[1])
+    return study.typology.colour(next(holders))

@@ -1,0 +1,56 @@
+"""Keeps a study's file up to date in the background."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from threading import Lock
+
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ..core.errors import StudyError
+from ..core.progress import SILENT, Progress
+from ..core.study.store import update_study
+from ..core.study.study import Study
+from ..core.words import tr
+from .task import Jobs
+
+
+class Saver(QObject):
+    """Writes one version at a time, and skips those that a later one has overtaken."""
+
+    saved = pyqtSignal()
+    failed = pyqtSignal(object)
+
+    def __init__(self, study: Study, path: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self.in_file = study
+        self._wanted = study
+        self._path = path
+        self._writing = Lock()
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.failed)
+
+    def save(self, study: Study) -> None:
+        self._wanted = study
+        if not self.jobs.busy and study is not self.in_file:
+            self.jobs.start(tr("Saving the study"), self._write, self._written)
+
+    def flush(self, study: Study) -> None:
+        """Finish saving before the project closes or the plugin unloads."""
+        self._wanted = study
+        self.jobs.abandon()
+        try:
+            self._write(SILENT)
+        except StudyError as error:
+            self.failed.emit(error)
+
+    def _write(self, progress: Progress) -> None:
+        with self._writing:
+            study = self._wanted
+            if study is not self.in_file:
+                update_study(study, self.in_file, self._path, progress)
+                self.in_file = study
+
+    def _written(self, _: None) -> None:
+        self.saved.emit()
+        self.save(self._wanted)
