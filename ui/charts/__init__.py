@@ -1,0 +1,1 @@
+"""Charts, each drawn once with Qt for the screen and for the report."""
