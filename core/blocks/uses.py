@@ -11,6 +11,7 @@ from ..errors import StudyError
 from ..words import later, tr
 from .choices import LayerChoice, Role, Undated
 from .naming import sure_year
+from .plan import READY_MADE
 
 WAYS = (Role.NETWORK, Role.WATER)
 UNDATED_LABELS = {
@@ -72,6 +73,24 @@ def use_of(choices: Sequence[LayerChoice]) -> Use:
         tuple(name for choice in choices if (name := choice.class_field or choice.value_field)),
         first.key_field,
     )
+
+
+def check_one_layer_a_date(choices: Sequence[LayerChoice]) -> None:
+    """Refuse two layers of blocks at one date, which is how a misleading name shows."""
+    dated: dict[int, LayerChoice] = {}
+    for choice in choices:
+        if choice.date is not None and choice.role in READY_MADE:
+            first = dated.setdefault(choice.date, choice)
+            if first is not choice:
+                raise StudyError(
+                    tr(
+                        "“{one}” and “{other}” are both of {date}.",
+                        one=first.name,
+                        other=choice.name,
+                        date=choice.date,
+                    ),
+                    tr("Correct a date, leave one of them out, or merge them into one layer."),
+                )
 
 
 def find_field(fields: Sequence[str], name: str) -> str:

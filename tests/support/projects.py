@@ -18,7 +18,7 @@ def olemps_layers(data, edition="v3"):
 
 def malta_layers(data):
     return [
-        QgsVectorLayer(f"{data}/malta/{file}.gdb.zip|layername={name}", f"{file} — {name}")
+        QgsVectorLayer(f"/vsizip/{data}/malta/{file}.gdb.zip|layername={name}", f"{file} — {name}")
         for file, names in MALTA.items()
         for name in names
     ]

@@ -39,19 +39,9 @@ class Arguments:
         return [item.strip() for item in self.text(name).split(",") if item.strip()]
 
     def pairs(self, name: str) -> dict[str, str]:
-        """Read `a=b, c=d`. What stands before an equals sign may hold commas."""
-        *pieces, last = self.text(name).split("=")
-        if last and not pieces:
-            raise StudyError(
-                tr("“{text}” has no equals sign.", text=last),
-                tr("Write {parameter} as name=value, name=value.", parameter=name),
-            )
-        keys, values = pieces[:1], []
-        for piece in pieces[1:]:
-            value, _, key = piece.partition(",")
-            values.append(value)
-            keys.append(key)
-        return {k.strip(): v.strip(" ,") for k, v in zip(keys, [*values, last])}
+        """Read a table of two columns."""
+        cells = [str(cell or "").strip() for cell in self._read("Matrix", name)]
+        return {key: value for key, value in zip(cells[::2], cells[1::2]) if key}
 
     def file(self, name: str) -> str:
         return self._read("File", name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -65,7 +66,9 @@ class FromTopography(StudyAlgorithm):
                 declare.text("LEAVE_OUT", tr("Expression for the ways to leave out")),
                 declare.text("TUNNELS", tr("Expression for tunnels")),
                 declare.file("MODEL", tr("Model"), "PMML (*.pmml *.xml)"),
-                declare.text("MODEL_FIELDS", tr("The model's fields, as field=measure")),
+                declare.pairs(
+                    "MODEL_FIELDS", tr("Fields to match"), (tr("In the model"), tr("Measure"))
+                ),
             ),
             *history_parameters(),
         ]
@@ -128,8 +131,12 @@ def _given_dates(arguments: Arguments, inputs: list[Input]) -> dict[int, int | N
     """Read LAYER_DATES, by the layers' positions. None says that a name's year does not count."""
     text = arguments.text("LAYER_DATES")
     if "=" in text:
-        pairs = arguments.pairs("LAYER_DATES").items()
-        return {_position(name, inputs): _one_year(year) for name, year in pairs}
+        # A name may hold commas, but a year cannot.
+        *pieces, rest = re.split(r"=([^,]*),?", text)
+        pairs = [*zip(pieces[::2], pieces[1::2])]
+        if rest.strip():
+            raise StudyError(tr("“{text}” has no equals sign.", text=rest.strip()), _form())
+        return {_position(name.strip(), inputs): _one_year(year) for name, year in pairs}
     items = text.split(",") if text else []
     if items and len(items) != len(inputs):
         raise StudyError(
@@ -145,10 +152,7 @@ def _given_dates(arguments: Arguments, inputs: list[Input]) -> dict[int, int | N
 def _one_year(text: str) -> int | None:
     years = read_years(text)
     if len(years) > 1:
-        raise StudyError(
-            tr("“{text}” is not a year.", text=text),
-            tr("Write {parameter} as name=value, name=value.", parameter="LAYER_DATES"),
-        )
+        raise StudyError(tr("“{text}” is not a year.", text=text), _form())
     return years[0] if years else None
 
 
@@ -165,3 +169,7 @@ def _position(name: str, inputs: list[Input]) -> int:
             tr("Choose among: {names}.", names=", ".join(choice.name for _, choice in inputs)),
         )
     return matches[0]
+
+
+def _form() -> str:
+    return tr("Write LAYER_DATES as name=year, name=year.")

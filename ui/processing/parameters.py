@@ -10,6 +10,7 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
+    QgsProcessingParameterMatrix,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
@@ -39,6 +40,10 @@ def switch(name: str, label: str) -> Parameter:
 def choice(name: str, label: str, options: Sequence[str]) -> Parameter:
     """Make a list whose first option is the default."""
     return QgsProcessingParameterEnum(name, label, list(options), defaultValue=0)
+
+
+def pairs(name: str, label: str, headers: tuple[str, str]) -> Parameter:
+    return QgsProcessingParameterMatrix(name, label, 1, headers=list(headers), optional=True)
 
 
 def file(name: str, label: str, kinds: str) -> Parameter:

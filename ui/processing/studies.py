@@ -13,6 +13,8 @@ from qgis.core import (
 )
 
 from ...core.blocks.choices import BlockSettings, LayerChoice, Role
+from ...core.blocks.uses import check_one_layer_a_date
+from ...core.errors import StudyError
 from ...core.progress import Progress
 from ...core.words import tr
 from . import parameters as declare
@@ -46,10 +48,18 @@ class StudyAlgorithm(Algorithm):
             self.addParameter(parameter)
 
     def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        # `processing.run` loses the text of an error raised this early, so `compute` raises it.
+        self._error: StudyError | None = None
+        try:
+            self._take_inputs(Arguments(self, parameters, context), context)
+        except StudyError as error:
+            self._error = error
+
+    def _take_inputs(self, arguments: Arguments, context: QgsProcessingContext) -> None:
         from ...core.blocks.snapshot import take_snapshot
 
-        arguments = Arguments(self, parameters, context)
         inputs = self.read_inputs(arguments)
+        check_one_layer_a_date([choice for _, choice in inputs])
         if (area := arguments.layer("AREA")) is not None:
             choice = LayerChoice(Role.AREA, arguments.name_of(area), area.id())
             inputs.append((area, replace(choice, selected_only=arguments.switch("SELECTED_AREA"))))
@@ -70,6 +80,8 @@ class StudyAlgorithm(Algorithm):
         from ...core.study.pipeline import make_study
         from ..map.layers import load_on_completion
 
+        if self._error:
+            raise self._error
         settings = self._settings
         if self._dissimilarity:
             tree = replace(settings.tree, dissimilarity=read_dissimilarity(self._dissimilarity))
@@ -135,7 +147,7 @@ def _read_settings(arguments: Arguments, inputs: list[Input]) -> Settings:
         timing=arguments.amount("TIMING") or 0.0,
         measures=tuple(dict.fromkeys(map(str.lower, arguments.items("MEASURES")))),
         window=arguments.count("WINDOW"),
-        linkage=arguments.option("LINKAGE", LINKAGES),
+        linkage=arguments.option("LINKAGE", list(LINKAGES)),
         weighting=arguments.option("WEIGHTING", list(Weighting)),
         only_changed=arguments.switch("ONLY_CHANGED"),
         leave_out_networks=arguments.switch("LEAVE_OUT_NETWORKS"),

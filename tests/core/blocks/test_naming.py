@@ -1,4 +1,6 @@
 import datetime
+import re
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +73,12 @@ def test_typed_years_keep_their_order_whatever_separates_them():
     assert read_years(" 2008,1956; 1966 1976, ") == (2008, 1956, 1966, 1976)
     with pytest.raises(StudyError, match="“56” is not a year"):
         read_years("56, 1966")
+
+
+def test_the_manuals_examples_hold():
+    page = (Path(__file__).parents[3] / "docs" / "data.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(.+?)` \| (\d{4}|None|In doubt) \|", page, re.MULTILINE)
+    assert len(rows) > 5
+    assert [sure_year(name) for name, _ in rows] == [
+        int(x) if x.isdigit() else None for _, x in rows
+    ]

@@ -17,7 +17,6 @@ Rows = Sequence[tuple[Sketch, Use]]
 
 def check_rows(rows: Rows) -> None:
     """Refuse a table that is not filled in, in terms of its own columns."""
-    dated: dict[int, str] = {}
     for sketch, use in rows:
         name = sketch.name
         named = (use.start_field, use.end_field, use.key_field, *use.fields)
@@ -32,18 +31,6 @@ def check_rows(rows: Rows) -> None:
             raise StudyError(
                 tr("“{layer}” has no date.", layer=name), tr("Click its cell in the Date column.")
             )
-        for date in use.dates if use.role is Role.LABELLED else ():
-            if date in dated:
-                raise StudyError(
-                    tr(
-                        "“{one}” and “{other}” are both of {date}.",
-                        one=dated[date],
-                        other=name,
-                        date=date,
-                    ),
-                    tr("Change a date, or set one of them to “Not used”."),
-                )
-            dated[date] = name
     if any(use.role in TOPOGRAPHIC for _, use in rows) and not any(
         use.dates or use.start_field or use.end_field for _, use in rows
     ):

@@ -23,7 +23,7 @@ from ....core.blocks.choices import BlockSettings, LayerChoice, Role
 from ....core.blocks.guess import propose_dates
 from ....core.blocks.naming import read_years
 from ....core.blocks.plan import study_dates
-from ....core.blocks.uses import layer_choices, use_of
+from ....core.blocks.uses import check_one_layer_a_date, layer_choices, use_of
 from ....core.errors import StudyError
 from ....core.study.settings import Settings
 from ....core.words import tr
@@ -223,6 +223,7 @@ class SetupPanel(QWidget):
     def _settings(self, rows: Rows, blocks: BlockSettings) -> Settings:
         """Gather the settings. What is chosen beside the tree stays as the earlier study had it."""
         check_rows(rows)
+        check_one_layer_a_date(blocks.layers)
         study_dates(blocks)
         earlier = self._same_study()
         tree = self.compare.apply((earlier.settings if earlier else Settings()).tree)

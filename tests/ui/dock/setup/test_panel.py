@@ -11,11 +11,16 @@ from support.panel import LEFT, Planner
 from support.pmml import document, model, split
 from support.projects import malta_layers, wait_until
 from urban_fabric.core.blocks.choices import Undated
+from urban_fabric.core.blocks.snapshot import take_snapshot
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.evolution.result import PathRule
+from urban_fabric.core.progress import SILENT
+from urban_fabric.core.study.pipeline import make_study
 from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
+from urban_fabric.core.study.store import load_study
 from urban_fabric.core.words import writing_in
 from urban_fabric.ui.dock.setup.table import DATE, ROLE
+from urban_fabric.ui.sample import load_sample
 
 
 def choose(combo, text):
@@ -201,3 +206,23 @@ def test_nothing_is_clipped_in_a_narrow_dock(planner_with, shared_data, language
     assert not panel.findChild(QScrollArea).horizontalScrollBar().isVisible()
     labels = [x for x in panel.findChildren(QLabel) if x.isVisible() and not x.wordWrap()]
     assert [x.text() for x in labels if x.width() < x.sizeHint().width()] == []
+
+
+def test_what_the_panel_asks_for_runs_and_can_be_run_again(planner_with):
+    planner = planner_with()
+    load_sample(planner.project)
+    planner.wait()
+
+    def study():
+        settings, path = planner.run()
+        context, layers = planner.project.transformContext(), planner.project.mapLayers()
+        snapshots = [take_snapshot(layers[c.layer_id], c, context) for c in settings.blocks.layers]
+        return make_study(snapshots, settings, path, SILENT), path
+
+    first, path = study()
+    planner.panel.show_settings(load_study(path).settings, path)
+    choose(planner.panel.compare.kind, "Measures")
+    planner.panel.compare.measures.selectAllOptions()
+    second, again = study()
+    assert again == path
+    assert set(second.settings.tree.measures) == {*first.blocks.surveys[0].measures, "open_space"}
