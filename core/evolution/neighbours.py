@@ -15,7 +15,7 @@ from ..blocks.bulk.wkb import read_shapes
 from ..blocks.result import Blocks
 from ..geometry import overlapping_boxes
 from ..progress import Progress
-from .shapes import edges_of
+from .patches import edges_of
 from .tables import distinct_lines, matches
 
 TOUCHING = 0.5

@@ -1,80 +1,79 @@
-"""The two questions put to geometry: what ground do two shapes share, and is it a sliver?"""
+"""The two questions put to geometry: what ground do two patches share, and is it a sliver?"""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import chain
+from itertools import chain, product
 from typing import TypeVar
 
+import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
-from ..geometry import from_wkb
+from ..arrays import Flags
+from ..blocks.bulk.runs import batches
+from ..geometry import boxes_of, from_wkb, polygons_only, to_wkb
 from ..progress import Progress
-from .shapes import HEAVY, NOTHING, Shape
+from .patches import Patches
 
 T = TypeVar("T")
 
 PRECISION = 0.001
 """In metres: what is narrower is rounding error, and a disc that fails by less does fit."""
 
-_BATCH, _CHUNK = 4000, 100
+HEAVY = 16 * 500
+"""The bytes of 500 vertices. A heavier patch is cropped before it is worked on."""
+
+_BYTES_AT_ONCE = 2_000_000
+_PAIRS_A_CHUNK = 100
 _SLOW = 40 * HEAVY
-# Not a round number, so that a crop runs along no edge and through no vertex.
-_MARGIN = math.pi / 10
+_TILES = 6
 
 
-def common_ground(pairs: Sequence[tuple[Shape, Shape]], progress: Progress) -> list[Shape]:
-    """Intersect each pair. Where one shape lies within the other, the answer is that very shape."""
-    light: list[int] = []
-    partners: dict[bytes, list[tuple[int, Shape]]] = defaultdict(list)
-    for index, (one, other) in enumerate(pairs):
-        if len(one.wkb) <= HEAVY >= len(other.wkb):
-            light.append(index)
-        elif len(one.wkb) > len(other.wkb):
-            partners[one.wkb].append((index, other))
-        else:
-            partners[other.wkb].append((index, one))
-    found = [NOTHING] * len(pairs)
-
-    def overlay_heavy(wkb: bytes) -> None:
-        others = [(index, from_wkb(shape.wkb)) for index, shape in partners[wkb]]
-        for index, near, other in _crops(from_wkb(wkb), others):
-            progress.check()
-            found[index] = _shape_of(near.intersection(other), pairs[index])
-
-    for start in range(0, len(light), _BATCH):
-        batch = light[start : start + _BATCH]
-        part = progress.part(0.8 * start / len(light), 0.8 * (start + len(batch)) / len(light))
-        for index, shared in zip(batch, _intersect([pairs[index] for index in batch], part)):
-            progress.check()
-            found[index] = _shape_of(shared, pairs[index])
-    if partners:
-        stoppable(lambda: progress.part(0.8, 1).in_threads(overlay_heavy, [*partners]), progress)
+def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches:
+    """Intersect row with row. Where one patch lies within the other, the answer has its bytes."""
+    found, weights = Patches.empty(len(ones)), np.maximum(ones.weights(), others.weights())
+    wanted = ones.areas * others.areas > 0
+    same = wanted & (ones.wkb == others.wkb)
+    found[same] = ones[same]
+    light = np.flatnonzero(wanted & ~same & (weights <= HEAVY))
+    heavy = np.flatnonzero(wanted & ~same & (weights > HEAVY))
+    for batch in batches(weights[light], _BYTES_AT_ONCE):
+        rows = light[batch]
+        part = progress.part(batch.start / len(ones), batch.stop / len(ones))
+        found[rows] = _intersect_light(ones[rows], others[rows], part)
+    if len(heavy):
+        found[heavy] = stoppable(
+            lambda: _intersect_heavy(ones[heavy], others[heavy], progress), progress
+        )
+    for whole in (ones, others):
+        within = (found.areas > 0) & np.isclose(found.areas, whole.areas, rtol=1e-10, atol=1e-4)
+        found[within] = whole[within]
     return found
 
 
-def holds_disc(shape: Shape, width: float, progress: Progress) -> bool:
-    """Tell whether a disc of this width fits in the shape, which is otherwise a sliver."""
+def hold_discs(patches: Patches, width: float, progress: Progress) -> Flags:
+    """Tell in which patches a disc of this width fits. The others are slivers."""
     radius = max(width / 2 - PRECISION, PRECISION)
-    return shape.area >= math.pi * radius**2 and _holds(from_wkb(shape.wkb), radius, progress)
+    hold = patches.areas >= math.pi * radius**2
+    hold[hold] = [_holds(from_wkb(wkb), radius, progress) for wkb in patches.wkb[hold]]
+    return hold
 
 
-def left_over(whole: Shape, parts: Sequence[Shape], progress: Progress) -> Shape:
+def left_over(whole: bytes, parts: Patches, progress: Progress) -> QgsGeometry:
     """Take the parts away from the whole."""
 
-    def subtract() -> Shape:
-        taken = [from_wkb(part.wkb) for part in parts]
+    def subtract() -> QgsGeometry:
+        taken = [from_wkb(wkb) for wkb in parts.wkb if wkb]
+        if not taken:
+            return from_wkb(whole)
         union = taken[0] if len(taken) == 1 else QgsGeometry.unaryUnion(taken)
         progress.check()
-        return Shape.of(from_wkb(whole.wkb).difference(union))
+        return polygons_only(from_wkb(whole).difference(union))
 
-    progress.check()
-    if not parts:
-        return whole
-    slow = len(whole.wkb) + sum(len(part.wkb) for part in parts) > _SLOW
+    slow = len(whole) + parts.weights().sum() > _SLOW
     return stoppable(subtract, progress) if slow else subtract()
 
 
@@ -88,71 +87,95 @@ def stoppable(work: Callable[[], T], progress: Progress) -> T:
     return future.result()
 
 
-def _intersect(pairs: list[tuple[Shape, Shape]], progress: Progress) -> Iterator[QgsGeometry]:
+def _intersect_light(ones: Patches, others: Patches, progress: Progress) -> Patches:
     """Every PyQGIS call hands over the GIL, so threads gain only if they make no small ones."""
-    ready = [(from_wkb(a.wkb), from_wkb(b.wkb)) for a, b in progress.part(0, 0).each(pairs, _BATCH)]
-    chunks = [ready[start : start + _CHUNK] for start in range(0, len(ready), _CHUNK)]
-    return chain(*progress.in_threads(lambda chunk: [a.intersection(b) for a, b in chunk], chunks))
+    pairs = []
+    for one, other in zip(ones.wkb, others.wkb):
+        progress.check()
+        pairs.append((from_wkb(one), from_wkb(other)))
+    chunks = [pairs[at : at + _PAIRS_A_CHUNK] for at in range(0, len(pairs), _PAIRS_A_CHUNK)]
+    shared = progress.in_threads(lambda chunk: [a.intersection(b) for a, b in chunk], chunks)
+    mended = (_mended(ground, *pair) for ground, pair in zip(chain(*shared), pairs))
+    return _gather(enumerate(mended), len(ones), progress)
 
 
-def _shape_of(geometry: QgsGeometry, pair: tuple[Shape, Shape]) -> Shape:
-    shared = Shape.of(geometry)
-    for shape in pair[::-1]:
-        if shared.area and math.isclose(shared.area, shape.area, rel_tol=1e-10, abs_tol=1e-4):
-            return shape
-    return shared
+def _intersect_heavy(ones: Patches, others: Patches, progress: Progress) -> Patches:
+    """Use one thread, since GEOS takes over a kilobyte for each vertex of two vast polygons."""
+    partners: dict[bytes, list[tuple[int, bytes]]] = defaultdict(list)
+    for row, pair in enumerate(zip(ones.wkb, others.wkb)):
+        lighter, heavier = sorted(pair, key=len)
+        partners[heavier].append((row, lighter))
+
+    def shared() -> Iterator[tuple[int, QgsGeometry]]:
+        for heavy, group in partners.items():
+            geometries = [from_wkb(wkb) for _, wkb in group]
+            for index, near in _crops(heavy, geometries):
+                other = geometries[index]
+                yield group[index][0], _mended(near.intersection(other), near, other)
+
+    return _gather(shared(), len(ones), progress)
 
 
-def _crops(
-    heavy: QgsGeometry, others: list[tuple[int, QgsGeometry]]
-) -> Iterator[tuple[int, QgsGeometry, QgsGeometry]]:
-    """Give each of the others the part of a heavy geometry that is near it, halving them in turn.
+def _gather(shared: Iterator[tuple[int, QgsGeometry]], count: int, progress: Progress) -> Patches:
+    """Keep each row's polygons, without the lines and points that an overlay leaves."""
+    found = Patches.empty(count)
+    for row, geometry in shared:
+        progress.check()
+        if (area := geometry.area()) > 0:
+            found.wkb[row], found.areas[row] = to_wkb(polygons_only(geometry)), area
+    return found
 
-    This takes n log n steps where cropping the whole for each would take n².
+
+def _crops(wkb: bytes, others: list[QgsGeometry]) -> Iterator[tuple[int, QgsGeometry]]:
+    """Give each of n others the part of a heavy polygon that is near it, cropped √n times.
+
+    `QgsGeometry.clipped` would be quicker, but it turns hairline polygons inside out.
     """
-    if _is_heavy(heavy):
-        box = others[0][1].boundingBox()
-        for _, other in others[1:]:
-            box.combineExtentWith(other.boundingBox())
-        heavy = heavy.clipped(box.buffered(_MARGIN * math.log(2 * len(others))))
-        if len(others) > 1 and _is_heavy(heavy):
-            axis = int(box.height() > box.width())
-            others = sorted(others, key=lambda other: other[1].boundingBox().center()[axis])
-            yield from _crops(heavy, others[: len(others) // 2])
-            yield from _crops(heavy, others[len(others) // 2 :])
-            return
-    for index, other in others:
-        yield index, heavy, other
+    heavy, boxes = from_wkb(wkb), boxes_of(others)
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    side = int(len(others) ** 0.25)
+    small = (sizes.max(axis=1) * side < math.sqrt(heavy.boundingBox().area())) & (side > 1)
+    yield from ((index, heavy) for index in np.flatnonzero(~small).tolist())
+    chosen = np.flatnonzero(small)
+    for strip in np.array_split(chosen[np.argsort(boxes[chosen, 0])], side):
+        for cell in filter(len, np.array_split(strip[np.argsort(boxes[strip, 1])], side)):
+            box = QgsRectangle(*boxes[cell, :2].min(axis=0), *boxes[cell, 2:].max(axis=0))
+            near = _crop(heavy, box.buffered(1))
+            yield from ((index, near) for index in cell)
+
+
+def _mended(shared: QgsGeometry, one: QgsGeometry, other: QgsGeometry) -> QgsGeometry:
+    """Redo an intersection that failed, which QGIS would pass off as no ground at all."""
+    if not shared.lastError():
+        return shared
+    return polygons_only(one.makeValid()).intersection(polygons_only(other.makeValid()))
+
+
+def _crop(geometry: QgsGeometry, box: QgsRectangle) -> QgsGeometry:
+    frame = QgsGeometry.fromRect(box)
+    return polygons_only(_mended(geometry.intersection(frame), geometry, frame))
 
 
 def _holds(geometry: QgsGeometry, radius: float, progress: Progress) -> bool:
     progress.check()
-    if geometry.isMultipart():
-        return any(_holds(part, radius, progress) for part in geometry.asGeometryCollection())
     disc, area = math.pi * radius**2, geometry.area()
     if area < disc:
         return False
+    if geometry.isMultipart():
+        return any(_holds(part, radius, progress) for part in geometry.asGeometryCollection())
     # Ground within r of the outline is at most r·perimeter + πr²(holes - 1): Bonnesen's inequality.
     polygon = geometry.constGet()
     if area > radius * polygon.perimeter() + disc * (polygon.numInteriorRings() - 1):
         return True
     box = geometry.boundingBox()
-    if _is_heavy(geometry) and max(box.width(), box.height()) > 8 * (radius + _MARGIN):
-        halves = (half.buffered(radius + _MARGIN) for half in _halves(box))
-        return any(_holds(geometry.clipped(half), radius, progress) for half in halves)
-    return not geometry.buffer(-radius, 8).isEmpty()
-
-
-def _halves(box: QgsRectangle) -> tuple[QgsRectangle, QgsRectangle]:
-    low, high = QgsRectangle(box), QgsRectangle(box)
-    if box.width() > box.height():
-        low.setXMaximum(box.center().x())
-        high.setXMinimum(box.center().x())
-    else:
-        low.setYMaximum(box.center().y())
-        high.setYMinimum(box.center().y())
-    return low, high
-
-
-def _is_heavy(geometry: QgsGeometry) -> bool:
-    return geometry.wkbSize() > HEAVY
+    side = max(box.width(), box.height()) / _TILES
+    if geometry.wkbSize() > 10 * HEAVY and side > 2 * radius + 1:
+        corners = product(
+            *(low + side * np.arange(_TILES) for low in (box.xMinimum(), box.yMinimum()))
+        )
+        tiles = (QgsRectangle(x, y, x + side, y + side).buffered(radius + 1) for x, y in corners)
+        return any(_holds(_crop(geometry, tile), radius, progress) for tile in tiles)
+    if not geometry.buffer(-radius, 8).isEmpty():
+        return True
+    # GEOS can take the shrunk outline of a ring of few vertices for an artefact, and drop it.
+    return polygon.nCoordinates() < 10 and geometry.poleOfInaccessibility(radius / 50)[1] >= radius

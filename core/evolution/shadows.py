@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..blocks.bulk.shapes import Shapes
+from ..blocks.bulk.shapes import Points, Shapes
 from ..geometry import overlapping_boxes
 from ..progress import Progress
 
@@ -40,6 +40,10 @@ class Shadows:
 
     def __getitem__(self, chosen: Ints) -> Shadows:
         return Shadows(self.low[:, chosen], self.high[:, chosen])
+
+    def centres(self) -> Points:
+        """Give the middle of each shape's box."""
+        return (self.low[0] + self.high[0] + 1j * (self.low[_NORTH] + self.high[_NORTH])) / 2
 
     def sharing(self, other: Shadows, width: float, progress: Progress) -> tuple[Ints, Ints]:
         """Pair our shapes with the other's where all shadows share `width`, in order.

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
-from ..geometry import from_wkb
+from ..geometry import from_wkb, to_wkb
 from ..progress import Progress
 from .overlay import left_over
-from .shapes import NOTHING, Shape
+from .patches import Patches
 
 _FULL_COVER = 1.0
 """Blocks whose area is within this many m² of the study area's leave no gap."""
@@ -20,9 +19,9 @@ _FULL_COVER = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A shape per row of a survey, and a last one, the void, which is followed as a block is."""
+    """A patch per row of a survey, and a last one, the void, which is followed as a block is."""
 
-    shapes: Sequence[Shape]
+    ground: Patches
     numbers: Ints
     """Equal at two dates for the same outline. A void's is negative."""
     perimeters: Floats
@@ -31,16 +30,7 @@ class Sheet:
     @property
     def void(self) -> int:
         """The row of the ground that has no block."""
-        return len(self.shapes) - 1
-
-    def pick(self, rows: Ints) -> list[Shape]:
-        """Give the shapes of some rows."""
-        return [self.shapes[row] for row in rows.tolist()]
-
-    def rows_outside(self, numbers: Ints) -> Ints:
-        """Give the rows that have ground and none of these numbers."""
-        rows = np.flatnonzero(~np.isin(self.numbers, numbers))
-        return rows[np.array([shape.area > 0 for shape in self.pick(rows)], bool)]
+        return len(self.numbers) - 1
 
 
 def measure_outlines(blocks: Blocks, progress: Progress) -> tuple[Floats, Floats]:
@@ -53,16 +43,21 @@ def measure_outlines(blocks: Blocks, progress: Progress) -> tuple[Floats, Floats
 def lay_out_sheets(blocks: Blocks, progress: Progress) -> list[Sheet]:
     """Make a sheet per survey."""
     areas, perimeters = measure_outlines(blocks, progress.part(0, 0.5))
-    outlines = list(map(Shape, blocks.outlines, areas.tolist()))
-    area = Shape.of(from_wkb(blocks.area))
+    outlines, whole = (
+        Patches(np.array(blocks.outlines, object), areas),
+        from_wkb(blocks.area).area(),
+    )
     sheets: list[Sheet] = []
     for survey in progress.part(0.5, 1).each(blocks.surveys, len(blocks.surveys)):
         if sheets and np.array_equal(sheets[-1].numbers[:-1], survey.blocks):
             sheets.append(sheets[-1])
             continue
-        shapes = [outlines[number] for number in survey.blocks.tolist()]
-        covered = abs(area.area - areas[survey.blocks].sum()) < _FULL_COVER
-        void = NOTHING if covered else left_over(area, shapes, progress)
+        own, void = outlines[survey.blocks], Patches.empty(1)
+        if abs(whole - own.areas.sum()) >= _FULL_COVER:
+            bare = left_over(blocks.area, own, progress)
+            if bare.area() >= _FULL_COVER:
+                void.wkb[0], void.areas[0] = to_wkb(bare), bare.area()
         numbers = np.append(survey.blocks, -1 - len(sheets))
-        sheets.append(Sheet([*shapes, void], numbers, np.append(perimeters[survey.blocks], 0)))
+        lengths = np.append(perimeters[survey.blocks], 0)
+        sheets.append(Sheet(Patches.joined([own, void]), numbers, lengths))
     return sheets

@@ -16,7 +16,7 @@ def matches(wanted: Ints, keys: Ints) -> tuple[Ints, Ints]:
 
 
 def distinct_lines(table: np.ndarray) -> tuple[Ints, Ints]:
-    """Sort a table's distinct lines: give a position of each, and the rank of every line.
+    """Sort a table's distinct lines: give the first position of each, and the rank of every line.
 
     This is `np.unique(axis=0)` at a tenth of its cost.
     """

@@ -9,11 +9,11 @@ from ..arrays import Floats
 from ..blocks.bulk.runs import owners, ranges
 from ..blocks.bulk.shapes import Points, Shapes, nearest_on, pairs_of
 from ..progress import Progress
-from .shapes import edges_of
+from .drift import FARTHEST
+from .overlay import stoppable
+from .patches import edges_of
 
 LEAST = 10.0
-FARTHEST = 30.0
-"""A boundary with no counterpart within this many metres has really changed."""
 
 _SAMPLES = 4000
 _SPACING = 20.0
@@ -21,12 +21,13 @@ _CANDIDATES = 8
 
 
 def estimate_tolerance(
-    before: Shapes, after: Shapes, unchanged: float, progress: Progress
+    before: Shapes, after: Shapes, unchanged: float, moved: float, progress: Progress
 ) -> float:
     """Give 1.2 times the 90th percentile of the distance from old boundaries to new ones.
 
     `before` and `after` are the outlines that differ; `unchanged` is the length of all others.
-    The answer is in whole metres, so that the luck of the sample seldom changes it.
+    `moved` stands for the percentile if larger. The answer is in whole metres, so that the luck of
+    the sample seldom changes it.
     """
     tails, heads, _ = edges_of(before)
     length = abs(heads - tails).sum()
@@ -35,7 +36,8 @@ def estimate_tolerance(
     distances = _distances(_sample(tails, heads), after, progress)
     zeros = np.zeros(round(len(distances) * unchanged / length))
     near = np.concatenate([zeros, distances[distances <= FARTHEST]])
-    return max(float(round(1.2 * np.percentile(near, 90))), LEAST) if len(near) else LEAST
+    usual = np.percentile(near, 90) if len(near) else 0
+    return max(float(round(1.2 * max(usual, moved))), LEAST)
 
 
 def _sample(tails: Points, heads: Points) -> Points:
@@ -58,7 +60,6 @@ def _distances(points: Points, outlines: Shapes, progress: Progress) -> Floats:
     edge = owners(cuts)
     middles = tails[edge] + steps[edge] * ((ranges(0 * cuts, cuts) + 0.5) / cuts[edge])
     progress.check()
-    tree = cKDTree(pairs_of(middles), leafsize=64, balanced_tree=False, compact_nodes=False)
-    progress.check()
+    tree = stoppable(lambda: cKDTree(pairs_of(middles), 64, balanced_tree=False), progress)
     nearest = edge[tree.query(pairs_of(points), min(_CANDIDATES, len(middles)))[1]]
     return abs(nearest_on(points[:, None], tails[nearest], heads[nearest])[1]).min(axis=1)

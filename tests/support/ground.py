@@ -9,7 +9,7 @@ from urban_fabric.core.blocks.result import Blocks, Survey
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories
-from urban_fabric.core.geometry import from_wkb, to_wkb
+from urban_fabric.core.geometry import from_wkb, polygons_only, to_wkb
 from urban_fabric.core.progress import SILENT
 
 from .layers import X0, Y0, box
@@ -92,6 +92,13 @@ def random_town(seed, dates=4, sites=25, gaps=False, side=500):
     return town, frame
 
 
+def holds_disc(shape, width):
+    radius, shape = width / 2 - 0.001, polygons_only(shape)
+    if shape.area() < np.pi * radius**2:
+        return False
+    return shape.buffer(-radius, 8).area() > 0 or shape.poleOfInaccessibility(0.1)[1] >= radius
+
+
 def naive_ground(blocks, tolerance):
     """Overlay everything with everything, and shrink each result: {path: hectares}."""
     area, pieces = from_wkb(blocks.area), None
@@ -104,5 +111,5 @@ def naive_ground(blocks, tolerance):
     return {
         path: piece.area() / 10_000
         for path, piece in pieces.items()
-        if max(path) >= 0 and piece.buffer(-tolerance / 2 + 0.001, 8).area() > 0
+        if max(path) >= 0 and holds_disc(piece, tolerance)
     }

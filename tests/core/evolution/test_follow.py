@@ -79,6 +79,22 @@ def test_a_thin_block_is_linked_by_its_outline_and_not_to_its_neighbour():
     assert found == {"K0>K0": (1, 2.76), "K1>K1": (1, 0), "K2>K2": (1, 2.58)}
 
 
+def test_thin_blocks_side_by_side_keep_their_order_on_a_shifted_map():
+    shapes = grid(4, 2) + [box(400 + x, 0, 405 + x, 200) for x in range(0, 20, 5)]
+    assert changes(blocks_of(named(shapes), named(moved(shapes, 9, 0)))) == []
+
+
+def test_a_turned_map_shows_no_change_even_at_its_far_corner():
+    shapes = [*grid(6, 6), *(box(x, 0, x + 100, 100) for x in (600, 700, 800))]
+    assert changes(blocks_of(named(shapes), named(moved(shapes, 0, 0, 2.0)))) == []
+
+
+def test_one_block_that_really_moved_does_not_raise_the_tolerance():
+    before = [*grid(5, 5), box(600, 0, 700, 100)]
+    after = moved([*grid(5, 5), box(625, 0, 725, 100)], 1, 0)
+    assert changes(blocks_of(named(before), named(after))) == ["->K25", "K25>-"]
+
+
 def test_a_thin_block_with_no_like_outline_is_linked_to_its_largest_overlap():
     before = [
         (box(0, 0, 100, 100), "A"),

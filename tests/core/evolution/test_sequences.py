@@ -78,7 +78,7 @@ def test_billions_of_paths_are_counted_per_sequence():
 
 
 def test_too_many_sequences_are_refused_with_the_other_rule_as_the_remedy():
-    blocks = woven(30, 10, 10)
+    blocks = woven(8, 10, 10)
     with pytest.raises(StudyError, match="Choose “Same ground”"):
         histories_of(blocks, PathRule.ALL_PATHS)
     assert len(histories_of(blocks)) == 100

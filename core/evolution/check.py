@@ -1,0 +1,59 @@
+"""This stage's lines of the data check: tolerances, slivers and ground with no block."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from qgis.core import QgsGeometry
+
+from ..findings import Finding, Kind
+from ..geometry import from_wkb, to_wkb
+from ..progress import Progress
+from .ground import Pieces
+from .links import Step
+from .overlay import left_over
+from .result import HECTARE
+from .sheets import Sheet
+
+MOST_PLACES = 2000
+"""The slivers shown on the map for one step are those of the pieces that lose the most."""
+
+_NOISE = 0.01
+"""In m²."""
+
+
+def check_ground(
+    dates: Sequence[int],
+    sheets: Sequence[Sheet],
+    steps: Sequence[Step],
+    levels: Sequence[Pieces],
+    progress: Progress,
+) -> Iterator[Finding]:
+    """Yield each step's tolerance, and its slivers and uncovered ground if there are any."""
+    for index, date in progress.each(enumerate(dates), len(dates)):
+        if index:
+            yield Finding(Kind.TOLERANCE, date, amount=float(steps[index - 1].tolerance))
+            yield from _slivers(date, levels[index - 1], levels[index], progress)
+        ground = sheets[index].ground
+        if area := float(ground.areas[-1]):
+            places = _multi_polygon([from_wkb(ground.wkb[-1])])
+            yield Finding(Kind.UNCOVERED, date, amount=area / HECTARE, places=places)
+
+
+def _slivers(date: int, before: Pieces, after: Pieces, progress: Progress) -> Iterator[Finding]:
+    """Report the ground that reached the date before and goes no further."""
+    lost = before.ground.areas - np.bincount(after.parents, after.ground.areas, len(before.rows))
+    losers = np.argsort(-lost, kind="stable")[: np.count_nonzero(lost > _NOISE)]
+    shown = []
+    for piece in losers[:MOST_PLACES]:
+        progress.check()
+        parts = after.ground[slice(*np.searchsorted(after.parents, [piece, piece + 1]))]
+        shown.append(left_over(before.ground.wkb[piece], parts, progress))
+    if shown:
+        amount = float(lost[losers].sum()) / HECTARE
+        yield Finding(Kind.SLIVERS, date, "", len(losers), amount, _multi_polygon(shown))
+
+
+def _multi_polygon(geometries: Sequence[QgsGeometry]) -> bytes:
+    return to_wkb(QgsGeometry.collectGeometry([each for each in geometries if not each.isEmpty()]))

@@ -1,0 +1,55 @@
+"""How one survey lies askew of another, as told by the blocks that are plainly the same in both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..blocks.bulk.shapes import Points, pairs_of
+from .counterparts import Candidates
+
+FARTHEST = 30.0
+"""A boundary with no counterpart within this many metres has really changed."""
+
+_LIKE_AREA = 0.1
+_SAME_AREA = 0.002
+_SAME_LENGTH = 0.5
+_WITNESSES = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """Where twin blocks lie, and the shift from the earlier to the later."""
+
+    places: Points
+    shifts: Points
+    moved: float
+    """If most blocks were merely moved or turned, how far they went, outliers apart; else 0."""
+
+    def at(self, points: Points) -> Points:
+        """Give the median shift of the twins nearest to each point."""
+        if len(self.places) < _WITNESSES:
+            return np.zeros_like(points)
+        near = self.shifts[cKDTree(pairs_of(self.places)).query(pairs_of(points), _WITNESSES)[1]]
+        return np.median(near.real, axis=1) + 1j * np.median(near.imag, axis=1)
+
+
+NO_DRIFT = Drift(np.zeros(0, complex), np.zeros(0, complex), 0.0)
+
+
+def measure_drift(old: Candidates, new: Candidates, unchanged: int) -> Drift:
+    """Take as twins the nearest blocks of like area and hull, unless more kept their outline."""
+    if min(len(old.rows), len(new.rows)) <= unchanged:
+        return NO_DRIFT
+    places, centres = old.shadows.centres(), new.shadows.centres()
+    twin = cKDTree(pairs_of(centres)).query(pairs_of(places))[1]
+    gaps = old.shadows.gaps(new.shadows[twin])
+    growth = abs(new.ground.areas[twin] / old.ground.areas - 1)
+    alike = (gaps <= FARTHEST) & (growth < _LIKE_AREA)
+    longer = abs(new.perimeters[twin] - old.perimeters)
+    rigid = gaps[alike & (growth < _SAME_AREA) & (longer < _SAME_LENGTH)]
+    mostly_moved = 2 * len(rigid) > len(places) + unchanged
+    moved = float(rigid[rigid <= 2 * np.percentile(rigid, 90)].max()) if mostly_moved else 0.0
+    return Drift(places[alike], (centres[twin] - places)[alike], moved)

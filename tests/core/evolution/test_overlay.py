@@ -1,0 +1,113 @@
+import threading
+
+import numpy as np
+import pytest
+from qgis.core import QgsGeometry
+
+from support.ground import blocks_of, holds_disc, naive_ground, random_town
+from support.layers import box
+from support.metropolis_blocks import islands, polygon
+from urban_fabric.core.errors import Cancelled
+from urban_fabric.core.evolution import overlay
+from urban_fabric.core.evolution.follow import follow_blocks
+from urban_fabric.core.evolution.overlay import common_ground, hold_discs, stoppable
+from urban_fabric.core.evolution.patches import Patches
+from urban_fabric.core.evolution.shadows import Shadows
+from urban_fabric.core.geometry import from_wkb, to_wkb
+from urban_fabric.core.progress import SILENT, Listener, Progress
+
+
+def patches(wkbs):
+    return Patches(np.array(wkbs, object), np.array([from_wkb(wkb).area() for wkb in wkbs]))
+
+
+def stars(seed, count, vertices=12):
+    random = np.random.default_rng(seed)
+    turns = np.exp(2j * np.pi * np.arange(vertices) / vertices)
+    centres = random.uniform(0, 300, (count, 2)) @ [1, 1j]
+    return [polygon(centre + turns * random.uniform(2, 50, vertices)) for centre in centres]
+
+
+def paths_of(blocks, tolerance):
+    evolution = follow_blocks(blocks, tolerance, SILENT)
+    return dict(zip(map(tuple, evolution.paths.tolist()), evolution.hectares))
+
+
+@pytest.mark.parametrize("heavy", [overlay.HEAVY, 15])
+@pytest.mark.parametrize("width", [4, 10, 25])
+def test_a_disc_fits_where_shrinking_leaves_something(width, heavy, monkeypatch):
+    monkeypatch.setattr(overlay, "HEAVY", heavy)
+    shapes = [from_wkb(wkb) for wkb in stars(width, 150)]
+    shapes += [shape.difference(shape.buffer(-3, 2)) for shape in shapes[:30]]
+    shapes += [one.symDifference(other) for one, other in zip(shapes[:30], shapes[30:])]
+    expected = [holds_disc(shape, width) for shape in shapes]
+    assert hold_discs(patches(list(map(to_wkb, shapes))), width, SILENT).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [0, 1, 102 - 1j, 97 + 6j, 48 + 58j, 50 + 62j, 1j],
+        [0, 1, 101 + 4j, 97 + 5j, 52 + 56j, 47 + 64j, 1j],
+    ],
+)
+def test_a_disc_fits_in_near_triangles_that_geos_shrinks_to_nothing(corners):
+    shape = patches([polygon(np.array(corners))])
+    assert [hold_discs(shape, width, SILENT)[0] for width in (44.7, 48)] == [True, False]
+
+
+def test_shadows_rule_out_no_pair_that_shares_a_disc():
+    ones, others = patches(stars(1, 60)), patches(stars(2, 60))
+    ours, theirs = (Shadows.of(each.rings(), SILENT) for each in (ones, others))
+    a, b = np.indices((60, 60)).reshape(2, -1)
+    wide = hold_discs(common_ground(ones[a], others[b], SILENT), 10, SILENT)
+    kept = set(zip(*ours.sharing(theirs, 9.99, SILENT)))
+    assert set(zip(a[wide], b[wide])) <= kept
+    assert len(kept) < 3 * wide.sum()
+
+
+def test_the_lines_that_an_overlay_leaves_are_dropped():
+    hook = QgsGeometry.fromWkt("Polygon((0 0, 20 0, 20 10, 10 10, 10 20, 0 20, 0 0))")
+    other = QgsGeometry.fromWkt(box(10, 5, 30, 30))
+    shared = common_ground(patches([to_wkb(hook)]), patches([to_wkb(other)]), SILENT)
+    assert from_wkb(shared.wkb[0]).type() == hook.type()
+    assert shared.areas.tolist() == [50]
+
+
+def test_a_polygon_that_crosses_itself_does_not_lose_its_ground():
+    bow = QgsGeometry.fromWkt("Polygon((0 0, 30 30, 30 0, 0 10, 0 0))")
+    frame = QgsGeometry.fromWkt(box(-5, -5, 20, 40))
+    shared = common_ground(patches([to_wkb(bow)]), patches([to_wkb(frame)]), SILENT)
+    assert shared.areas == pytest.approx([bow.makeValid().intersection(frame).area()])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cropping_changes_no_result(seed, monkeypatch):
+    town, frame = random_town(seed, sites=50, gaps=True)
+    blocks = blocks_of(*town, area=frame)
+    expected = paths_of(blocks, 10)
+    monkeypatch.setattr(overlay, "HEAVY", 100)
+    assert paths_of(blocks, 10) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("anew", [False, True])
+def test_one_vast_polygon_that_touches_every_other_is_followed_exactly(anew):
+    blocks = islands(7, 40, anew)
+    assert paths_of(blocks, 10) == pytest.approx(naive_ground(blocks, 10))
+
+
+def test_many_blocks_that_merge_into_one_and_part_again_keep_their_own_ground():
+    town, frame = random_town(3, dates=2, sites=60)
+    blocks = blocks_of(town[0], [frame], town[1], area=frame)
+    assert paths_of(blocks, 2) == pytest.approx(naive_ground(blocks, 2))
+
+
+def test_a_cancel_does_not_wait_for_work_that_cannot_be_interrupted():
+    class Cancelling(Listener):
+        def is_cancelled(self):
+            return True
+
+    release = threading.Event()
+    with pytest.raises(Cancelled):
+        stoppable(release.wait, Progress(Cancelling()))
+    release.set()
