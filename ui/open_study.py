@@ -28,6 +28,7 @@ from ..core.style.paintings import (
     paint_focus,
     paint_silhouettes,
 )
+from ..core.study.zones import Zones
 from ..core.words import tr
 from .saver import Saver
 from .task import Jobs
@@ -79,6 +80,7 @@ class OpenStudy(QObject):
         super().__init__(parent)
         self.study = study
         self.path = path
+        self.is_dragging = False
         self.survey = len(study.dates) - 1
         self.view = View.CLUSTERS
         self.chosen: int | None = None
@@ -88,12 +90,14 @@ class OpenStudy(QObject):
         self.selected: tuple[int, ...] = ()
         """The rows selected on the map, at the date shown."""
         self.shares_by = study.settings.tree.weighting
+        self.zones: Zones | None = None
+        """The zones that the amounts, the report and the exports are broken down by."""
         self.saver = Saver(study, path, self)
         self.jobs = Jobs(self)
         """Rebuilds the tree."""
         self._assessor = Jobs(self)
         self._assessment: tuple[Tree, Pruning, Assessment | None] | None = None
-        self._other: Painting | None = None
+        self.other_painting: Painting | None = None
         self._settled = study
         self._past: deque[Study] = deque(maxlen=_UNDO_STEPS)
         self._future: list[Study] = []
@@ -104,6 +108,7 @@ class OpenStudy(QObject):
 
     def prune(self, pruning: Pruning, dragging: bool = False) -> None:
         """Change the pruning. A whole drag is one step, ended by `settle`."""
+        self.is_dragging = dragging
         if pruning != self.study.typology.pruning:
             self._show(self.study.pruned(pruning))
         if not dragging:
@@ -127,6 +132,7 @@ class OpenStudy(QObject):
         self.settle()
 
     def settle(self) -> None:
+        self.is_dragging = False
         if self.study is not self._settled:
             self._past.append(self._settled)
             self._future.clear()
@@ -176,7 +182,7 @@ class OpenStudy(QObject):
 
     def show_painting(self, painting: Painting) -> None:
         """Put any painting of this study's blocks on the map."""
-        self._look(view=View.OTHER, _other=painting)
+        self._look(view=View.OTHER, other_painting=painting)
 
     def painting(self) -> Painting:
         """Give what the map shows. Until a view has what it needs, that is the clusters."""
@@ -187,8 +193,8 @@ class OpenStudy(QObject):
             return paint_focus(study, study.tree.root if self.chosen is None else self.chosen)
         if self.view is View.SILHOUETTES and self.assessment:
             return paint_silhouettes(study, self.assessment.silhouettes)
-        if self.view is View.OTHER and self._other:
-            return self._other
+        if self.view is View.OTHER and self.other_painting:
+            return self.other_painting
         return paint_clusters(study)
 
     @property

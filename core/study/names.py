@@ -14,7 +14,7 @@ from .grouping import Grouping, carried_forward
 
 _MOST = 0.7
 """The share of a cluster's weight that one class or one period must hold to speak for it."""
-_ALL = 0.995
+_ALL = 0.98
 _STEADY = 0.1
 
 
@@ -60,13 +60,14 @@ def _name_classes(
 ) -> str:
     digest, unchanged = grouping.digest, grouping.node_unchanged[node]
     chosen = digest.changed[histories] == (unchanged < 0.5)
+    wholly = weights[chosen].sum() >= _ALL * weights.sum()
     histories, weights = histories[chosen], weights[chosen]
     classes = digest.classes[histories]
     rows = np.arange(len(classes))
     first = classes[rows, (classes >= 0).argmax(axis=1)]
     start = _main_classes(first, weights, words)
     if unchanged >= 0.5:
-        if unchanged >= _ALL:
+        if wholly:
             return tr("{classes}, unchanged", classes=start)
         return tr("{classes}, mostly unchanged", classes=start)
     steps = digest.steps[histories]

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsLinePatternFillSymbolLayer,
     QgsLineSymbol,
     QgsMapUnitScale,
+    QgsObjectCustomProperties,
     QgsReadWriteContext,
     QgsRendererCategory,
     QgsSimpleLineSymbolLayer,
@@ -22,6 +23,7 @@ from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
 from ..blocks.result import Blocks
+from ..marks import STUDY_PROPERTY
 from .paintings import Painting
 
 SymbolMaker = Callable[[tuple[str, ...]], QgsSymbol]
@@ -106,11 +108,14 @@ def make_renderer(
 
 
 def as_qml(renderer: QgsFeatureRenderer) -> str:
-    """Write a renderer as a layer style."""
+    """Write a renderer as a layer style, which also marks its layer as part of a study."""
     document = QDomDocument()
     style = document.createElement("qgis")
     style.setAttribute("version", "3.22.0")
-    style.setAttribute("styleCategories", "Symbology")
+    style.setAttribute("styleCategories", "Symbology|CustomProperties")
+    properties = QgsObjectCustomProperties()
+    properties.setValue(STUDY_PROPERTY, True)
+    properties.writeXml(style, document)
     style.appendChild(renderer.save(document, QgsReadWriteContext()))
     document.appendChild(style)
     return str(document.toString(-1))

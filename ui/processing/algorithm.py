@@ -18,6 +18,7 @@ from ...core.errors import Cancelled, StudyError
 from ...core.progress import Listener, Progress
 from ...core.words import tr
 from ..icons import plugin_icon
+from ..messages import check_libraries
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -53,6 +54,7 @@ class Algorithm(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback,
     ) -> bool:
         with _explained():
+            check_libraries()
             self.gather(parameters, context)
         return True
 

@@ -1,0 +1,44 @@
+"""The manual, read from the pages that ship with the plugin, so that it needs no network."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtGui import QImage, QTextDocument
+from qgis.PyQt.QtWidgets import QDialog, QTextBrowser, QToolBar, QVBoxLayout, QWidget
+
+from ..core.words import RESOURCES, tr
+from .icons import theme_icon
+
+_FIRST_PAGE = RESOURCES.parent / "docs" / "README.md"
+_PICTURE_WIDTH = 780
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Urban Fabric Evolution: manual"))
+        self.resize(_PICTURE_WIDTH + 80, 660)
+        self.pages = _Pages(self)
+        self.pages.setOpenExternalLinks(True)
+        self.pages.setSource(QUrl.fromLocalFile(str(_FIRST_PAGE)))
+        bar = QToolBar(self)
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.addAction(theme_icon("mActionArrowLeft"), tr("Back"), self.pages.backward)
+        bar.addAction(theme_icon("mActionHelpContents"), tr("Contents"), self.pages.home)
+        layout = QVBoxLayout(self)
+        layout.addWidget(bar)
+        layout.addWidget(self.pages)
+
+
+class _Pages(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl) -> Any:
+        """Shrink wide pictures to the page, which Markdown cannot ask for."""
+        content = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource or not content:
+            return content
+        picture = QImage.fromData(content)
+        width = min(picture.width(), _PICTURE_WIDTH)
+        return picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)

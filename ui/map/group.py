@@ -1,0 +1,84 @@
+"""A study's group in the Layers panel: a layer for each date, of which one shows at a time."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVectorLayer
+
+from ...core.study.store.schema import layer_name
+from ...core.marks import STUDY_PROPERTY
+from .layers import open_layer, reopen_layer, studies_in
+
+
+class DatedLayers:
+    """Holds ids and looks layers up each time, since the user may remove any at any moment."""
+
+    def __init__(self, project: QgsProject, path: Path, dates: tuple[int, ...]) -> None:
+        self.project, self.path, self.dates = project, path, dates
+        self.ids = [""] * len(dates)
+
+    def take_up(self, rewritten: bool) -> None:
+        """Gather the study's layers that the project has, and add those that it lacks."""
+        present = studies_in(self.project).get(self.path, {})
+        for survey, date in enumerate(self.dates):
+            layer = present.pop(layer_name(date), None)
+            self.ids[survey] = layer.id() if layer else ""
+            if layer and rewritten:
+                reopen_layer(layer)
+        group = self.group() or self._new_group()
+        for survey in range(len(self.dates)):
+            node = self.node(survey)
+            if node is None or (rewritten and node.parent() is not group):
+                self._insert(survey, group)
+        self.project.removeMapLayers([layer.id() for layer in present.values()])
+
+    def restore(self, survey: int) -> None:
+        """Bring back a date's layer that the user removed."""
+        if self.layer(survey) is None:
+            self._insert(survey, self.group() or self._new_group())
+
+    def layer(self, survey: int) -> QgsVectorLayer | None:
+        return self.project.mapLayer(self.ids[survey])
+
+    def node(self, survey: int) -> QgsLayerTreeLayer | None:
+        return self.project.layerTreeRoot().findLayer(self.ids[survey])
+
+    def nodes(self) -> dict[int, QgsLayerTreeLayer]:
+        found = {survey: self.node(survey) for survey in range(len(self.dates))}
+        return {survey: node for survey, node in found.items() if node is not None}
+
+    def group(self) -> QgsLayerTreeGroup | None:
+        parents = (node.parent() for node in self.nodes().values())
+        return next((group for group in parents if group.customProperty(STUDY_PROPERTY)), None)
+
+    def show(self, survey: int, all_checked: bool) -> None:
+        """Show one date. The temporal controller needs all checked, and picks for itself."""
+        group = self.group()
+        if group is not None:
+            group.setIsMutuallyExclusive(False)
+        for other, node in self.nodes().items():
+            node.setItemVisibilityChecked(all_checked or other == survey)
+            node.setExpanded(other == survey)
+        if group is not None and not all_checked:
+            group.setIsMutuallyExclusive(True)
+
+    def _new_group(self) -> QgsLayerTreeGroup:
+        group = self.project.layerTreeRoot().insertGroup(0, self.path.stem)
+        group.setCustomProperty(STUDY_PROPERTY, True)
+        return group
+
+    def _insert(self, survey: int, group: QgsLayerTreeGroup) -> None:
+        """Put a date in its place, the latest on top."""
+        layer, loose = self.layer(survey), self.node(survey)
+        if layer is None:
+            layer = open_layer(self.path, self.dates[survey])
+            self.project.addMapLayer(layer, False)
+            self.ids[survey] = layer.id()
+        later = sum(other > survey and n.parent() is group for other, n in self.nodes().items())
+        node = QgsLayerTreeLayer(layer)
+        node.setItemVisibilityChecked(False)
+        node.setExpanded(False)
+        group.insertChildNode(later, node)
+        if loose is not None:
+            loose.parent().removeChildNode(loose)

@@ -1,0 +1,189 @@
+"""An open study on QGIS's map: its layers, what is lit or selected there, and clicks on it."""
+
+from __future__ import annotations
+
+import json
+
+import numpy as np
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsPointXY,
+    QgsProject,
+    QgsRectangle,
+)
+from qgis.gui import QgsMapCanvas, QgsRubberBand
+from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtGui import QColor
+
+from ...core.geometry import from_wkb
+from ...core.study.settings import Weighting
+from ..open_study import OpenStudy, View
+from .group import DatedLayers
+from .highlight import Highlight
+from .styling import Styling
+from .timeline import Timeline
+
+_LOOK_PROPERTY = "urban_fabric/look"
+_LEAST_VIEW_METRES = 150
+_REACH_PIXELS = 4
+
+
+class StudyMap(QObject):
+    """With `rewritten`, the file has changed since the project's layers opened it."""
+
+    def __init__(
+        self, study: OpenStudy, project: QgsProject, canvas: QgsMapCanvas, rewritten: bool
+    ) -> None:
+        super().__init__(study)
+        self._open, self._project, self._canvas = study, project, canvas
+        self._crs = QgsCoordinateReferenceSystem.fromWkt(study.study.blocks.crs)
+        self.layers = DatedLayers(project, study.path, study.study.dates)
+        self.layers.take_up(rewritten)
+        self._recall_look()
+        self.styling = Styling(study, self.layers, canvas, self)
+        self.timeline = Timeline(study, self.layers, canvas, self)
+        self.highlight = Highlight(canvas, study.path, self)
+        self.marker = self._new_marker()
+        self._survey, self._block = -1, study.block
+        study.looked.connect(self._follow_look)
+        study.settled.connect(self._remember_look)
+        study.hovered_changed.connect(self._light_hovered)
+        study.zoom_wanted.connect(self._zoom_to_node)
+        study.selection_wanted.connect(self._select_node)
+        study.places_wanted.connect(self.show_places)
+        canvas.selectionChanged.connect(self._read_selection)
+        self._follow_look()
+        self.styling.refresh()
+
+    def detach(self) -> None:
+        """Let go of the canvas. The layers stay in the project, styled."""
+        self._canvas.selectionChanged.disconnect(self._read_selection)
+        self._canvas.scene().removeItem(self.marker)
+        for part in (self.styling, self.timeline, self.highlight):
+            part.detach()
+
+    def pick_at(self, point: QgsPointXY) -> None:
+        """Pick the block under a point of the canvas, or the nearest line."""
+        layer = self.layers.layer(self._open.survey)
+        if layer is None:
+            return
+        settings, reach = (
+            self._canvas.mapSettings(),
+            _REACH_PIXELS * self._canvas.mapUnitsPerPixel(),
+        )
+        around = QgsRectangle(point, point).buffered(reach)
+        request = QgsFeatureRequest(settings.mapToLayerCoordinates(layer, around)).setNoAttributes()
+        clicked = QgsGeometry.fromPointXY(settings.mapToLayerCoordinates(layer, point))
+        near = layer.getFeatures(request.setFlags(QgsFeatureRequest.Flag.ExactIntersect))
+        nearest = min(near, key=lambda feature: feature.geometry().distance(clicked), default=None)
+        self._open.pick(nearest and (self._open.survey, self._rows([nearest.id()])[0]))
+
+    def show_places(self, places: bytes) -> None:
+        geometry = from_wkb(places)
+        self.marker.setToGeometry(geometry, self._crs)
+        self._zoom(geometry.boundingBox())
+
+    def zoom_to_study(self) -> None:
+        """Bring the study into view, unless some of it is there already."""
+        layer = self.layers.layer(self._open.survey)
+        if layer:
+            extent = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
+            if not self._canvas.extent().intersects(extent):
+                self._zoom(layer.extent())
+
+    def _new_marker(self) -> QgsRubberBand:
+        marker = QgsRubberBand(self._canvas)
+        marker.setStrokeColor(QColor("#111111"))
+        marker.setSecondaryStrokeColor(QColor("white"))
+        marker.setFillColor(QColor(255, 240, 0, 60))
+        marker.setWidth(2)
+        marker.setIconSize(9)
+        return marker
+
+    def _follow_look(self) -> None:
+        study = self._open
+        if study.survey != self._survey:
+            self._survey = study.survey
+            if self.layers.layer(study.survey) is None:
+                self.layers.restore(study.survey)
+                self.styling.refresh()
+            self.timeline.show()
+            self._read_selection()
+            self._light_hovered()
+        if study.block != self._block:
+            self._block = study.block
+            self.marker.reset()
+            if study.block:
+                blocks, (survey, row) = study.study.blocks, study.block
+                outline = blocks.outlines[blocks.surveys[survey].blocks[row]]
+                self.marker.setToGeometry(from_wkb(outline), self._crs)
+        self._remember_look()
+
+    def _remember_look(self) -> None:
+        study, group = self._open, self.layers.group()
+        chosen = None if study.chosen is None else study.study.tree.code(study.chosen)
+        look = [study.study.dates[study.survey], study.view.value, chosen, study.shares_by.value]
+        if group is not None:
+            group.setCustomProperty(_LOOK_PROPERTY, json.dumps(look))
+
+    def _recall_look(self) -> None:
+        study, group = self._open, self.layers.group()
+        saved = group is not None and group.customProperty(_LOOK_PROPERTY)
+        if not saved:
+            return
+        date, view, chosen, shares_by = json.loads(saved)
+        if date in study.study.dates:
+            study.show_survey(study.study.dates.index(date))
+        study.show_view(View.CLUSTERS if view == View.OTHER.value else View(view))
+        study.share_by(Weighting(shares_by))
+        try:
+            study.choose(chosen and study.study.tree.node(chosen))
+        except KeyError:  # A run has since given the study another tree.
+            study.choose(None)
+
+    def _blocks_under(self, node: int, survey: int) -> np.ndarray:
+        study = self._open.study
+        return study.blocks.surveys[survey].blocks[study.grouping.rows_under(node, survey)]
+
+    def _rows(self, fids: list[int]) -> list[int]:
+        numbers = self._open.study.blocks.surveys[self._open.survey].blocks
+        return np.flatnonzero(np.isin(numbers + 1, fids)).tolist()
+
+    def _light_hovered(self) -> None:
+        study = self._open
+        blocks = [] if study.hovered is None else self._blocks_under(study.hovered, study.survey)
+        self.highlight.show(study.study.dates[study.survey], np.asarray(blocks).tolist())
+
+    def _select_node(self, node: int) -> None:
+        for survey, entry in self.layers.nodes().items():
+            entry.layer().selectByIds((self._blocks_under(node, survey) + 1).tolist())
+        self._read_selection()
+
+    def _read_selection(self) -> None:
+        study = self._open
+        layer = self.layers.layer(study.survey)
+        rows = self._rows(layer.selectedFeatureIds()) if layer else []
+        if tuple(rows) != study.selected:
+            study.select(tuple(rows))
+            if len(rows) == 1:
+                study.pick((study.survey, rows[0]))
+
+    def _zoom_to_node(self, node: int) -> None:
+        outlines, extent = self._open.study.blocks.outlines, None
+        for number in self._blocks_under(node, self._open.survey).tolist():
+            box = from_wkb(outlines[number]).boundingBox()
+            extent = extent or box
+            extent.combineExtentWith(box)
+        if extent is not None:
+            self._zoom(extent)
+
+    def _zoom(self, extent: QgsRectangle) -> None:
+        size = max(extent.width(), extent.height())
+        framed = extent.buffered(max(0.05 * size, (_LEAST_VIEW_METRES - size) / 2))
+        target = self._canvas.mapSettings().destinationCrs()
+        transform = QgsCoordinateTransform(self._crs, target, self._project)
+        self._canvas.setExtent(transform.transformBoundingBox(framed))
+        self._canvas.refresh()

@@ -1,0 +1,114 @@
+"""Keeps the layers' styles in step with an open study."""
+
+from __future__ import annotations
+
+from qgis.core import QgsMapLayerLegendUtils
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QObject, QTimer
+
+from ...core.style.paintings import Painting
+from ...core.style.renderers import Symbols, make_renderer
+from ..open_study import OpenStudy, View
+from .group import DatedLayers
+
+
+class Styling(QObject):
+    """A drag restyles only the date on screen. The rest follow one by one when it ends."""
+
+    def __init__(
+        self, study: OpenStudy, layers: DatedLayers, canvas: QgsMapCanvas, parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._open, self._layers, self._canvas = study, layers, canvas
+        self._symbols = Symbols(study.study.blocks)
+        self._painting: Painting | None = None
+        self._looked_at = self._subject()
+        self._behind_drag = False
+        self._waiting: list[int] = []
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._style_next)
+        study.changed.connect(self._follow_drag)
+        study.settled.connect(self.refresh)
+        study.looked.connect(self._follow_view)
+        study.assessed.connect(self._follow_view)
+        study.saver.saved.connect(self._follow_file)
+        canvas.mapCanvasRefreshed.connect(self._catch_up)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._waiting
+
+    def refresh(self) -> None:
+        """Restyle every date, legend included, starting with the one on screen."""
+        shown, self._behind_drag, self._painting = self._open.survey, False, None
+        self._waiting = sorted(range(len(self._layers.dates)), key=lambda s: abs(s - shown))
+        if self._open.view is View.SILHOUETTES:
+            self._open.assess()
+        self._style_next()
+
+    def finish(self) -> None:
+        """Restyle now what is still waiting, as before the project is saved."""
+        while self._waiting and self._file_agrees():
+            self._style_next()
+
+    def detach(self) -> None:
+        self._timer.stop()
+        self._canvas.mapCanvasRefreshed.disconnect(self._catch_up)
+
+    def restyle_quietly(self, survey: int, painting: Painting) -> None:
+        """Restyle a date without the signals that rebuild legends and panels."""
+        layer = self._layers.layer(survey)
+        if layer:
+            blocked = layer.blockSignals(True)
+            layer.setRenderer(make_renderer(painting, survey, self._symbols)[0])
+            layer.blockSignals(blocked)
+            layer.triggerRepaint()
+
+    def _file_agrees(self) -> bool:
+        """A style lists sets of leaves, so it must wait until the file holds the same tree."""
+        return self._open.saver.in_file.grouping is self._open.study.grouping
+
+    def _subject(self) -> tuple[object, ...]:
+        study = self._open
+        details = {
+            View.FOCUS: study.chosen,
+            View.SILHOUETTES: id(study.assessment),
+            View.OTHER: study.other_painting,
+        }
+        return study.view, details.get(study.view)
+
+    def _follow_view(self) -> None:
+        if self._looked_at != self._subject():
+            self._looked_at = self._subject()
+            self.refresh()
+
+    def _follow_drag(self) -> None:
+        self._behind_drag = self._open.is_dragging
+        # A new style cancels the drawing under way, so a fast drag would never show anything.
+        if not self._canvas.isDrawing():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._behind_drag and self._file_agrees():
+            self._behind_drag = False
+            self.restyle_quietly(self._open.survey, self._open.painting())
+
+    def _follow_file(self) -> None:
+        for node in self._layers.nodes().values():
+            node.layer().dataChanged.emit()  # Open attribute tables read their rows again.
+        if self._waiting:
+            self._style_next()
+
+    def _style_next(self) -> None:
+        if not self._waiting or not self._file_agrees():
+            self._timer.stop()
+            return
+        self._timer.start(0)
+        survey = self._waiting.pop(0)
+        node = self._layers.node(survey)
+        if node is not None and node.layer():
+            self._painting = self._painting or self._open.painting()
+            renderer, legend = make_renderer(self._painting, survey, self._symbols)
+            QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend)
+            node.layer().setRenderer(renderer)
+            node.layer().triggerRepaint()

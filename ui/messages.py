@@ -1,0 +1,62 @@
+"""What the plugin says in QGIS's message bar. The bar reads HTML, so all text is escaped."""
+
+from __future__ import annotations
+
+import sys
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+
+from qgis.core import Qgis
+from qgis.gui import QgsMessageBar
+from qgis.PyQt.QtCore import QUrl
+
+from ..core.errors import StudyError
+from ..core.words import tr
+
+_SECONDS = 12
+
+
+def show_error(bar: QgsMessageBar, error: StudyError) -> None:
+    """Show the cause and the remedy until they are dismissed, with any details behind a button."""
+    text = f"<b>{escape(error.cause)}</b> {escape(error.remedy)}"
+    if error.details:
+        bar.pushMessage("", text, error.details, Qgis.MessageLevel.Warning, 0)
+    else:
+        bar.pushMessage("", text, Qgis.MessageLevel.Warning, 0)
+
+
+def show_saved(bar: QgsMessageBar, file: str) -> None:
+    """Say that a file is written, with a link that opens it."""
+    link = f'<a href="{escape(QUrl.fromLocalFile(file).toString())}">{escape(Path(file).name)}</a>'
+    bar.pushMessage("", tr("Saved as {file}", file=link), Qgis.MessageLevel.Success, _SECONDS)
+
+
+def suggest_numba(bar: QgsMessageBar) -> None:
+    text = tr("A study of this size runs several times faster with the Python package numba.")
+    bar.pushMessage("", escape(f"{text} {_how_to_install('numba')}"), Qgis.MessageLevel.Info, 0)
+
+
+def check_libraries() -> None:
+    """Refuse to go on without the libraries that most QGIS installers bring, but not all."""
+    for name in ("numpy", "scipy", "networkx"):
+        if find_spec(name) is None:
+            raise StudyError(
+                tr("Urban Fabric Evolution needs the Python package {name}.", name=name),
+                _how_to_install(name),
+            )
+
+
+def _how_to_install(name: str) -> str:
+    if Path(sys.prefix, "conda-meta").is_dir():
+        place, command = tr("a terminal"), f"conda install -c conda-forge {name}"
+    elif sys.platform == "win32":
+        place, command = (
+            tr("the OSGeo4W Shell (in the Start menu)"),
+            f"python -m pip install {name}",
+        )
+    elif sys.platform == "darwin":
+        place, command = tr("a terminal"), f'"{sys.prefix}/bin/python3" -m pip install {name}'
+    else:
+        place, command = tr("a terminal"), f"sudo apt install python3-{name}"
+    return tr("In {place}, type: {command}. Then restart QGIS.", place=place, command=command)

@@ -1,0 +1,187 @@
+"""The project's studies: running, opening and closing them, and which one the dock shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from qgis.core import QgsProject, QgsVectorLayer
+from qgis.gui import QgsMapCanvas
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+
+from ..core.blocks.snapshot import take_snapshot
+from ..core.errors import StudyError
+from ..core.study.pipeline import make_study
+from ..core.study.settings import Settings
+from ..core.study.store import load_study
+from ..core.study.study import Study
+from ..core.words import tr
+from .map.layers import studies_in
+from .map.study_map import StudyMap
+from .open_study import OpenStudy
+from .task import Jobs
+
+_CURRENT_PROPERTY = "urban_fabric/current"
+
+
+class Workspace(QObject):
+    """A study belongs to the project for as long as one of its layers does."""
+
+    current_changed = pyqtSignal()
+    listed = pyqtSignal()
+    """`paths` changed."""
+    ran = pyqtSignal()
+    failed = pyqtSignal(object)
+
+    def __init__(self, project: QgsProject, canvas: QgsMapCanvas, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project, self.canvas = project, canvas
+        self.paths: list[Path] = []
+        self.current: OpenStudy | None = None
+        self.running: Path | None = None
+        """The file that a run is about to replace, which must not be edited meanwhile."""
+        self.jobs = Jobs(self)
+        self._opened: dict[Path, tuple[OpenStudy, StudyMap]] = {}
+        self._unreadable: set[Path] = set()
+        self._scan_soon = QTimer(self)
+        self._scan_soon.setSingleShot(True)
+        self._scan_soon.timeout.connect(self._scan)
+        self.jobs.failed.connect(self.failed)
+        self.jobs.busy_changed.connect(self._follow_jobs)
+        self._links = (
+            (project.layersAdded, self._notice_layers),
+            (project.layersRemoved, self._notice_layers),
+            (project.cleared, self._close_all),
+            (project.writeMapLayer, self._finish_styles),
+        )
+        for signal, slot in self._links:
+            signal.connect(slot)
+        self._scan_soon.start(0)
+
+    @property
+    def map(self) -> StudyMap | None:
+        return self._opened[self.current.path][1] if self.current else None
+
+    @property
+    def is_editable(self) -> bool:
+        return self.current is not None and self.current.path != self.running
+
+    def run(self, settings: Settings, file: str) -> None:
+        """Compute and save a study in the background, and then show it."""
+        path, context = Path(file).resolve(), self.project.transformContext()
+        try:
+            snapshots = [
+                take_snapshot(self.project.mapLayer(choice.layer_id), choice, context)
+                for choice in settings.blocks.layers
+            ]
+        except StudyError as error:
+            self.failed.emit(error)
+            return
+        earlier = None
+        if path in self._opened:
+            self._opened[path][0].close()
+            earlier = self._opened[path][0].study
+
+        def show(study: Study) -> None:
+            self._adopt(study, path, rewritten=True)
+            self.ran.emit()
+
+        self.running = path
+        self.jobs.start(
+            tr("Running the study"),
+            lambda progress: make_study(snapshots, settings, path, progress, earlier),
+            show,
+        )
+
+    def open(self, path: Path, rewritten: bool = False) -> None:
+        """Show a study, reading its file in the background unless it is open already."""
+        path = path.resolve()
+        if path in self._opened and not rewritten:
+            self._make_current(self._opened[path][0])
+        elif not self.running:
+            self._unreadable.add(path)
+            self.jobs.start(
+                tr("Opening the study"),
+                lambda progress: load_study(path, progress),
+                lambda study: self._adopt(study, path, rewritten),
+            )
+
+    def detach(self) -> None:
+        """Stop all work and let go of the project, before the plugin is unloaded."""
+        for signal, slot in self._links:
+            signal.disconnect(slot)
+        self._finish_styles()
+        self._close_all()
+        self._scan_soon.stop()
+
+    def _adopt(self, study: Study, path: Path, rewritten: bool) -> None:
+        self._close(path)
+        self._unreadable.discard(path)
+        opened = OpenStudy(study, path, self)
+        opened.failed.connect(self.failed)
+        shown = StudyMap(opened, self.project, self.canvas, rewritten)
+        self._opened[path] = (opened, shown)
+        self._make_current(opened)
+        shown.zoom_to_study()
+        self._scan()
+
+    def _make_current(self, study: OpenStudy | None) -> None:
+        self.current = study
+        if study:
+            for path, layers in studies_in(self.project).items():
+                for layer in layers.values():
+                    layer.setCustomProperty(_CURRENT_PROPERTY, int(path == study.path))
+        self.current_changed.emit()
+
+    def _close(self, path: Path) -> None:
+        if path in self._opened:
+            study, shown = self._opened[path]
+            if study is self.current:
+                self._make_current(None)
+            del self._opened[path]
+            shown.detach()
+            study.close()
+            study.deleteLater()
+
+    def _close_all(self) -> None:
+        self.jobs.abandon()
+        self._unreadable.clear()
+        for path in list(self._opened):
+            self._close(path)
+
+    def _finish_styles(self) -> None:
+        for _, shown in self._opened.values():
+            shown.styling.finish()
+
+    def _follow_jobs(self, busy: bool) -> None:
+        if not busy:
+            self.running = None
+            self._scan_soon.start(0)
+
+    def _notice_layers(self) -> None:
+        self._scan_soon.start(0)
+
+    def _scan(self) -> None:
+        """Follow the project: a study may have come with it or from Processing, or have gone."""
+        found = studies_in(self.project)
+        for path in set(self._opened) - set(found):
+            self._close(path)
+        if self.paths != list(found):
+            self.paths = list(found)
+            self.listed.emit()
+        if self.jobs.busy:
+            return
+        for path, layers in found.items():
+            seen = all(
+                layer.customProperty(_CURRENT_PROPERTY) is not None for layer in layers.values()
+            )
+            if not seen and path not in self._unreadable:
+                self.open(path, rewritten=True)
+                return
+        readable = [path for path in found if path not in self._unreadable]
+        if readable and self.current is None:
+            self.open(max(readable, key=lambda path: _was_current(found[path].values())))
+
+
+def _was_current(layers: Iterable[QgsVectorLayer]) -> bool:
+    return any(int(layer.customProperty(_CURRENT_PROPERTY, 0)) for layer in layers)
