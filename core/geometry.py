@@ -67,6 +67,10 @@ def overlapping_boxes(
     """
     if not len(first) or not len(second):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    if len(first) * _FAN**2 < len(second):
+        others, rows = overlapping_boxes(second, first, margin, progress)
+        order = np.argsort(rows, kind="stable")
+        return rows[order], others[order]
     levels = _pack(second, progress)
     found = []
     for start in range(0, len(first), _QUERIES_AT_ONCE):

@@ -14,7 +14,8 @@ from ..progress import Progress
 from ..words import tr
 from .bulk.contacts import surely_valid
 from .bulk.figures import oriented
-from .bulk.shapes import joined
+from .bulk.runs import batches
+from .bulk.shapes import POINTS_AT_ONCE, joined
 from .bulk.wkb import multi_line, multi_point, read_shapes, write_polygons
 from .choices import Role
 from .crs import projected
@@ -36,8 +37,11 @@ def cleaned(layer: Layer, crs: QgsCoordinateReferenceSystem, progress: Progress)
         gone = layer.only(flags[layer.rows])
         layer = layer.only(~flags[layer.rows])
         layer = layer.noting(kind, feature_count(gone), multi_line(gone.parts))
+    if not layer.closed.any():
+        return layer
     points = layer.parts.in_pieces(lambda piece: oriented(piece).points, progress)
-    points = np.where(np.repeat(layer.closed, layer.parts.sizes), points, layer.parts.points)
+    if not layer.closed.all():
+        points = np.where(np.repeat(layer.closed, layer.parts.sizes), points, layer.parts.points)
     return replace(layer, parts=replace(layer.parts, points=points))
 
 
@@ -63,13 +67,15 @@ def _usable(layer: Layer) -> Layer:
 
 
 def _repaired(layer: Layer, progress: Progress) -> Layer:
-    doubtful = np.flatnonzero(layer.closed & ~surely_valid(layer.parts, progress))
+    polygons = np.flatnonzero(layer.closed)
+    doubtful = polygons[~surely_valid(layer.only(layer.closed).parts, progress)]
     mended = {}
-    wkbs = write_polygons(layer.parts.take(doubtful))
-    for part, wkb in progress.each(zip(doubtful, wkbs), len(wkbs)):
-        polygon = from_wkb(wkb)
-        if not polygon.isGeosValid():
-            mended[part] = to_wkb(polygons_only(polygon.makeValid()))
+    for batch in batches(layer.parts.sizes[doubtful], POINTS_AT_ONCE):
+        for part, wkb in zip(doubtful[batch], write_polygons(layer.parts.take(doubtful[batch]))):
+            progress.check()
+            polygon = from_wkb(wkb)
+            if not polygon.isGeosValid():
+                mended[part] = to_wkb(polygons_only(polygon.makeValid()))
     if not mended:
         return layer
     broken = np.array(list(mended))

@@ -44,7 +44,9 @@ def pooled(
     kept[firsts] = True
     rows = offsets(kept)[firsts][same]
     cuts = np.cumsum([len(shapes) for shapes in layers])
-    shapes = joined([each.take(flags) for each, flags in zip(layers, np.split(kept, cuts))])
+    pieces = progress.each(zip(layers, np.split(kept, cuts)), len(layers))
+    shapes = joined([each if flags.all() else each.take(flags) for each, flags in pieces])
+    progress.check()
     there = [
         np.bincount(rows[np.concatenate(date)], minlength=len(shapes)) > 0 for date in standing
     ]

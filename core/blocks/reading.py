@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import repeat
 
 import numpy as np
 from qgis.core import (
@@ -29,6 +29,8 @@ from .plan import READY_MADE
 from .presets import tunnel_expression
 from .snapshot import Snapshot
 from .uses import find_field
+
+Getter = Callable[[QgsFeature], object]
 
 _BETWEEN_CHECKS = 250
 _PARSED_AT_ONCE = 20_000
@@ -103,38 +105,28 @@ def read_layer(
         request.setSubsetOfAttributes(
             [*indexes.values(), *map(snapshot.fields.lookupField, needed)]
         )
-    values: dict[str, list] = {name: [] for name in indexes}
-    answers: dict[Kind, list[bool]] = {kind: [] for kind in tests}
-    ids: list[int] = []
-    wkbs: list[bytes] = []
-    pieces = []
-
-    def parse() -> None:
-        parts, rows, closed = read_shapes(wkbs)
-        pieces.append((parts, rows + len(ids) - len(wkbs), closed))
-        wkbs.clear()
-
-    for features in _in_batches(snapshot, request, progress):
-        ids += map(QgsFeature.id, features)
-        wkbs += [feature.geometry().asWkb().data() for feature in features]
-        for name, index in indexes.items():
-            values[name] += [plain_value(feature[index]) for feature in features]
-        for kind, test in tests.items():
-            answers[kind] += map(test, features)
-        if len(wkbs) >= _PARSED_AT_ONCE:
-            parse()
-    parse()
-    parts, rows, closed = zip(*pieces)
-    dropped = {kind: np.array(flags, bool) for kind, flags in answers.items()}
+    # Only blocks and series are ever named by their ids.
+    named = snapshot.choice.role in (*READY_MADE, Role.SERIES)
+    getters = [*map(_getter, indexes.values()), *tests.values(), *[QgsFeature.id] * named]
+    lists: list[list] = [[] for _ in getters]
+    pieces, count = [], 0
+    for wkbs in _in_batches(snapshot, request, list(zip(getters, lists)), progress):
+        parts, rows, closed = read_shapes(wkbs, progress)
+        pieces.append((parts, rows + count, closed))
+        count += len(wkbs)
     return Layer(
         snapshot,
-        joined(parts),
-        np.concatenate(rows),
-        np.concatenate(closed),
-        np.array(ids, np.int64),
-        values,
-        dropped,
+        joined([piece[0] for piece in pieces]),
+        np.concatenate([piece[1] for piece in pieces]),
+        np.concatenate([piece[2] for piece in pieces]),
+        np.array(lists[-1], np.int64) if named else np.arange(count),
+        dict(zip(indexes, lists)),
+        {kind: np.array(flags, bool) for kind, flags in zip(tests, lists[len(indexes) :])},
     )
+
+
+def _getter(index: int) -> Getter:
+    return lambda feature: plain_value(feature[index])
 
 
 def _has_features(snapshot: Snapshot, request: QgsFeatureRequest) -> bool:
@@ -142,12 +134,30 @@ def _has_features(snapshot: Snapshot, request: QgsFeatureRequest) -> bool:
 
 
 def _in_batches(
-    snapshot: Snapshot, request: QgsFeatureRequest, progress: Progress
-) -> Iterator[list[QgsFeature]]:
-    features = snapshot.source.getFeatures(request)
-    batches = iter(lambda: list(islice(features, _BETWEEN_CHECKS)), [])
+    snapshot: Snapshot,
+    request: QgsFeatureRequest,
+    gathered: Sequence[tuple[Getter, list]],
+    progress: Progress,
+) -> Iterator[list[bytes]]:
+    """Yield lists of geometries, and add what each getter finds in a feature to its own list.
+
+    This loop is the largest cost of a large study, so it reuses one feature.
+    """
+    features, feature = snapshot.source.getFeatures(request), QgsFeature()
+    advance, geometry = features.nextFeature, feature.geometry
+    wkbs: list[bytes] = []
     try:
-        yield from progress.each(batches, snapshot.count // _BETWEEN_CHECKS + 1)
+        for _ in progress.each(repeat(None), snapshot.count // _BETWEEN_CHECKS + 1):
+            for _ in range(_BETWEEN_CHECKS):
+                if not advance(feature):
+                    yield wkbs
+                    return
+                wkbs.append(geometry().asWkb().data())
+                for get, found in gathered:
+                    found.append(get(feature))
+            if len(wkbs) >= _PARSED_AT_ONCE:
+                yield wkbs
+                wkbs = []
     finally:
         features.close()
 
@@ -177,7 +187,7 @@ def _field_index(snapshot: Snapshot, name: str) -> int:
     return names.index(field)
 
 
-def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Callable[[QgsFeature], bool]], set[str]]:
+def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Getter], set[str]]:
     """Give the tests for what is left out and what is underground, and the fields they read."""
     choice = snapshot.choice
     texts = {Kind.LEFT_OUT: choice.leave_out}
@@ -190,7 +200,7 @@ def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Callable[[QgsFeature], bool]]
     return {kind: _as_test(each, snapshot) for kind, each in expressions.items()}, needed
 
 
-def _as_test(expression: QgsExpression, snapshot: Snapshot) -> Callable[[QgsFeature], bool]:
+def _as_test(expression: QgsExpression, snapshot: Snapshot) -> Getter:
     context = QgsExpressionContext(snapshot.expression_context)
     context.setFields(snapshot.fields)
     expression.prepare(context)

@@ -13,7 +13,7 @@ from urban_fabric.core.geometry import (
 )
 
 
-@pytest.mark.parametrize("count", [0, 1, 8, 9, 700])
+@pytest.mark.parametrize("count", [0, 1, 8, 9, 700, 20_000])
 @pytest.mark.parametrize("margin", [0, 3])
 def test_box_search_equals_trying_every_pair(count, margin):
     random = np.random.default_rng(count)

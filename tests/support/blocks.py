@@ -1,5 +1,6 @@
 """Runs the blocks stage on layers made in the tests, or on the real ones."""
 
+import numpy as np
 from qgis.core import QgsCoordinateTransformContext, QgsVectorLayer
 
 from support.layers import X0, Y0, box, layer_of
@@ -39,6 +40,24 @@ def polygons(role, *rows, fields=(), date=None, **said):
     return use(layer_of(name, "MultiPolygon", rows, fields), role, date, **said)
 
 
+def archipelago(side, corners, role=Role.LABELLED):
+    """Give two dates of a square of round islands, and one sea that has a hole for each."""
+    shore = 40 * np.exp(2j * np.pi * (np.arange(corners + 1) % corners) / corners)
+    frame = np.array([0, 1, 1 + 1j, 1j, 0]) * 100 * (side + 1)
+    uses = []
+    for date in 1, 2:
+        centres = (100 * complex(x + 1, y + 1) + date for x in range(side) for y in range(side))
+        rings = (frame, *(centre + shore for centre in centres))
+        texts = [f"({', '.join(f'{p.real:.3f} {p.imag:.3f}' for p in r.tolist())})" for r in rings]
+        rows = [
+            (f"Polygon({', '.join(texts)})", "C11"),
+            *((f"Polygon({t})", "C3") for t in texts[1:]),
+        ]
+        field = "class" if role is Role.LABELLED else ""
+        uses.append(polygons(role, *rows, fields=["class:string"], date=date, class_field=field))
+    return uses
+
+
 def outlines(blocks, survey=0):
     """Give a date's blocks as geometries, in the coordinates that the tests write."""
     geometries = [from_wkb(blocks.outlines[number]) for number in blocks.surveys[survey].blocks]
@@ -58,7 +77,7 @@ def counts(blocks, kind):
 def real(folder, *uses):
     """Open files of the real data, each given as (file, role, date, what else is said)."""
     return [
-        use(QgsVectorLayer(str(folder / file), file), role, date, **said)
+        use(QgsVectorLayer(f"{folder}/{file}", file), role, date, **said)
         for file, role, date, said in uses
     ]
 
@@ -98,7 +117,7 @@ def lausanne(data):
 
 def malta(data):
     return real(
-        data / "malta",
+        f"/vsizip/{data}/malta",
         *(
             (f"{file}.gdb.zip|layername={name}", Role.LABELLED, year, {"class_field": field})
             for file, name, year, field in (

@@ -59,9 +59,12 @@ def _welded(nodes: Points, edges: Ints, fresh: Flags, progress: Progress) -> tup
     """Make one node of those that all but coincide, and one edge of those that then do."""
     distinct, _, number = np.unique(nodes, return_index=True, return_inverse=True)
     progress.check()
-    tree = cKDTree(pairs_of(distinct), balanced_tree=False, compact_nodes=False)
+    # Only a node that is next to another along x can be close to one.
+    narrow = np.diff(distinct.real, prepend=-np.inf, append=np.inf) <= 2 * SNAP
+    crowded = np.flatnonzero(narrow[:-1] | narrow[1:])
+    tree = cKDTree(pairs_of(distinct[crowded]), balanced_tree=False, compact_nodes=False)
     progress.check()
-    close = tree.query_pairs(2 * SNAP, output_type="ndarray")
+    close = crowded[tree.query_pairs(2 * SNAP, output_type="ndarray")]
     progress.check()
     if len(close):
         group = components(len(distinct), *close.T)

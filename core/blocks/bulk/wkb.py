@@ -11,6 +11,7 @@ from qgis.core import QgsGeometry
 
 from ...arrays import Flags, Ints
 from ...geometry import from_wkb, single_parts, to_wkb
+from ...progress import SILENT, Progress
 from .runs import offsets, owners, ranges
 from .shapes import Points, Shapes
 
@@ -19,7 +20,7 @@ _HEADER = 9
 _MANY_PARTS = 32
 
 
-def read_shapes(wkbs: Sequence[bytes]) -> tuple[Shapes, Ints, Flags]:
+def read_shapes(wkbs: Sequence[bytes], progress: Progress = SILENT) -> tuple[Shapes, Ints, Flags]:
     """Read each line and polygon in two dimensions, with curves straightened and rings closed.
 
     Also gives the row in `wkbs` of each, and whether it is a polygon. Points are passed over.
@@ -33,11 +34,14 @@ def read_shapes(wkbs: Sequence[bytes]) -> tuple[Shapes, Ints, Flags]:
     if not plain.all():
         pieces = [[wkb] for wkb in wkbs]
         for row in rows[~plain]:
+            progress.check()
             pieces[row] = _plain_parts(from_wkb(wkbs[row]))
-        shapes, sources, closed = read_shapes([wkb for piece in pieces for wkb in piece])
+        shapes, sources, closed = read_shapes([wkb for piece in pieces for wkb in piece], progress)
         return shapes, owners(np.array([len(piece) for piece in pieces]))[sources], closed
     counts = np.where(few, words[starts[rows] + 5], 1).astype(np.int64)
-    parts, at, sizes, strides, closed = _find_rings(words, starts[rows] + _HEADER * few, counts)
+    parts, at, sizes, strides, closed = _find_rings(
+        words, starts[rows] + _HEADER * few, counts, progress
+    )
     every = _at_every_byte(data, "<c16")
     unclosed = (closed == 1) & (every[at] != every[at + (sizes - 1) * strides])
     sizes += unclosed
@@ -117,7 +121,7 @@ def _plain_parts(geometry: QgsGeometry) -> list[bytes]:
     return [to_wkb(part) for part in parts if part.constGet().dimension()]
 
 
-def _find_rings(words: NDArray, cursors: Ints, counts: Ints) -> Ints:
+def _find_rings(words: NDArray, cursors: Ints, counts: Ints, progress: Progress) -> Ints:
     """Walk all geometries in step: their first parts ring by ring, then their second parts...
 
     Gives five rows, with a column for each ring that has points: its part, the byte where its
@@ -131,6 +135,7 @@ def _find_rings(words: NDArray, cursors: Ints, counts: Ints) -> Ints:
         left = np.where(closed, words[cursors[rows] + 5], 1)
         cursors[rows] += np.where(closed, _HEADER, _HEADER - 4)
         while left.any():
+            progress.check()
             rows, strides, closed, left = (a[left > 0] for a in (rows, strides, closed, left))
             sizes = words[cursors[rows]]
             found.append(

@@ -147,12 +147,8 @@ def test_faces_equal_those_of_geos(seed, on_grid):
     random = np.random.default_rng(seed)
     walks = random.uniform(0, 300, (30, 1, 2)) + random.normal(0, 35, (30, 4, 2)).cumsum(1)
     walks = (walks / 30).round() * 30 if on_grid else walks
-    wkts = [line(*walk.ravel()) for walk in walks]
-    wkts += [box(-200, -200, 600, 600), box(-190, -190, -150, -150), box(-180, -180, -170, -170)]
-    lines = [
-        QgsGeometry.fromPolylineXY([QgsPointXY(p) for p in QgsGeometry.fromWkt(wkt).vertices()])
-        for wkt in wkts
-    ]
+    frames = ([a, a, b, a, b, b, a, b, a, a] for a, b in ((-200, 600), (-190, -150), (-180, -170)))
+    lines = [QgsGeometry.fromWkt(line(*np.ravel(walk))) for walk in (*walks, *frames)]
     expected = single_parts(QgsGeometry.polygonize([QgsGeometry.unaryUnion(lines)]))
     faces = faces_of(graph_of(shapes_of(lines), SILENT), SILENT).polygons
     assert all(from_wkb(wkb).isGeosValid() for wkb in write_polygons(faces))
