@@ -1,0 +1,168 @@
+"""A plate: some dates side by side at one scale, with a legend, a scale bar and a north arrow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, floor, log10, sqrt
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.study.study import Study
+from ...core.style.paintings import Painting
+from ...core.words import tr
+from .legend import Entry, legend, legend_entries
+from .maps import swatches_of_rows
+from .page import Band, Extent, Map, NorthArrow, ScaleBar, band_of, overlay, stack
+from .symbols import EDGE_MM, Ink, PrintSymbols
+from .typeset import CAPTION, text
+
+_GAP = 4.0
+_CAPTION_HEIGHT = 4.6
+_KEY = (44.0, 9.0)
+"""The room for the scale bar and the north arrow."""
+_LONGEST_BAR = 26.0
+_SIDE_LEGEND, _LOW_LEGEND = 0.27, 0.3
+_STRETCH = 1.25
+"""How far a frame may grow beyond its ground to fill the page."""
+_SMALLEST_OUTLINED = 0.7
+"""The side of a typical block, in millimetres on paper."""
+_MOST_RINGS, _SPECK_MM = 40, 1.3
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Where a plate's parts go."""
+
+    columns: int
+    width: float
+    height: float
+    """Of each map."""
+    metres_per_mm: float
+    legend: Band
+    side: float
+    """The width of the legend if it is beside the maps, or else 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    """One painting at some dates."""
+
+    study: Study
+    painting: Painting
+    surveys: tuple[int, ...]
+    extent: Extent
+    greyscale: bool = False
+    merge: bool = False
+    """Whether dates that look the same share one map."""
+    whole_legend: bool = False
+    """Whether to list what these dates lack too, so that a series of frames has one legend."""
+
+    def band(self, width: float, height: float) -> Band:
+        """Make the maps as large as the room allows."""
+        plan = self.arrange(width, height)
+        maps = overlay(
+            self._cell(survey, caption, plan).moved(
+                index % plan.columns * (plan.width + _GAP),
+                index // plan.columns * (plan.height + _CAPTION_HEIGHT + _GAP / 2),
+            )
+            for index, (survey, caption) in enumerate(self._captions.items())
+        )
+        key = _key(plan.metres_per_mm)
+        if plan.side:
+            left = plan.columns * (plan.width + _GAP)
+            key_top = max(maps.height - key.height, plan.legend.height + _CAPTION_HEIGHT + 2)
+            return overlay(
+                [maps, plan.legend.moved(left, _CAPTION_HEIGHT), key.moved(left, key_top)]
+            )
+        return stack([maps, overlay([plan.legend, key.moved(width - _KEY[0])])], 3)
+
+    def arrange(self, width: float, height: float) -> Arrangement:
+        """Choose the grid, and the legend's side, that give the largest scale."""
+        return min(self._arrangements(width, height), key=lambda plan: plan.metres_per_mm)
+
+    def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
+        below = legend(self._entries, width - _KEY[0] - _GAP, _LOW_LEGEND * height)
+        yield from self._grids(width, height - max(below.height, _KEY[1]) - 3, below, 0)
+        side = max(_KEY[0] + 10, _SIDE_LEGEND * width)
+        upright = legend(self._entries, side, np.inf)
+        if upright.height + _CAPTION_HEIGHT + _KEY[1] + 2 <= height:
+            yield from self._grids(width - side - _GAP, height, upright, side)
+
+    def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[Arrangement]:
+        west, south, east, north = self.extent
+        count = len(self._captions)
+        for columns in range(1, count + 1):
+            rows = ceil(count / columns)
+            across = (width + _GAP) / columns - _GAP
+            down = (height + _GAP / 2) / rows - _GAP / 2 - _CAPTION_HEIGHT
+            if min(across, down) > 0 and (count > 3 or rows * columns == count):
+                scale = max((east - west) / across, (north - south) / down)
+                down = min(down, max(_STRETCH * (north - south) / scale, across / 4))
+                yield Arrangement(columns, across, down, scale, key, side)
+
+    def _cell(self, survey: int, caption: str, plan: Arrangement) -> Band:
+        west, south, east, north = self.extent
+        x, y = (west + east) / 2, (south + north) / 2
+        across, down = (plan.metres_per_mm * size / 2 for size in (plan.width, plan.height))
+        extent = (x - across, y - down, x + across, y + down)
+        shown = Map(survey, self.painting, extent, self._ink(plan.metres_per_mm))
+        frame = band_of(shown, plan.width, plan.height).moved(0, _CAPTION_HEIGHT)
+        return overlay([text(caption, CAPTION, plan.width, 1), frame])
+
+    def _ink(self, metres_per_mm: float) -> Ink:
+        last = self.surveys[-1]
+        areas = np.nan_to_num(self.study.blocks.surveys[last].measures["area"]) / metres_per_mm**2
+        side = sqrt(np.median(areas))
+        edge = 0 if side < _SMALLEST_OUTLINED else min(EDGE_MM, side / 25)
+        coloured = np.array([*(bool(swatch.colours) for swatch in self.painting.swatches), False])
+        painted = areas[coloured[self._rows[last]]]
+        specks = len(painted) <= min(_MOST_RINGS, len(areas) / 4) and (painted < _SPECK_MM**2).all()
+        return Ink(self.greyscale, edge, bool(specks))
+
+    @cached_property
+    def _rows(self) -> dict[int, Ints]:
+        return {at: swatches_of_rows(self.study, self.painting, at) for at in self.surveys}
+
+    @cached_property
+    def _captions(self) -> dict[int, str]:
+        """The dates that get a map, each with its heading."""
+        dates, first = self.study.dates, self.surveys[0]
+        if self.merge and all(self._alike(first, other) for other in range(len(dates))):
+            span = tr("{first} to {last}: the same blocks", first=dates[0], last=dates[-1])
+            return {self.surveys[-1]: span}
+        return {survey: str(dates[survey]) for survey in self.surveys}
+
+    def _alike(self, first: int, second: int) -> bool:
+        surveys = self.study.blocks.surveys
+        return np.array_equal(surveys[first].blocks, surveys[second].blocks) and np.array_equal(
+            self._rows[first], swatches_of_rows(self.study, self.painting, second)
+        )
+
+    @cached_property
+    def _entries(self) -> Sequence[Entry]:
+        swatches = self.painting.swatches
+        drawn = {
+            swatches[index].colours
+            for rows in self._rows.values()
+            for index in set(rows.tolist()) - {-1}
+        }
+        striped = any(len(colours) > 1 for colours in drawn)
+        listed = [
+            swatch
+            for swatch in swatches
+            if swatch.in_legend
+            and (self.whole_legend or (striped if swatch.colours[1:] else swatch.colours in drawn))
+        ]
+        symbols = PrintSymbols(self.study.blocks, self.painting, Ink(self.greyscale))
+        return legend_entries(listed, symbols, plain=not (self.greyscale or symbols.lines))
+
+
+def _key(metres_per_mm: float) -> Band:
+    longest = max(_LONGEST_BAR / 2 * metres_per_mm, 1)
+    power = 10 ** floor(log10(longest))
+    segment = max(step * power for step in (1, 2, 5) if step * power <= longest)
+    arrow = band_of(NorthArrow(), 5, _KEY[1])
+    return overlay([arrow, band_of(ScaleBar(segment), _KEY[0] - 7, _KEY[1] - 2).moved(7, 2)])

@@ -1,0 +1,143 @@
+"""The final write, which QGIS's layouts do on the main thread.
+
+Writers yield the finished fraction after each page, so that their caller can let the interface
+breathe. Closing one early leaves no file.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsLayoutExporter,
+    QgsLayoutRenderContext,
+    QgsPrintLayout,
+    QgsVectorLayer,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QBuffer, QMarginsF, QSize, QSizeF
+from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+
+from ...core.errors import StudyError
+from ...core.files import replacing, unwritable
+from ...core.progress import Progress
+from ...core.words import tr
+from .draft import Draft
+from .layout import build_layout
+from .maps import layer_of, renderer_of
+from .page import Map, Page
+
+Steps = Generator[float, None, None]
+
+_AS_TEXT = Qgis.TextRenderFormat.AlwaysText
+_PDF_DPI = 300
+
+
+def check_suffix(target: Path, suffixes: tuple[str, ...]) -> None:
+    """Refuse a file name that says nothing, or the wrong thing, about its format."""
+    if target.suffix.lower() not in suffixes:
+        raise StudyError(
+            tr("“{file}” is not a kind of file that can be written here.", file=target.name),
+            tr("Give it a name that ends in {endings}.", endings=", ".join(suffixes)),
+        )
+
+
+def write(draft: Draft, target: Path) -> Steps:
+    """Write one PDF, or else a PNG or an SVG for each page, by the target's suffix."""
+    suffix = target.suffix.lower()
+    if suffix == ".pdf":
+        yield from _write_pdf(draft, target)
+        return
+    with ExitStack() as drafts:
+        for index, (page, file) in enumerate(zip(draft.pages, files_of(draft, target)), 1):
+            save = _save_svg if suffix == ".svg" else _save_png
+            if not save(draft, page, drafts.enter_context(replacing(file))):
+                raise unwritable(file, "")
+            yield index / len(draft.pages)
+
+
+def files_of(draft: Draft, target: Path) -> list[Path]:
+    """List the files that `write` makes. Frames are numbered, so that they sort in order."""
+    count = len(draft.pages)
+    if count == 1 or target.suffix.lower() == ".pdf":
+        return [target]
+    digits = max(2, len(str(count)))
+    return [target.with_stem(f"{target.stem}_{n:0{digits}}") for n in range(1, count + 1)]
+
+
+def write_now(draft: Draft, target: Path, progress: Progress) -> None:
+    """Write without handing back to the interface."""
+    progress = progress.part(0, 1, tr("Writing the pages"))
+    with closing(write(draft, target)) as steps:
+        for fraction in steps:
+            progress.done(fraction)
+
+
+def page_image(draft: Draft, page: Page) -> QImage:
+    """Render one page at the draft's resolution. The image is null if memory ran short."""
+    with _exporter(draft, page) as exporter:
+        return exporter.renderPageToImage(0, QSize(), draft.dpi)
+
+
+def _write_pdf(draft: Draft, target: Path) -> Steps:
+    # QGIS's own export cannot pause between pages, and Qt does not report a full disk.
+    content, first = QBuffer(), draft.pages[0]
+    content.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(content)
+    pdf.setTitle(draft.title)
+    pdf.setCreator("Urban Fabric Evolution")
+    pdf.setResolution(_PDF_DPI)
+    pdf.setPageSize(QPageSize(QSizeF(first.width, first.height), QPageSize.Unit.Millimeter))
+    pdf.setPageMargins(QMarginsF())
+    painter = QPainter(pdf)
+    try:
+        for index, page in enumerate(draft.pages):
+            if index:
+                pdf.newPage()
+            with _exporter(draft, page) as exporter:
+                context = exporter.layout().renderContext()
+                context.setDpi(_PDF_DPI)
+                context.setFlag(QgsLayoutRenderContext.Flag.FlagForceVectorOutput)
+                exporter.renderPage(painter, 0)
+            yield (index + 1) / len(draft.pages)
+    finally:
+        painter.end()
+    with replacing(target) as file:
+        file.write_bytes(content.data().data())
+
+
+def _save_png(draft: Draft, page: Page, file: Path) -> bool:
+    image = page_image(draft, page).convertToFormat(QImage.Format.Format_RGB32)
+    return bool(image.save(str(file), "PNG"))
+
+
+def _save_svg(draft: Draft, page: Page, file: Path) -> bool:
+    settings = QgsLayoutExporter.SvgExportSettings()
+    settings.dpi = draft.dpi
+    settings.forceVectorOutput = True
+    settings.exportMetadata = False
+    settings.textRenderFormat = _AS_TEXT
+    with _exporter(draft, page) as exporter:
+        result = exporter.exportToSvg(str(file), settings)
+    return bool(result == QgsLayoutExporter.ExportResult.Success)
+
+
+@contextmanager
+def _exporter(draft: Draft, page: Page) -> Iterator[QgsLayoutExporter]:
+    layers: list[QgsVectorLayer] = []
+
+    def blocks(shown: Map) -> QgsVectorLayer:
+        layers.append(layer_of(draft.study, shown.survey))
+        layers[-1].setRenderer(renderer_of(draft.study, shown))
+        return layers[-1]
+
+    layout: QgsPrintLayout = build_layout(draft, [page], blocks)
+    layout.renderContext().setTextRenderFormat(_AS_TEXT)
+    layout.renderContext().setFlag(QgsLayoutRenderContext.Flag.FlagLosslessImageRendering)
+    try:
+        yield QgsLayoutExporter(layout)
+    finally:
+        sip.delete(layout)
