@@ -14,6 +14,7 @@ from ..classes.dissimilarity import TABLE_2, Dissimilarity
 from ..progress import SILENT, Progress
 from .comparison import Comparison, Numeric, Symbolic
 from .distances import square
+from .dtw import dtw_seconds
 from .kernels import working_numba
 from .limits import check_memory
 from .sdtw import sdtw_seconds
@@ -94,13 +95,13 @@ def cluster_series(
     return build_tree(series, weights, Numeric(window), linkage, progress)
 
 
-def numba_would_help(item_count: int, dates: int) -> bool:
+def numba_would_help(item_count: int, dates: int, numeric: bool = False) -> bool:
     """Tell whether so many distinct histories mean a long wait that a working numba would cut.
 
     For such a job this imports numba, if there is one, so ask from a worker or after the run.
     """
-    slow = sdtw_seconds(item_count, item_count, dates) > _LONG_WAIT_SECONDS
-    return slow and working_numba() is None
+    seconds = (dtw_seconds if numeric else sdtw_seconds)(item_count, item_count, dates)
+    return seconds > _LONG_WAIT_SECONDS and working_numba() is None
 
 
 def as_dissimilarity(given: Any) -> Dissimilarity:
@@ -123,7 +124,7 @@ def as_dissimilarity(given: Any) -> Dissimilarity:
 def _matrix(items: Items, comparison: Comparison, progress: Progress) -> Floats:
     forms = comparison.forms(items)
     count = len(forms.of_item)
-    distances = forms.against(forms.of_item, count)
+    distances = forms.against(forms.of_item, count, progress)
     exact = distances.scale in (1, 2, 4) and np.can_cast(distances.dtype, np.float32)
     dtype = np.dtype(np.float32 if exact and count > _HALVED_FROM else np.float64)
     check_memory(dtype.itemsize * count**2, count)

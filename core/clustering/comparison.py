@@ -32,7 +32,7 @@ class Comparison(Protocol):
     def label(self, key: Key) -> str:
         """Write a leaf's key for a person."""
 
-    def perturbed(self, random: np.random.Generator) -> Comparison:
+    def perturbed(self, chance: np.random.Generator) -> Comparison:
         """Give a comparison that would have been as reasonable a choice as this one."""
 
 
@@ -74,11 +74,11 @@ class Symbolic:
         """Write a leaf's key as `C9>C3`."""
         return ">".join(key)
 
-    def perturbed(self, random: np.random.Generator) -> Symbolic:
+    def perturbed(self, chance: np.random.Generator) -> Symbolic:
         """Move each dissimilarity by up to a fifth, keeping two or three significant digits."""
         codes = tuple(sorted(self.dissimilarity.codes, key=code_order))
         table = self.dissimilarity.among(codes)
-        factors = np.triu(random.uniform(1 - _DOUBT, 1 + _DOUBT, table.shape), 1)
+        factors = np.triu(chance.uniform(1 - _DOUBT, 1 + _DOUBT, table.shape), 1)
         moved = table * (factors + factors.T)
         if moved.any():
             moved = moved.round(max(1 - int(np.floor(np.log10(table[table > 0].min()))), 0))
@@ -142,7 +142,7 @@ class Numeric:
         """Write a leaf's key as `0.1>0.25`, with a slash between the measures of a date."""
         return ">".join("/".join(map(_short, np.atleast_1d(date))) for date in key)
 
-    def perturbed(self, random: np.random.Generator) -> Numeric:
+    def perturbed(self, chance: np.random.Generator) -> Numeric:
         """Give this very comparison, which rests on nobody's judgement."""
         return self
 

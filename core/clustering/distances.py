@@ -34,7 +34,7 @@ class Distances(Protocol):
     """The work for one pair, as cells of a warping grid times the bytes in each."""
     compiled: bool
 
-    def rows(self, forms: Ints, progress: Progress, first: int = 0) -> Array:
+    def rows(self, forms: Ints, first: int = 0) -> Array:
         """Give a row per form, from the column `first` on."""
 
 
@@ -51,8 +51,8 @@ class Forms:
     """The leaf of each form."""
     of_item: Ints
     """The form of each item."""
-    against: Callable[[Ints, int], Distances]
-    """Takes the columns' forms, and about how many rows will be read."""
+    against: Callable[[Ints, int, Progress], Distances]
+    """Takes the columns' forms, about how many rows will be read, and who may cancel."""
 
     def __len__(self) -> int:
         return len(self.leaf_of)
@@ -89,7 +89,7 @@ def square(
     def fill(block: slice) -> None:
         first = block.start if mirror else 0
         part = table[block, first:]
-        part[:] = distances.rows(forms[block], progress, first)
+        part[:] = distances.rows(forms[block], first)
         if dtype is not None and distances.scale != 1:
             part /= distances.scale
         if mirror:

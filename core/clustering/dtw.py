@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Progress
 from .distances import Array, in_tiles
-from .kernels import Kernel, choose, lanes, lesser, plain_seconds, stretch
+from .kernels import Kernel, choose, lanes, lesser, plain_seconds, stretch, unless
 
 _TILE_CELLS = 2048
 _PLAIN_TILE_CELLS = 16_384
@@ -17,6 +17,11 @@ _SIGNATURE = (
     "void(f8[:,:,:,::1], i8[::1], f8[:,:,:,::1], f8[:,::1], i8[:,::1], i8, f8[:,::1],"
     " f8[:,:,::1], f4[:,:,::1], i8, i8, f8[:,:,::1])"
 )
+
+
+def dtw_seconds(rows: int, columns: int, length: float) -> float:
+    """Guess how long a table of distances takes without numba."""
+    return plain_seconds(40 * rows * length, 3 * length * columns)
 
 
 class Dtw:
@@ -29,7 +34,13 @@ class Dtw:
     scale = 1.0
 
     def __init__(
-        self, series: Floats, lengths: Ints, window: int | None, columns: Ints, row_count: int
+        self,
+        series: Floats,
+        lengths: Ints,
+        window: int | None,
+        columns: Ints,
+        row_count: int,
+        progress: Progress,
     ) -> None:
         self._series = np.ascontiguousarray(series.transpose(0, 2, 1))[..., None]
         self._lengths = lengths
@@ -38,9 +49,9 @@ class Dtw:
         self._window = longest if window is None else int(min(window, longest))
         self.count = len(columns)
         self.cells = 16.0 * length**2 * measures
-        steps = 2 * length * (16 + 3 * measures)
-        seconds = plain_seconds(row_count * steps, 4 * length * self.count)
-        compiled = _warp.compiled(_SIGNATURE, seconds)
+        seconds = dtw_seconds(row_count, self.count, length)
+        compiled = _warp.compiled(_SIGNATURE, seconds, progress)
+        self._progress = progress
         self.compiled = compiled is not None
         self._run = compiled or _warp.plain
 
@@ -53,7 +64,7 @@ class Dtw:
         self._end_range = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
         self._places = np.arange(float(longest))[:, None]
 
-    def rows(self, forms: Ints, progress: Progress, first: int = 0) -> Array:
+    def rows(self, forms: Ints, first: int = 0) -> Array:
         """Give a row per form, from the column `first` on."""
         _, measures, longest, width = self._columns.shape
         tile, lane = divmod(first, width)
@@ -63,7 +74,7 @@ class Dtw:
         out = np.zeros((len(forms), len(self._ends) - tile, width))
         step = max(_CELLS_BETWEEN_CHECKS // (longest * width * measures), 1)
         for start in range(0, out.size // width * 2 * longest, step):
-            progress.check()
+            self._progress.check()
             self._run(*left, *right, self._window, self._places, *grid, start, start + step, out)
         return out.reshape(len(forms), -1)[:, lane : lane + self.count - first]
 
@@ -89,7 +100,6 @@ def _warp(
     """
     _, measures, padded, width = columns.shape
     rows, gaps = out.shape[0], costs[3]
-    never, one_more = np.float32(np.inf), np.float32(1)
     for turn in range(start // (2 * padded), min(stop // (2 * padded) + 1, out.size // width)):
         tile, row, before = turn // rows, turn % rows, turn * 2 * padded
         shortest, longest, end = end_range[tile, 0], end_range[tile, 1], ends[tile]
@@ -124,10 +134,10 @@ def _warp(
                 for (k,) in lanes(width):
                     both, up, left = cost_2[i, k], cost_1[i, k], cost_1[at, k]
                     best = lesser(lesser(both, up), left)
-                    fewest = choose(both > best, never, step_2[i, k])
-                    fewest = lesser(fewest, choose(up > best, never, step_1[i, k]))
-                    fewest = lesser(fewest, choose(left > best, never, step_1[at, k]))
-                    step[at, k] = fewest + one_more
+                    fewest = unless(both > best, step_2[i, k])
+                    fewest = lesser(fewest, unless(up > best, step_1[i, k]))
+                    fewest = lesser(fewest, unless(left > best, step_1[at, k]))
+                    step[at, k] = fewest + np.float32(1)
                 # In one loop with the above, older numbas fear overlaps and use no vectors.
                 for (k,) in lanes(width):
                     best = lesser(lesser(cost_2[i, k], cost_1[i, k]), cost_1[at, k])

@@ -1,28 +1,34 @@
 """Inner loops that are written once, and run either under numba or as plain numpy.
 
-A kernel's innermost loop is `for (k,) in lanes(n)`. Compiled, `k` is each index in turn and the loop
-becomes vector instructions; uncompiled, `k` is one slice and the body acts on whole rows. Both do
-the same arithmetic in the same order, so their results are equal to the last bit.
+A kernel's innermost loop is `for (k,) in lanes(n)`. Compiled, `k` is each index in turn and the
+loop becomes vector instructions; uncompiled, `k` is one slice and the body acts on whole rows. Both
+do the same arithmetic in the same order, so their results are equal to the last bit.
 """
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from importlib import import_module
-from threading import Lock
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-COMPILING_SECONDS = 1.0
-"""About what it takes to import numba and compile a kernel."""
+from ..progress import Progress
+
+Loop = Callable[..., None]
+_COMPILING_SECONDS = 0.2
+_PATIENCE_SECONDS = 0.05
+_IMPORTING_SECONDS = 0.8
 
 lesser = np.minimum
+greater = np.maximum
 choose = np.where
 
+_TOO_LARGE = np.float32(1e9)
 _log = logging.getLogger(__name__)
 
 
@@ -36,6 +42,11 @@ def stretch(start: int, stop: int) -> tuple[Any, ...]:
     return (slice(start, stop),)
 
 
+def unless(barred: Any, count: Any) -> Any:
+    """Give a count, or where it is barred one too large to be least. This beats `np.where`."""
+    return count + _TOO_LARGE * barred
+
+
 def plain_seconds(steps: float, bytes_per_step: float) -> float:
     """Guess how long numpy takes over so many whole-row operations."""
     return steps * (7e-7 + 5e-11 * bytes_per_step)
@@ -44,22 +55,27 @@ def plain_seconds(steps: float, bytes_per_step: float) -> float:
 class Kernel:
     """A loop that is compiled once the time spent on it uncompiled would have paid for that."""
 
-    def __init__(self, plain: Callable[..., None]) -> None:
+    def __init__(self, plain: Loop) -> None:
         self.plain = plain
-        self._versions: dict[str, Callable[..., None] | None] = {}
+        self._versions: dict[str, Future[Loop | None]] = {}
         self._spent = 0.0
-        self._lock = Lock()
 
-    def compiled(self, signature: str, seconds: float) -> Callable[..., None] | None:
+    def compiled(self, signature: str, seconds: float, progress: Progress) -> Loop | None:
         """Give the compiled loop for a job of `seconds` uncompiled, or None to run it plain."""
-        with self._lock:
-            if signature not in self._versions:
-                self._spent += seconds
-                if self._spent < COMPILING_SECONDS:
-                    return None
-                self._versions[signature] = _compile(self.plain, signature)
-                self._spent = 0.0
-            return self._versions[signature]
+        if signature not in self._versions:
+            self._spent += seconds
+            importing = 0 if working_numba.cache_info().currsize else _IMPORTING_SECONDS
+            if self._spent < _COMPILING_SECONDS + importing:
+                return None
+            self._spent = 0.0
+            # The compiler cannot be stopped, so it has a thread of its own that a cancel leaves.
+            thread = ThreadPoolExecutor(1)
+            self._versions[signature] = thread.submit(_compile, self.plain, signature)
+            thread.shutdown(wait=False)
+        version = self._versions[signature]
+        while not wait([version], _PATIENCE_SECONDS).done:
+            progress.check()
+        return version.result()
 
 
 @cache
@@ -73,15 +89,16 @@ def working_numba() -> ModuleType | None:
         return None
 
 
-def _compile(plain: Callable[..., None], signature: str) -> Callable[..., None] | None:
+def _compile(plain: Loop, signature: str) -> Loop | None:
     numba = working_numba()
     if numba is None:
         return None
     # numba's cache imports the module that it was made from, and our package may be renamed.
     scope: dict[str, Any] = {"__name__": "builtins", "np": np}
-    scope.update(lanes=np.ndindex, stretch=range, lesser=min, choose=numba.njit(_choose_one))
+    scope.update(lanes=np.ndindex, stretch=range, lesser=min, greater=max)
     for keep_on_disk in (True, False):
         try:
+            scope.update(choose=numba.njit(_choose_one), unless=numba.njit(_unless_one))
             jit = numba.njit(signature, nogil=True, cache=keep_on_disk, error_model="numpy")
             return jit(FunctionType(plain.__code__, scope))
         except Exception as error:
@@ -91,3 +108,7 @@ def _compile(plain: Callable[..., None], signature: str) -> Callable[..., None] 
 
 def _choose_one(condition: bool, this: float, that: float) -> float:
     return this if condition else that
+
+
+def _unless_one(barred: bool, count: np.float32) -> np.float32:
+    return _TOO_LARGE if barred else count

@@ -11,7 +11,7 @@ from .limits import fits
 from .linkage import LINKAGES, usual_memory
 
 _LARGEST_TABLE = 1 << 28
-_LARGEST_COSTLY_TABLE = 1 << 30
+_LARGEST_COSTLY_TABLE = 1 << 31
 _ROWS_AT_ONCE = 32
 
 
@@ -20,7 +20,6 @@ class LeafRows:
 
     def __init__(self, forms: Forms, weights: Floats, method: str, progress: Progress) -> None:
         self._extreme = LINKAGES[method]
-        self._progress = progress
         self._count = count = len(forms.leaves)
         starts = np.searchsorted(forms.leaf_of, np.arange(count + 1))
         # Each leaf's first form comes first, so that most of a row needs no more work.
@@ -32,7 +31,7 @@ class LeafRows:
         self._shared, self._group = np.unique(self._other_leaves, return_inverse=True)
         self._group_starts = np.searchsorted(self._other_leaves, self._shared)
 
-        self._distances = distances = forms.against(self._columns, len(forms))
+        self._distances = distances = forms.against(self._columns, len(forms), progress)
         self.scale = distances.scale
         size = len(forms) ** 2 * distances.dtype.itemsize
         largest = _LARGEST_COSTLY_TABLE if distances.cells > COSTLY else _LARGEST_TABLE
@@ -51,7 +50,7 @@ class LeafRows:
     def _rows(self, start: int, stop: int) -> Array:
         if self.tabled:
             return self._table[start:stop]
-        return self._distances.rows(self._columns[start:stop], self._progress)
+        return self._distances.rows(self._columns[start:stop])
 
     def _over_rows(self, first: Array, start: int, stop: int) -> Array:
         """Take in a leaf's other forms, as moves from its first, so that equal values stay so."""

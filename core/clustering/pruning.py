@@ -30,7 +30,7 @@ def cut_into(tree: Tree, k: int) -> Pruning:
 
 def cut_at(tree: Tree, height: float) -> Pruning:
     """Undo every merge above a height."""
-    return cut_into(tree, 1 + np.count_nonzero(tree.linkage[:, 2] > height))
+    return cut_into(tree, 1 + int((tree.linkage[:, 2] > height).sum()))
 
 
 def highest_of(tree: Tree, whole: Flags) -> Pruning:

@@ -17,7 +17,8 @@ from .tree import Tree
 from .weights import path_weight, sum_by
 
 _MOST_CLUSTERS_PLOTTED = 20
-_MOST_ROWS_PLOTTED = 2000
+_FEWEST_ROWS_PLOTTED, _MOST_ROWS_PLOTTED = 300, 2000
+_CELLS_PLOTTED = 500_000
 _SUGGESTED_COUNTS = range(4, 11)
 _NEARLY_AS_GOOD = 0.05
 
@@ -39,19 +40,20 @@ def silhouette_curve(
 ) -> dict[int, float]:
     """Give the weighted mean silhouette of each cut into 2 to 20 clusters.
 
-    Past 2,000 distinct histories, the mean is over that many, drawn evenly along the tree by
-    weight; each is still measured against all the others.
+    Past 2,000 distinct histories, or as few as 300 long ones, the mean is over that many, drawn
+    evenly along the tree by weight; each is still measured against all the others.
     """
     finest = cut_into(tree, _MOST_CLUSTERS_PLOTTED)
     if len(finest) < 2:
         return {}
     line = _Line(tree, comparison.forms(items))
-    rows, shares = _spread_sample(line.shares, _MOST_ROWS_PLOTTED)
-    distances = line.forms.against(line.order, len(rows))
+    distances = line.forms.against(line.order, min(len(line.order), _MOST_ROWS_PLOTTED), progress)
+    affordable = max(int(_CELLS_PLOTTED / distances.cells), _FEWEST_ROWS_PLOTTED)
+    rows, shares = _spread_sample(line.shares, min(affordable, _MOST_ROWS_PLOTTED))
     starts = line.starts(finest)
 
     def add_up(block: slice) -> Floats:
-        found = distances.rows(line.order[rows[block]], progress)
+        found = distances.rows(line.order[rows[block]])
         return np.add.reduceat(found * line.shares, starts, axis=1)
 
     sums = np.concatenate(in_blocks(distances, len(rows), add_up, progress))
@@ -80,12 +82,12 @@ def assess(
     """Find silhouettes, prototypes and the cophenetic correlation in one pass over all pairs."""
     line = _Line(tree, comparison.forms(items))
     count = len(line.order)
-    distances = line.forms.against(line.order, count)
+    distances = line.forms.against(line.order, count, progress)
     starts, steps = line.starts(pruning), line.steps()
 
     def measure(block: slice) -> Floats:
         rows = np.arange(block.start, block.stop)
-        found = distances.rows(line.order[block], progress)
+        found = distances.rows(line.order[block])
         sums = np.add.reduceat(found * line.shares, starts, axis=1)
         moments = [
             _moments(found[r - block.start, r + 1 :], steps[r:], line.shares[r + 1 :]) for r in rows

@@ -47,7 +47,7 @@ def sdtw_seconds(rows: int, columns: int, length: float, itemsize: int = 1) -> f
 class Sdtw:
     """`D(i,j) = d(a_i,b_j) + min(D(i-1,j-1), D(i-1,j), D(i,j-1))`, as `Distances`."""
 
-    def __init__(self, coded: Coded, columns: Ints, row_count: int) -> None:
+    def __init__(self, coded: Coded, columns: Ints, row_count: int, progress: Progress) -> None:
         self._coded = coded
         self._lengths = np.count_nonzero(coded.classes, axis=1).astype(np.int64)
         longest = coded.classes.shape[1]
@@ -56,7 +56,8 @@ class Sdtw:
         size = self.dtype.itemsize
         self.cells = float(longest**2 * size)
         seconds = sdtw_seconds(row_count, self.count, self._lengths.mean(), size)
-        compiled = _warp.compiled(_SIGNATURE.format(self.dtype.name), seconds)
+        compiled = _warp.compiled(_SIGNATURE.format(self.dtype.name), seconds, progress)
+        self._progress = progress
         self.compiled = compiled is not None
         self._run = compiled or _warp.plain
 
@@ -73,7 +74,7 @@ class Sdtw:
         self._cells = _cell_places(longest)
         self._wall = np.inf if self.dtype.kind == "f" else np.iinfo(self.dtype).max
 
-    def rows(self, forms: Ints, progress: Progress, first: int = 0) -> Array:
+    def rows(self, forms: Ints, first: int = 0) -> Array:
         """Give a row per form, from the column `first` on."""
         classes, dates = self._coded.classes[forms], self._coded.dates[forms]
         lengths = self._lengths[forms]
@@ -89,7 +90,7 @@ class Sdtw:
         given = classes, dates, lengths, shared, *columns, self._cells, grid
         turns, step = out.size // self._width, max(_CELLS_BETWEEN_CHECKS // self._cells.size, 1)
         for start in range(0, turns, step):
-            progress.check()
+            self._progress.check()
             self._run(*given, start, min(start + step, turns), out)
         return out.reshape(len(forms), -1)[:, lane : lane + self.count - first]
 

@@ -31,8 +31,8 @@ def stability(
     """Give each cluster's mean Jaccard agreement with its best match in trees built anew.
 
     Each round draws paths with replacement and perturbs the comparison. Any branch of the new
-    tree may be the match, since a pruning's clusters lie at different depths. A cluster of which
-    nothing was drawn agrees by 0.
+    tree may be the match, since a pruning's clusters lie at different depths. A cluster agrees by
+    0 where nothing of it is drawn.
     """
     listed = as_list(items)
     form_of = comparison.forms(listed).of_item
@@ -40,14 +40,14 @@ def stability(
     clusters = clusters_of_items(tree, pruning)[examples]
     weights = sum_by(form_of, tree.weights)
     shares, draws = weights / weights.sum(), _draws(weights)
-    random = np.random.default_rng(seed)
+    chance = np.random.default_rng(seed)
     agreement, seen = np.zeros((2, len(pruning)))
     for index in range(rounds):
-        counts = random.multinomial(draws, shares)
+        counts = chance.multinomial(draws, shares)
         drawn = np.flatnonzero(counts)
         sample = [listed[item] for item in examples[drawn]]
         part = progress.part(index / rounds, (index + 1) / rounds)
-        other = build_tree(sample, counts[drawn], comparison.perturbed(random), linkage, part)
+        other = build_tree(sample, counts[drawn], comparison.perturbed(chance), linkage, part)
         for cluster in np.unique(clusters[drawn]):
             progress.check()
             agreement[cluster] += _best_jaccard(other, clusters[drawn] == cluster)

@@ -42,11 +42,11 @@ def assign(
     new, form_of_new = np.unique(forms.of_item[len(known) :], return_inverse=True)
     if not len(new) or not known:
         return np.full(len(form_of_new), UNLIKE, np.int64)
-    distances = forms.against(columns, len(new) + min(len(known), _MOST_GAPS_MEASURED))
+    distances = forms.against(columns, len(new) + min(len(known), _MOST_GAPS_MEASURED), progress)
     reach = _reach(distances, columns, clusters, progress.part(0, 0.3))
 
     def vote(block: slice) -> Ints:
-        found = distances.rows(new[block], progress)
+        found = distances.rows(new[block])
         nearest = found.min(axis=1, keepdims=True)
         votes = np.add.reduceat((found == nearest) * weights, starts, axis=1)
         return np.where(nearest[:, 0] <= reach, labels[votes.argmax(axis=1)], UNLIKE)
@@ -60,7 +60,7 @@ def _reach(distances: Distances, columns: Ints, clusters: Ints, progress: Progre
     rows = distinct[:: -(-len(distinct) // _MOST_GAPS_MEASURED)]
 
     def measure(block: slice) -> Floats:
-        found = distances.rows(columns[rows[block]], progress).astype(float)
+        found = distances.rows(columns[rows[block]]).astype(float)
         own = clusters == clusters[rows[block], None]
         kinds = own & (found > 0), ~own
         return np.array([found.min(axis=1, where=kind, initial=np.inf) for kind in kinds])

@@ -190,7 +190,7 @@ def build_tree(
     check_memory(usual_memory(len(forms.leaves)), len(forms))
     form_weights = sum_by(forms.of_item, checked)
     rows = LeafRows(forms, form_weights, linkage, progress.part(0, 0.4))
-    leaf_weights = np.bincount(forms.leaf_of, form_weights)
+    leaf_weights = sum_by(forms.leaf_of, form_weights)
     matrix = link(rows, leaf_weights, linkage, progress.part(0.4 if rows.tabled else 0, 1))
     matrix[:, 2] /= rows.scale
     return Tree(forms.leaves, matrix, forms.leaf_of[forms.of_item], checked)

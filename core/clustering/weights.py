@@ -40,7 +40,7 @@ def checked_weights(weights: ArrayLike | None, count: int) -> Floats:
 def sum_by(groups: Ints, weights: Floats) -> Floats:
     """Add the weights of each group from the lightest up, so that their order changes no bit."""
     order = np.argsort(weights)
-    return np.bincount(groups[order], weights[order])
+    return np.asarray(np.bincount(groups[order], weights[order]), float)
 
 
 def path_weight(weights: Floats) -> float:

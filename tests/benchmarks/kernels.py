@@ -1,12 +1,14 @@
 """Distances and trees."""
 
 import csv
+import importlib
 import multiprocessing
 import os
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from measure import Row, against, duration, timed, within
@@ -79,7 +81,7 @@ def linkage():
         condensed = pdist(np.random.default_rng(0).normal(size=(count, 6)))
         table = squareform(condensed.astype(np.float32))
         ours, found = timed(
-            lambda t=table: link(t.__getitem__, np.ones(len(t)), "average", SILENT), 3
+            lambda t=table: link(t.__getitem__, np.ones(len(t)), "average", SILENT), 6
         )
         del table
         peer, expected = timed(
@@ -135,33 +137,56 @@ def judging():
 def fresh_processes():
     import peers
 
-    seconds, peak, _ = in_new_process(60_000)
+    yield within("First study of the sample town", in_new_process(first_study), 5)
+    seconds, peak, _ = in_new_process(first_tree, 60_000)
     ours = f"{duration(seconds)}, {peak:.1f} GB"
     met = seconds < 60 and peak < 12
     yield Row("Tree of 60,000 sequences, compiling included", ours, goal="60 s, 12 GB", met=met)
-    yield within("Tree of 10,000 sequences, compiling included", in_new_process(10_000)[0])
+    yield within(
+        "Tree of 10,000 sequences, compiling included", in_new_process(first_tree, 10_000)[0]
+    )
 
     sequences = random_sequences(0, 3000)
-    seconds, _, merges = in_new_process(3000, numba=False)
+    seconds, _, merges = in_new_process(first_tree, 3000, False)
     assert (merges == cluster_sequences(sequences).linkage).all()
     table = peers.tanat_dtw(sequences, TABLE_2)
     peer, _ = timed(lambda: peers.average_linkage(table()))
     yield against("Tree of 3,000 sequences without numba", seconds, "TanaT, fastcluster", peer, 1)
-    yield within("Tree of 10,000 sequences without numba", in_new_process(10_000, numba=False)[0])
+    for count in (10_000, 30_000):
+        seconds, _, _ = in_new_process(first_tree, count, False)
+        yield within(f"Tree of {count:,} sequences without numba", seconds)
 
 
-def in_new_process(count, numba=True):
-    """Give the seconds, peak gigabytes and merges of a first tree, with nothing compiled before."""
+def in_new_process(work, *arguments):
+    """Do some work as after installing: with numba not yet imported and no kernel compiled."""
     spawn = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(1, spawn) as pool:
-        return pool.submit(first_tree, count, numba, cache).result()
+    with tempfile.TemporaryDirectory() as folder:
+        empty_cache = mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder)
+        with empty_cache, ProcessPoolExecutor(1, spawn) as pool:
+            return pool.submit(work, *arguments).result()
 
 
-def first_tree(count, numba, cache):
-    os.environ["NUMBA_CACHE_DIR"] = cache
+def first_study():
+    """Give the seconds for importing the stages and running the sample town."""
+    from qgis.core import QgsApplication
+
+    from urban_fabric.core.sample import sample_town, write_town
+
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    first_study.application = QgsApplication([], False)
+    QgsApplication.initQgis()
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "town.gpkg"))
+        write_town(sample_town(), path)
+        return timed(lambda: importlib.import_module("whole_study").run_ours(path))[0]
+
+
+def first_tree(count, numba=True):
+    """Give the seconds, the peak gigabytes and the merges."""
     if not numba:
         sys.modules["numba"] = None
     sequences = random_sequences(0, count)
     seconds, tree = timed(lambda: cluster_sequences(sequences))
-    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    # Unlike getrusage, this peak leaves out the process that started us.
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return seconds, int(status["VmHWM"].split()[0]) * 1024 / 1e9, tree.linkage

@@ -9,10 +9,10 @@ def run_kernels(monkeypatch):
     compiled = kernels.Kernel.compiled
 
     def switch(mode):
-        def pick(kernel, signature, seconds):
+        def pick(kernel, signature, seconds, progress):
             if mode == "plain":
                 return None
-            version = compiled(kernel, signature, kernels.COMPILING_SECONDS)
+            version = compiled(kernel, signature, float("inf"), progress)
             assert version is not None
             return version
 
