@@ -8,11 +8,14 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..clustering.slots import packed
+from ..evolution.graph import Lineage
 from ..evolution.tables import distinct_lines
 from .settings import Weighting
 from .study import Study
 
 _SPREAD = (0.1, 0.5, 0.9)
+_TRACE = 1e-6
+"""In hectares: what a path with no ground counts for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,3 +119,25 @@ def class_flows(study: Study, group: Group, surveys: Ints, kind_of: Ints) -> Flo
     return np.reshape(
         [np.bincount(pair, group.shares, size**2) for pair in pairs], (-1, size, size)
     )
+
+
+def order_lineage(study: Study, found: Lineage, survey: int, most: int) -> list[list[int]]:
+    """Choose, per survey, the rows of a lineage to draw, in an order in which few links cross.
+
+    Past `most` rows, those that share least ground give way, and one place is kept to count them.
+    """
+    paths = study.evolution.paths[found.paths]
+    ground = study.evolution.hectares[found.paths] + _TRACE
+    shown: dict[int, list[int]] = {}
+    for outwards in (range(survey, len(study.dates)), range(survey, -1, -1)):
+        heights = np.zeros(len(paths))
+        for at in outwards:
+            rows, of_path = np.unique(paths[:, at], return_inverse=True)
+            sizes = np.bincount(of_path, ground)
+            largest = [index for index in np.argsort(-sizes, kind="stable") if rows[index] >= 0]
+            kept = largest if len(largest) <= most else largest[: most - 1]
+            kept.sort(key=(np.bincount(of_path, ground * heights) / sizes).round(6).__getitem__)
+            ranks = np.full(len(rows), len(kept))
+            ranks[kept] = np.arange(len(kept))
+            shown[at], heights = rows[kept].tolist(), ranks[of_path]
+    return [shown[at] for at in range(len(study.dates))]

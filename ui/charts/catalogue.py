@@ -19,15 +19,16 @@ from .bars import PeriodBars, StackedBars
 from .chart import Chart, Swatch, class_swatch
 from .flows import Flows
 from .lines import Line, LineChart
+from .lists import KeyFigures
 from .sheet import Ink
-from .strips import ChronologyStrips, HistoryStrip, KeyFigures
+from .strips import ChronologyStrips, HistoryStrip
 
 _MOST_CHRONOLOGIES = 5
 _MOST_CLASSES = 11
 _MOST_FLOW_DATES = 12
 _MOST_LINES = 12
-_MERGED_COLOUR = "#0072b2"
-"""For a node that is no cluster, and so has no colour."""
+NEUTRAL_COLOUR = "#0072b2"
+"""For what is no cluster, and so has no colour of its own."""
 
 
 def cluster_charts(
@@ -36,7 +37,7 @@ def cluster_charts(
     """Describe any node. `prototype` is a history's index; shares follow the tree unless `by`."""
     by = by or study.settings.tree.weighting
     group = profiles.weigh(study, study.grouping.histories_under(node), by)
-    colour = study.typology.colour(node) if node in study.typology.pruning else _MERGED_COLOUR
+    colour = study.typology.colour(node) if node in study.typology.pruning else NEUTRAL_COLOUR
     charts: list[Chart] = [_size(study, node)]
     if study.histories.series is None:
         charts += _strips(study, group, prototype)
@@ -97,7 +98,7 @@ def _size(study: Study, node: int) -> Chart:
     share = percent(study.share(node, Weighting.PATHS))
     figures = [
         (trn(blocks, "{n} block", "{n} blocks"), tr("in {date}", date=study.dates[last])),
-        (_paths(grouping.node_paths[node]), tr("{share} of paths", share=share)),
+        (write_paths(grouping.node_paths[node]), tr("{share} of paths", share=share)),
     ]
     if grouping.node_hectares[study.tree.root] > 0:
         share = percent(study.share(node, Weighting.HECTARES))
@@ -190,7 +191,7 @@ def _flows(study: Study) -> Iterator[Chart]:
     surveys = np.linspace(0, len(study.dates) - 1, count).round().astype(np.int64)
     swatches, kind_of = _main_classes(study, profiles.class_shares(study, group)[surveys])
     amounts = profiles.class_flows(study, group, surveys, kind_of) * group.total
-    write = hectares if group.by is Weighting.HECTARES else _paths
+    write = hectares if group.by is Weighting.HECTARES else write_paths
     caption = tr(
         "Only what changes class at some date is drawn: {amount}, or {share} of the study. "
         "A strong ribbon is a change, in the colour of the new class.",
@@ -201,5 +202,5 @@ def _flows(study: Study) -> Iterator[Chart]:
     yield Flows(tr("Flows between classes"), caption, dates, swatches, amounts, write)
 
 
-def _paths(count: float) -> str:
+def write_paths(count: float) -> str:
     return trn(round(count), "{n} path", "{n} paths")

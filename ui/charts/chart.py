@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from qgis.PyQt.QtCore import QPointF, QRect, QRectF
 from qgis.PyQt.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPalette
 
-from ...core.classes.codes import code_order
+from ...core.classes.codes import MISSING, code_order
 from ...core.classes.nomenclature import Nomenclature
 from ...core.words import number, tr
-from .sheet import CENTRE, LEFT, RIGHT, Colour, Ink, Sheet, legible_on
+from .sheet import CENTRE, RIGHT, Colour, Ink, Sheet, legible_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,7 @@ class Chart(ABC):
         sheet = Sheet(width, QFontMetricsF(metrics))
         self.draw(sheet)
         sheet.take(0.2)
-        for line in sheet.wrap(self.caption, width):
-            sheet.write(sheet.take(1), line, LEFT, Ink.FAINT)
+        sheet.paragraph(self.caption, Ink.FAINT)
         return sheet
 
     @abstractmethod
@@ -61,8 +60,10 @@ class Swatch:
 def class_swatch(nomenclature: Nomenclature, code: str) -> Swatch:
     """Describe a class, or the lack of one."""
     land = nomenclature.classes.get(code)
-    if land is None:
+    if code == MISSING:
         return Swatch(Ink.PAPER, tr("No block or no class"), (tr("no class"), "–"))
+    if land is None:  # A correction that waits may be of another nomenclature.
+        return Swatch(Ink.PAPER, code, (code,))
     if land.name == code:
         return Swatch(land.colour, code, (code,))
     return Swatch(land.colour, f"{code} {land.name}", (f"{code} {land.short_name}", code))

@@ -96,6 +96,10 @@ class Sheet:
                 lines.append(word)
         return lines
 
+    def paragraph(self, text: str, colour: Colour) -> None:
+        for line in self.wrap(text, self.width):
+            self.write(self.take(1), line, LEFT, colour)
+
     def box(self, rect: QRectF, fill: Colour | None, tip: str = "", key: object = None) -> None:
         """Fill a rectangle, outlined unless it is so thin that the outline would hide it."""
         roomy = min(rect.width(), rect.height()) > self.em / 5

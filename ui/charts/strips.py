@@ -1,4 +1,4 @@
-"""Histories and chronologies as coloured strips, and a row of key figures."""
+"""Histories and chronologies as coloured strips."""
 
 from __future__ import annotations
 
@@ -13,27 +13,6 @@ from .chart import Chart, Swatch, draw_dates, draw_legend, in_code_order, label_
 from .sheet import RIGHT, Ink, Shape, Sheet, polyline
 
 _STRIP = 1.35
-
-
-@dataclass(frozen=True, eq=False)
-class KeyFigures(Chart):
-    """Numbers side by side, each over its meaning."""
-
-    figures: tuple[tuple[str, str], ...]
-
-    def draw(self, sheet: Sheet) -> None:
-        widths = [max(map(sheet.measure, figure)) + sheet.em / 2 for figure in self.figures]
-        across = len(widths) if sum(widths) <= sheet.width else 2
-        for start in range(0, len(widths), across):
-            values, meanings = sheet.take(1.1), sheet.take(1.1)
-            left, spare = 0.0, (sheet.width - sum(widths)) / across
-            for (value, meaning), width in zip(self.figures[start : start + across], widths):
-                width = width + spare if across == len(widths) else sheet.width / across
-                sheet.write(QRectF(left, values.top(), width, sheet.em), value)
-                sheet.write(
-                    QRectF(left, meanings.top(), width, sheet.em), meaning, colour=Ink.FAINT
-                )
-                left += width
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,112 @@
+"""The charts that describe one block."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.blocks.measures import MEASURES
+from ...core.evolution.graph import Lineage, lineage
+from ...core.evolution.result import HECTARE, LinkKind
+from ...core.study import profiles
+from ...core.study.names import measure_label, significant
+from ...core.study.settings import Weighting
+from ...core.study.study import Study
+from ...core.words import hectares, later, number, percent, tr, trn
+from .catalogue import NEUTRAL_COLOUR, is_share, spread_charts
+from .chart import Chart, Swatch, class_swatch
+from .lineage import Box, LineageChart, Place
+from .lists import SwatchList, ValueList
+from .sheet import Ink
+
+_MOST_DATES = 8
+_MOST_BOXES = 5
+_EVENTS = {
+    LinkKind.SPLIT: later("Split: {periods}."),
+    LinkKind.MERGE: later("Merged: {periods}."),
+    LinkKind.REDRAW: later("Redrawn: {periods}."),
+}
+
+
+def block_charts(study: Study, survey: int, row: int) -> list[Chart]:
+    """Give a block's lineage, what is compared along it, its clusters and its measures."""
+    found, charts = lineage(study.evolution, survey, row), []
+    if len(found.paths) and (study.grouping.digest.codes or not study.blocks.row_by_row):
+        charts.append(_lineage(study, found, survey, row))
+    histories = study.histories.of_block[survey][row].indices
+    if len(histories):
+        group = profiles.weigh(study, histories, Weighting.HECTARES)
+        charts += spread_charts(study, group, NEUTRAL_COLOUR, None)
+    return [*charts, _clusters(study, histories), *_measures(study, survey, row)]
+
+
+def block_title(study: Study, survey: int, row: int) -> str:
+    """Name a block by the number that its layer gives it."""
+    block = study.blocks.surveys[survey].blocks[row]
+    return tr("Block {number} in {date}", number=block, date=study.dates[survey])
+
+
+def _lineage(study: Study, found: Lineage, survey: int, row: int) -> Chart:
+    first = max(min(survey - _MOST_DATES // 2, len(study.dates) - _MOST_DATES), 0)
+    surveys = range(first, min(first + _MOST_DATES, len(study.dates)))
+    shown = profiles.order_lineage(study, found, survey, _MOST_BOXES)
+    columns = []
+    for at in surveys:
+        boxes = [_box(study, at, each) for each in shown[at]]
+        more = len(found.rows[at]) - len(boxes)
+        if more:
+            tip = trn(more, "{n} smaller block", "{n} smaller blocks")
+            boxes.append(Box(Swatch(Ink.PAPER, tip, ("+" + number(more),)), tip))
+        columns.append(tuple(boxes))
+
+    def place(at: int, each: int) -> Place:
+        return at - first, shown[at].index(each) if each in shown[at] else len(shown[at])
+
+    links, events = study.evolution.links, {}
+    ends = (links.from_survey, links.from_row, links.to_survey, links.to_row, links.kinds)
+    joined = set()
+    for start, before, end, after, kind in np.transpose([e[found.links] for e in ends]).tolist():
+        if start in surveys and end in surveys:
+            joined.add((place(start, before), place(end, after)))
+            events.setdefault(kind, set()).add(f"{study.dates[start]}–{study.dates[end]}")
+    notes = [
+        tr(text, periods=", ".join(sorted(events[kind])))
+        for kind, text in _EVENTS.items()
+        if kind in events
+    ]
+    caption = " ".join(notes) or tr("Neither split nor merged.")
+    proposed = study.classes.proposed[survey][row]
+    if proposed != study.classes.codes[survey][row]:
+        name = class_swatch(study.nomenclature, proposed).labels[0]
+        caption = tr("Corrected, from {name}.", name=name) + " " + caption
+    dates = study.dates[first : surveys.stop]
+    return LineageChart(
+        tr("Lineage"), caption, dates, tuple(columns), tuple(sorted(joined)), (survey, row)
+    )
+
+
+def _box(study: Study, survey: int, row: int) -> Box:
+    swatch = class_swatch(study.nomenclature, study.classes.codes[survey][row])
+    area = study.blocks.surveys[survey].measures["area"][row] / HECTARE
+    lines = [block_title(study, survey, row), swatch.name, *([hectares(area)] if area > 0 else [])]
+    return Box(swatch, "\n".join(lines), (survey, row))
+
+
+def _clusters(study: Study, histories: Ints) -> Chart:
+    indices = np.unique(study.cluster_of_history[histories])
+    nodes = [study.typology.pruning[index] for index in indices[indices >= 0]]
+    swatches = tuple(Swatch(study.typology.colour(node), study.name(node)) for node in nodes)
+    return SwatchList(tr("Its clusters"), "" if nodes else tr("None: it is left out."), swatches)
+
+
+def _measures(study: Study, survey: int, row: int) -> Iterator[Chart]:
+    measures, values = study.blocks.surveys[survey].measures, []
+    for name in dict.fromkeys([*(name for name in MEASURES if name in measures), *measures]):
+        value = float(measures[name][row])
+        if np.isfinite(value) and (value or name not in ("area", "roundabout", "water")):
+            text = number(value) if value % 1 == 0 else significant(value)
+            values.append((measure_label(name), percent(value) if is_share(study, name) else text))
+    if values:
+        yield ValueList(tr("Measures"), "", tuple(values))

@@ -1,0 +1,1 @@
+"""One block at a time: its lineage, its class, and the data check."""

@@ -1,0 +1,148 @@
+"""The clicked block's lineage and measures, and the correction of classes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from ....core.study.classification import Correction
+from ....core.study.corrections import Doubt, list_doubts
+from ....core.study.study import Study
+from ....core.words import number, tr
+from ...charts.block import block_charts, block_title
+from ...charts.view import ChartView
+from ...open_study import OpenStudy
+from ...plain import plain_tip
+from ..study_panel import StudyPanel, heading_label, tool_button
+from .correcting import CorrectionBar
+from .lists import BlockList, write_correction, write_doubt
+
+
+class BlocksPanel(StudyPanel):
+    """A study of plain series has no class to correct, and shows the block alone."""
+
+    def __init__(self, open: OpenStudy, parent: QWidget | None = None) -> None:
+        super().__init__(open, parent, open.settled, open.looked, open.jobs.busy_changed)
+        self.heading = heading_label()
+        self.pick_button = tool_button("mActionIdentify", tr("Pick a block"))
+        self.pick_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.pick_button.setAutoRaise(False)
+        self.pick_button.setToolTip(tr("Then click a block on the map"))
+        self.pick_button.clicked.connect(lambda: open.pick_wanted.emit())
+        self.zoom_button = tool_button("mActionZoomToSelected", tr("Zoom to this block"))
+        self.zoom_button.clicked.connect(self._zoom)
+        self.charts = ChartView()
+        self.charts.clicked.connect(self._go_to)
+        self.bar = CorrectionBar(open)
+        self.doubts = BlockList(
+            tr("No block changes class and back, or changes class on almost the same measures.")
+        )
+        self.doubts.chosen.connect(self._look_at_doubt)
+        self.corrections = BlockList(tr("No class has been corrected."))
+        self.corrections.chosen.connect(self._look_at_correction)
+        self.remove_button = tool_button("mActionDeleteSelected", tr("Remove this correction"))
+        self.remove_button.clicked.connect(self._remove)
+        self.tabs = QTabWidget()
+        self.tabs.currentChanged.connect(self._offer_removal)
+        self._correcting = QWidget()
+        self._drawn: tuple[object, ...] = ()
+        self._listed: tuple[object, ...] = ()
+        self._arrange()
+
+    def refresh(self) -> None:
+        study, block = self.open.study, self.open.block
+        if self._drawn != (study, block):
+            self._drawn = (study, block)
+            self._show_block(study, block)
+        self._correcting.setVisible(bool(study.classes.known))
+        if study.classes.known:
+            self.bar.refresh()
+            if self._listed != (study.classes, study.grouping):
+                self._listed = (study.classes, study.grouping)
+                self._list_blocks(study)
+            self._offer_removal()
+
+    def _arrange(self) -> None:
+        line = QHBoxLayout()
+        line.setSpacing(2)
+        line.addWidget(self.heading, 1)
+        line.addWidget(self.zoom_button)
+        line.addWidget(self.pick_button)
+        self.tabs.setDocumentMode(True)
+        self.tabs.addTab(self.doubts, tr("Worth a look"))
+        tip = tr("Blocks that change class and back, or change class on almost the same measures")
+        self.tabs.setTabToolTip(0, plain_tip(tip))
+        self.tabs.addTab(self.corrections, "")
+        self.tabs.setCornerWidget(self.remove_button)
+        lower = QVBoxLayout(self._correcting)
+        lower.addWidget(self.bar)
+        lower.addWidget(self.tabs, 1)
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.charts)
+        splitter.addWidget(self._correcting)
+        splitter.setSizes([1150, 850])
+        layout = QVBoxLayout(self)
+        layout.addLayout(line)
+        layout.addWidget(splitter, 1)
+        for each in (lower, layout):
+            each.setContentsMargins(0, 0, 0, 0)
+            each.setSpacing(3)
+
+    def _show_block(self, study: Study, block: tuple[int, int] | None) -> None:
+        self.zoom_button.setVisible(block is not None)
+        self.heading.setText(block_title(study, *block) if block else "")
+        if block:
+            self.charts.show_charts(block_charts(study, *block))
+        else:
+            hint = tr(
+                "Pick a block on the map to see where its ground came from and what it became."
+            )
+            self.charts.show_charts((), hint)
+
+    def _list_blocks(self, study: Study) -> None:
+        newest_first = study.classes.corrections[::-1]
+        waiting_first = sorted(newest_first, key=lambda correction: correction.row >= 0)
+        self.corrections.show_items(waiting_first, partial(write_correction, study))
+        self.tabs.setTabText(1, tr("Corrections ({count})", count=number(len(waiting_first))))
+
+        def show(doubts: list[Doubt]) -> None:
+            self.doubts.show_items(doubts, partial(write_doubt, study))
+
+        self.jobs.start(tr("Finding blocks worth a look"), lambda _: list_doubts(study), show)
+
+    def _go_to(self, block: tuple[int, int]) -> None:
+        self.open.show_survey(block[0])
+        self.open.pick(block)
+
+    def _zoom(self) -> None:
+        blocks, block = self.open.study.blocks, self.open.block
+        if block:
+            self.open.places_wanted.emit(blocks.outlines[blocks.surveys[block[0]].blocks[block[1]]])
+
+    def _look_at_doubt(self, doubt: Doubt) -> None:
+        self._go_to((doubt.survey, doubt.row))
+        self._zoom()
+        self.bar.propose(doubt.likely)
+
+    def _look_at_correction(self, correction: Correction) -> None:
+        if correction.row >= 0:
+            self._go_to((self.open.study.dates.index(correction.date), correction.row))
+        self.open.places_wanted.emit(correction.outline)
+        self._offer_removal()
+
+    def _offer_removal(self) -> None:
+        # The tree on its way carries the corrections as they were when it was asked for.
+        shown = self.tabs.currentWidget() is self.corrections and not self.open.jobs.busy
+        self.remove_button.setEnabled(shown and self.corrections.current is not None)
+
+    def _remove(self) -> None:
+        study, correction = self.open.study, self.corrections.current
+        if correction.row >= 0:
+            self.open.correct([(study.dates.index(correction.date), correction.row)], None)
+        else:  # It gives no block its class, so the tree stays as it is.
+            kept = tuple(c for c in study.classes.corrections if c is not correction)
+            self.open.change(replace(study, classes=replace(study.classes, corrections=kept)))

@@ -1,0 +1,1 @@
+"""The list of clusters, and the charts that explain each."""

@@ -1,0 +1,75 @@
+"""The list of clusters."""
+
+from __future__ import annotations
+
+from qgis.PyQt.QtCore import QEvent, QModelIndex, QPoint, QSize, Qt
+from qgis.PyQt.QtGui import QMouseEvent
+from qgis.PyQt.QtWidgets import QAbstractItemView, QMenu, QTableView
+
+from ...open_study import OpenStudy
+from ..cluster_actions import add_cluster_actions
+from ..study_panel import as_list
+from .model import NAME, ClusterModel
+
+
+class ClusterTable(QTableView):
+    """Choosing a row chooses its cluster, and pointing at it lights its blocks."""
+
+    def __init__(self, open: OpenStudy) -> None:
+        super().__init__()
+        self.open = open
+        self.clusters = ClusterModel(open, self)
+        self._following = False
+        self.setModel(self.clusters)
+        as_list(self, NAME)
+        self.setMouseTracking(True)
+        self.setIconSize(QSize(1, 1) * self.fontMetrics().height())
+        triggers = QAbstractItemView.EditTrigger
+        self.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.selectionModel().selectionChanged.connect(self._choose)
+        # Long names wrap, so heights follow the width and the names.
+        self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
+        self.clusters.dataChanged.connect(self.resizeRowsToContents)
+        self.clusters.modelReset.connect(self.resizeRowsToContents)
+
+    def refresh(self) -> None:
+        """Follow the study and its chosen node, which may be a branch that has no row."""
+        self._following = True
+        self.clusters.refresh()
+        nodes = [row.node for row in self.clusters.rows]
+        if self.open.chosen not in nodes:
+            self.selectionModel().clear()
+        elif not self.selectionModel().isRowSelected(nodes.index(self.open.chosen), QModelIndex()):
+            self.setCurrentIndex(self.clusters.index(nodes.index(self.open.chosen), NAME))
+        self._following = False
+
+    def content_height(self) -> int:
+        header = self.horizontalHeader().sizeHint().height()
+        return int(self.verticalHeader().length() + header + 2 * self.frameWidth())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.open.hover(self._node(self.indexAt(event.pos())))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.open.hover(None)
+        return bool(super().viewportEvent(event))
+
+    def _node(self, index: QModelIndex) -> int | None:
+        return self.clusters.rows[index.row()].node if index.isValid() else None
+
+    def _choose(self) -> None:
+        if not self._following:
+            rows = self.selectionModel().selectedRows()
+            self.open.choose(self._node(rows[0]) if rows else None)
+
+    def _show_menu(self, position: QPoint) -> None:
+        node = self._node(self.indexAt(position))
+        if node is not None:
+            menu = QMenu(self)
+            add_cluster_actions(menu, self.open, node)
+            menu.exec(self.viewport().mapToGlobal(position))
+            menu.deleteLater()
