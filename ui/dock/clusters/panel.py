@@ -12,7 +12,7 @@ from ...charts.catalogue import cluster_charts, study_charts
 from ...charts.chart import Chart
 from ...charts.view import ChartView
 from ...open_study import OpenStudy
-from ...plain import plain_tip
+from ...plain import plain_label, plain_tip
 from ..cluster_actions import add_cluster_actions
 from ..study_panel import StudyPanel, heading_label, tool_button
 from .model import write_size
