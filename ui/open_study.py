@@ -21,6 +21,7 @@ from ..core.study.pipeline import regroup
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
 from ..core.study.typology import Edit, edit_cluster, start_typology
+from ..core.study.zones import Zones
 from ..core.style.paintings import (
     Painting,
     paint_classes,
@@ -28,7 +29,6 @@ from ..core.style.paintings import (
     paint_focus,
     paint_silhouettes,
 )
-from ..core.study.zones import Zones
 from ..core.words import tr
 from .saver import Saver
 from .task import Jobs

@@ -1,0 +1,66 @@
+"""One layer as a GeoPackage of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsProviderRegistry,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+
+from ..errors import StudyError
+from ..files import replacing, unwritable
+from ..geometry import from_wkb
+from ..progress import Progress
+from ..words import tr
+
+_TYPES = {str: "string(0)", int: "long", float: "double"}
+
+
+@dataclass(frozen=True)
+class Features:
+    """A layer's content. Each row is a geometry as WKB, then a value for each field."""
+
+    name: str
+    crs: str
+    lines: bool
+    fields: Mapping[str, type]
+    rows: Iterable[Sequence]
+    count: int
+
+
+def write_features(layer: Features, path: str | Path, progress: Progress) -> None:
+    """Write a GeoPackage that holds this layer alone. It never replaces other layers."""
+    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
+    if any(other.name() != layer.name for other in held):
+        raise StudyError(
+            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
+            tr("It is left as it is: choose another name."),
+        )
+    # No constructor of QgsField suits both QGIS 3.22 and QGIS 4.
+    declared = "&".join(f"field={name}:{_TYPES[kind]}" for name, kind in layer.fields.items())
+    fields = QgsVectorLayer(f"None?{declared}", "", "memory").fields()
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName, options.layerName = "GPKG", layer.name
+    kind = QgsWkbTypes.Type.MultiLineString if layer.lines else QgsWkbTypes.Type.MultiPolygon
+    crs, context = QgsCoordinateReferenceSystem.fromWkt(layer.crs), QgsCoordinateTransformContext()
+    with replacing(path) as draft:
+        writer = QgsVectorFileWriter.create(str(draft), fields, kind, crs, context, options)
+        try:
+            for wkb, *values in progress.each(layer.rows, layer.count):
+                feature, geometry = QgsFeature(fields), from_wkb(wkb)
+                geometry.convertToMultiType()
+                feature.setGeometry(geometry)
+                feature.setAttributes(values)
+                if writer.hasError() or not writer.addFeature(feature):
+                    raise unwritable(path, writer.errorMessage())
+        finally:
+            del writer

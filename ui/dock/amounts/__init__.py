@@ -1,0 +1,1 @@
+"""How much changed, when and where, and the exports of tables."""
