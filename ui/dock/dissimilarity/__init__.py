@@ -1,0 +1,1 @@
+"""Editing and teaching how different each class is from each other."""

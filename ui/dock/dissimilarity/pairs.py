@@ -1,0 +1,46 @@
+"""The pairs of histories that the planner marks. They are saved with the study's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ....core.classes.codes import MISSING
+from ....core.study.study import Study
+from ...open_study import OpenStudy
+
+History = tuple[str, ...]
+Pair = tuple[History, History, bool]
+
+
+def marked_pairs(open: OpenStudy) -> list[Pair]:
+    """List the pairs, but for any from an earlier run with other classes."""
+    known = {*open.study.nomenclature.classes, MISSING}
+    return [pair for pair in open.tree_settings.pairs if known.issuperset(pair[0] + pair[1])]
+
+
+def keep_pairs(open: OpenStudy, pairs: Iterable[Pair]) -> None:
+    """Replace the pairs, as one step of undo."""
+    study, wanted = open.study, replace(open.tree_settings, pairs=tuple(pairs))
+    if open.jobs.busy:  # The tree on its way would bring the former pairs back.
+        open.retune(wanted)
+    else:
+        open.change(replace(study, settings=replace(study.settings, tree=wanted)))
+
+
+def mark_pair(open: OpenStudy, first: History, second: History, alike: bool) -> None:
+    """Add a pair, in place of any earlier mark on the same two histories."""
+    others = [pair for pair in marked_pairs(open) if {*pair[:2]} != {first, second}]
+    keep_pairs(open, [*others, (first, second, alike)])
+
+
+def main_history(study: Study, node: int) -> History:
+    """Give the heaviest history under a node."""
+    histories = study.grouping.histories_under(node)
+    return study.histories.sequences[histories[study.weights[histories].argmax()]]
+
+
+def common_histories(study: Study, most: int) -> list[History]:
+    """Give one history for each of the leaves that have the most paths."""
+    paths = study.grouping.node_paths[: len(study.tree.leaves)]
+    return [main_history(study, leaf) for leaf in (-paths).argsort(kind="stable")[:most].tolist()]

@@ -1,0 +1,1 @@
+"""The tree that the planner prunes, with its controls."""

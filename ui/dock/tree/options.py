@@ -1,0 +1,88 @@
+"""The menus that hold what is seldom needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from qgis.PyQt.QtWidgets import QActionGroup, QMenu, QWidget
+
+from ....core.evolution.result import PathRule
+from ....core.study.settings import Weighting
+from ....core.words import later, tr
+from ...open_study import OpenStudy
+from ..dissimilarity.dialog import DissimilarityDialog
+from ..study_dialog import StudyDialog
+from .compare import CompareDialog
+from .inconsistency import InconsistencyDialog
+from .trust import StabilityCheck, TrustDialog
+
+Choice = TypeVar("Choice")
+
+SHARES = {Weighting.PATHS: later("% of paths"), Weighting.HECTARES: later("% of hectares")}
+_WEIGHTINGS = {
+    Weighting.PATHS: later("Each path counts alike"),
+    Weighting.HECTARES: later("Each hectare counts alike"),
+}
+_LINKAGES = {
+    "average": later("Average: the usual one"),
+    "complete": later("Complete: compact clusters"),
+    "single": later("Single: sets odd histories apart"),
+}
+
+
+class OptionsMenu(QMenu):
+    """Filled as it opens. Each of its dialogs is made when it is first asked for, and kept."""
+
+    def __init__(self, open: OpenStudy, check: StabilityCheck, panel: QWidget) -> None:
+        super().__init__(panel)
+        self._open, self._check, self._panel = open, check, panel
+        self.dialogs: dict[Callable[..., StudyDialog], StudyDialog] = {}
+        self._linkage, self._weighting = QMenu(tr("Linkage"), self), QMenu(tr("Weighting"), self)
+        self.aboutToShow.connect(self._fill)
+
+    def show_dialog(self, kind: Callable[..., StudyDialog], *arguments: object) -> None:
+        if kind not in self.dialogs:
+            self.dialogs[kind] = kind(self._open, *arguments, self._panel)
+        self.dialogs[kind].show()
+        self.dialogs[kind].raise_()
+        self.dialogs[kind].activateWindow()
+
+    def _fill(self) -> None:
+        settings = self._open.tree_settings
+        self.clear()
+        table = self.addAction(tr("Dissimilarity…"), lambda: self.show_dialog(DissimilarityDialog))
+        table.setEnabled(not settings.measures)
+        self.addAction(tr("What to compare…"), lambda: self.show_dialog(CompareDialog))
+        for menu, name, labels in (
+            (self._linkage, "linkage", _LINKAGES),
+            (self._weighting, "weighting", _WEIGHTINGS),
+        ):
+            fill_choices(menu, labels, getattr(settings, name), partial(self._retune, name))
+            self.addMenu(menu)
+        self._weighting.menuAction().setEnabled(settings.paths is PathRule.SAME_GROUND)
+        self.addSeparator()
+        self.addAction(tr("Cut by inconsistency…"), lambda: self.show_dialog(InconsistencyDialog))
+        self.addAction(tr("Give each cluster its own hue"), self._open.refresh_colours)
+        self.addSeparator()
+        self.addAction(tr("Check stability"), self._check.run).setEnabled(not self._check.busy)
+        self.addAction(
+            tr("How far to trust it…"), lambda: self.show_dialog(TrustDialog, self._check)
+        )
+
+    def _retune(self, name: str, value: Any) -> None:
+        self._open.retune(replace(self._open.tree_settings, **{name: value}))
+
+
+def fill_choices(
+    menu: QMenu, labels: Mapping[Choice, str], present: Choice, take: Callable[[Choice], None]
+) -> None:
+    """Make a menu a set of radio items."""
+    menu.clear()
+    group = menu.findChild(QActionGroup) or QActionGroup(menu)
+    for choice, label in labels.items():
+        action = group.addAction(menu.addAction(tr(label), partial(take, choice)))
+        action.setCheckable(True)
+        action.setChecked(choice == present)
