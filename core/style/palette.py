@@ -11,11 +11,11 @@ import numpy as np
 from ..arrays import Floats
 
 PALETTE = (
-    *("#d55e00", "#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9"),  # Okabe and Ito
-    *("#882255", "#332288", "#117733", "#ccbb44"),  # Paul Tol
+    *("#d55e00", "#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#f0e442"),  # Okabe and Ito
+    *("#882255", "#332288", "#8c510a"),  # Paul Tol, then ColorBrewer
 )
-PALE_PALETTE = ("#d7e8c4", "#b9d7f2", "#fbe3a6", "#eabfb8", "#e6dcf5", "#b3d6cc", "#fbf6d5")
-LEFT_OUT = "#d4d4d4"
+PALE_PALETTE = ("#d7e8c4", "#b9d7f2", "#f3cfa4", "#faf6b8", "#c3b3ec", "#f8d0d0", "#f3e8f8")
+LEFT_OUT = "#b4b4b4"
 
 # Normal sight, then Machado, Oliveira and Fernandes's (2009) protanopia and deuteranopia.
 _SIGHTS = np.array(

@@ -15,6 +15,7 @@ from ...clustering.tree import Tree
 from ...evolution.result import Evolution, Histories, LinkKind, Links
 from ...findings import Finding, Kind
 from ...progress import Progress
+from ...words import tr
 from ..classification import Classes, Correction
 from ..grouping import Grouping, digest_histories
 from ..settings import Settings, as_tuples
@@ -57,7 +58,17 @@ def read_study(database: Database, progress: Progress) -> Study:
     sets = np.array([leaf_set for _, leaf_set in labels], np.int64)
     grouping = _grouping(database, histories, tuple(sets[span] for span in spans))
     settings = Settings.from_json(json.dumps(get(database, "settings")))
-    return Study(settings, blocks, evolution, classes, grouping, _typology(database))
+    study = Study(settings, blocks, evolution, classes, grouping, _typology(database))
+    whole = (
+        len(table) == len(labels) == len(get(database, "block_histories_indptr")) - 1,
+        len(outlines) == rows("SELECT MAX(fid) FROM uf_outlines")[0][0],
+        len(paths) == len(evolution.paths),
+        len(study.cluster_of_history) == len(histories.sequences),
+        set(study.typology.pruning) <= set(study.typology.colours),
+    )
+    if not all(whole):
+        raise LookupError(tr("Some of its rows are missing."))
+    return study
 
 
 def _numbers(rows: list[tuple[Any, ...]], progress: Progress) -> np.ndarray:
