@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
-from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
 from ..core.errors import Cancelled, StudyError
 from ..core.progress import Listener, Progress
@@ -43,7 +43,8 @@ class Jobs(QObject):
         _alive.add(task)
         self.busy_changed.emit(True)
         self.progressed.emit(title, 0.0)
-        QgsApplication.taskManager().addTask(task)
+        # Added from within another task's `finished`, a task can stay queued for ever.
+        QTimer.singleShot(0, task.submit)
 
     def cancel(self) -> None:
         """Ask the job to stop. If it had just finished, its result still arrives."""
@@ -102,6 +103,12 @@ class _Task(QgsTask):
         self.owner: Jobs | None = owner
         self.result: Any = None
         self.error: StudyError | None = None
+
+    def submit(self) -> None:
+        if self.isCanceled():
+            self.finished(False)
+        else:
+            QgsApplication.taskManager().addTask(self)
 
     def run(self) -> bool:
         try:
