@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from qgis.core import (
@@ -53,9 +51,13 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
     ) -> bool:
-        with _explained():
+        # `processing.run` loses the text of an error raised this early, so it is raised later.
+        self._refusal: StudyError | None = None
+        try:
             check_libraries()
             self.gather(parameters, context)
+        except StudyError as error:
+            self._refusal = error
         return True
 
     def processAlgorithm(
@@ -64,8 +66,14 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
     ) -> dict[str, Any]:
-        with _explained():
+        try:
+            if self._refusal:
+                raise self._refusal
             return self.compute(parameters, context, feedback, Progress(_Feedback(feedback)))
+        except StudyError as error:
+            raise QgsProcessingException(str(error)) from None
+        except Cancelled:
+            raise QgsProcessingException(tr("Cancelled.")) from None
 
     def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
         """Take what may be taken only on the main thread, such as snapshots of layers."""
@@ -94,13 +102,3 @@ class _Feedback(Listener):
 
     def is_cancelled(self) -> bool:
         return self.feedback.isCanceled()
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except StudyError as error:
-        raise QgsProcessingException(str(error)) from None
-    except Cancelled:
-        raise QgsProcessingException(tr("Cancelled.")) from None
