@@ -59,6 +59,9 @@ def load_sample(project: QgsProject) -> None:
     # The town's layers go from the ground up, so each one lands above the last.
     for layer, choice in layers:
         layer.setCustomProperty(SAMPLE_PROPERTY, True)
+        metadata = layer.metadata()
+        metadata.setRights([choice.credit])
+        layer.setMetadata(metadata)
         layer.setRenderer(_renderer(layer))
         node = (
             years[choice.date].insertLayer(0, layer) if choice.date else group.insertLayer(1, layer)

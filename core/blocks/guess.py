@@ -24,17 +24,24 @@ def propose(sketches: Sequence[Sketch]) -> dict[str, Use]:
     uses = {sketch.layer_id: _guess_alone(sketch) for sketch in sketches}
     uses.update(_prefer_editions(sketches, uses))
     kept = _choose_way_in(list(uses.values()))
+    own = [use for use in uses.values() if use.role in kept]
+    if not _tell_time(own) and (series := _find_series(sketches)):
+        return dict.fromkeys(uses, Use()) | series
     areas = [sketch for sketch in sketches if uses[sketch.layer_id].role is Role.AREA]
     area = min(areas, key=_area_rank, default=None)
-    if not _own_dates(use for use in uses.values() if use.role in kept)[1:] and any(
-        use.start_field for use in uses.values()
-    ):
-        # Beside dated features, a lone year in a name is only the edition of the database.
-        uses = {key: replace(use, dates=(), remark="") for key, use in uses.items()}
-    return {
-        key: use if use.role in (*kept, None) or (area and key == area.layer_id) else Use()
-        for key, use in uses.items()
-    }
+    several_dates = len(_own_dates(own)) > 1
+
+    def settled(key: str, use: Use) -> Use:
+        if use.role not in (*kept, None):
+            return use if area and key == area.layer_id else Use()
+        if use.role is Role.LABELLED and several_dates and not use.dates:
+            return Use()
+        if use.role and not several_dates and any(each.start_field for each in own):
+            # Beside dated features, a lone year in a name is only the edition of the database.
+            return replace(use, dates=(), remark="")
+        return use
+
+    return {key: settled(key, use) for key, use in uses.items()}
 
 
 def guess_use(sketch: Sketch, role: Role | None) -> Use:
@@ -87,11 +94,7 @@ def _guess_role(sketch: Sketch) -> Role | None:
     if usual.OTHER_THEMES.search(names[0]):
         return None
     named = (role for name in names if (role := _role_by_name(sketch, name)))
-    role = next(named, None) or _role_by_content(sketch, names[0])
-    series = _guess_series(sketch)
-    if role not in (Role.LABELLED, Role.BUILDINGS) and (len(series.dates) > 1 or series.key_field):
-        return Role.SERIES
-    return role
+    return next(named, None) or _role_by_content(sketch, names[0])
 
 
 def _role_by_name(sketch: Sketch, name: str) -> Role | None:
@@ -198,17 +201,28 @@ def _prefer_editions(sketches: Sequence[Sketch], uses: Mapping[str, Use]) -> dic
 
 
 def _choose_way_in(uses: Sequence[Use]) -> tuple[Role, ...]:
-    """Pick the roles of the first kind of study that has dates, else of the first with layers."""
+    """Pick the roles of topography or of classed blocks, whichever comes nearer to a study."""
     roles = {use.role for use in uses}
     bounds = Role.NETWORK if Role.NETWORK in roles else Role.BLOCKS
-    ways = [(bounds, Role.WATER, Role.BUILDINGS), (Role.LABELLED,), (Role.SERIES,)]
 
     def promise(way: tuple[Role, ...]) -> tuple[bool, bool, bool]:
         own = [use for use in uses if use.role in way]
-        dated = len(_own_dates(own)) > 1 or any(use.start_field for use in own)
-        return dated and way[0] in roles, dated, bool(own)
+        return _tell_time(own) and way[0] in roles, _tell_time(own), bool(own)
 
-    return max(ways, key=promise)
+    return max([(bounds, Role.WATER, Role.BUILDINGS), (Role.LABELLED,)], key=promise)
+
+
+def _tell_time(uses: Sequence[Use]) -> bool:
+    return len(_own_dates(uses)) > 1 or any(use.start_field for use in uses)
+
+
+def _find_series(sketches: Sequence[Sketch]) -> dict[str, Use]:
+    """Find the first layer of polygons or lines that carries a series."""
+    for sketch in sketches:
+        use = _guess_series(sketch)
+        if sketch.shape is not Shape.OTHER and (len(use.dates) > 1 or use.key_field):
+            return {sketch.layer_id: use}
+    return {}
 
 
 def _own_dates(uses: Iterable[Use]) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from qgis.core import QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSo
 from ..progress import Progress
 from . import vocabulary as usual
 from .reading import plain_value
+from .uses import credit_of
 from .vocabulary import fields_like
 from .years import year_of
 
@@ -50,6 +51,7 @@ class Sketch:
     """The numeric fields, but for those that only number the rows."""
     group: str = ""
     """The name of its group in the layer tree."""
+    credit: str = ""
     glance: Glance = Glance()
     """Empty until the first rows have been read."""
 
@@ -70,6 +72,7 @@ def sketch_layer(layer: QgsVectorLayer, group: str = "") -> Sketch:
             if each.isNumeric() and index not in keys
         ),
         group,
+        credit_of(layer),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from qgis.core import QgsExpression, QgsFeatureRequest
+from qgis.core import QgsExpression, QgsFeatureRequest, QgsMapLayer
 
 from ..errors import StudyError
 from ..words import later, tr
@@ -38,7 +38,7 @@ class Use:
     """Why a guess is worth a second look, or why the layer was left aside."""
 
 
-def layer_choices(use: Use, name: str, layer_id: str) -> list[LayerChoice]:
+def layer_choices(use: Use, name: str, layer_id: str, credit: str = "") -> list[LayerChoice]:
     """Spell a use out as the pipeline takes it: a choice for each column of a table by dates."""
     if use.role is None:
         return []
@@ -49,6 +49,7 @@ def layer_choices(use: Use, name: str, layer_id: str) -> list[LayerChoice]:
         start_field=use.start_field,
         end_field=use.end_field,
         key_field=use.key_field,
+        credit=credit,
     )
     series = use.role is Role.SERIES
     return [
@@ -91,6 +92,11 @@ def check_one_layer_a_date(choices: Sequence[LayerChoice]) -> None:
                     ),
                     tr("Correct a date, leave one of them out, or merge them into one layer."),
                 )
+
+
+def credit_of(layer: QgsMapLayer) -> str:
+    """Give the rights that a layer's metadata state, for a report to credit."""
+    return "; ".join(layer.metadata().rights())
 
 
 def find_field(fields: Sequence[str], name: str) -> str:

@@ -10,12 +10,12 @@ Footprint = tuple[complex, ...]
 """Four corners, anticlockwise."""
 
 
-def terraces(plot: Plot, random: Random) -> list[Footprint]:
+def terraces(plot: Plot, dice: Random) -> list[Footprint]:
     """Build wall to wall around a courtyard."""
     front = inset(plot, 4.5)
     if front is None or front.area < 200:
         return []
-    yard = random.uniform(0.42, 0.55)
+    yard = dice.uniform(0.42, 0.55)
     footprints: list[Footprint] = []
     for start, end in front.edges:
         count = max(round(abs(end - start) / 17), 1)
@@ -26,35 +26,35 @@ def terraces(plot: Plot, random: Random) -> list[Footprint]:
     return footprints
 
 
-def houses(plot: Plot, random: Random) -> list[Footprint]:
+def houses(plot: Plot, dice: Random) -> list[Footprint]:
     """Line the streets with small detached houses."""
-    return _along_streets(plot, random, width=(10, 14), depth=(8, 11), gap=11, setback=9)
+    return _along_streets(plot, dice, width=(10, 14), depth=(8, 11), gap=11, setback=9)
 
 
-def town_houses(plot: Plot, random: Random) -> list[Footprint]:
+def town_houses(plot: Plot, dice: Random) -> list[Footprint]:
     """Line the streets closely with houses and workshops of all sizes."""
-    return _along_streets(plot, random, width=(9, 22), depth=(13, 18), gap=2, setback=4.5)
+    return _along_streets(plot, dice, width=(9, 22), depth=(13, 18), gap=2, setback=4.5)
 
 
-def villas_and_flats(plot: Plot, random: Random) -> list[Footprint]:
+def villas_and_flats(plot: Plot, dice: Random) -> list[Footprint]:
     """Line the streets loosely with large houses and small blocks of flats."""
-    return _along_streets(plot, random, width=(11, 30), depth=(11, 15), gap=13, setback=8)
+    return _along_streets(plot, dice, width=(11, 30), depth=(11, 15), gap=13, setback=8)
 
 
-def slabs(plot: Plot, random: Random) -> list[Footprint]:
+def slabs(plot: Plot, dice: Random) -> list[Footprint]:
     """Set long blocks of flats in parallel rows."""
-    return _in_rows(plot, random.uniform(42, 54), 12, gap=17)
+    return _in_rows(plot, dice.uniform(42, 54), 12, gap=17)
 
 
-def sheds(plot: Plot, random: Random) -> list[Footprint]:
+def sheds(plot: Plot, dice: Random) -> list[Footprint]:
     """Set out a few very large halls."""
-    halls = _in_rows(plot, random.uniform(70, 76), 40, gap=14) or _in_rows(plot, 55, 50, gap=14)
+    halls = _in_rows(plot, dice.uniform(70, 76), 40, gap=14) or _in_rows(plot, 55, 50, gap=14)
     return halls[: int(plot.area / 7800)]
 
 
-def farm(plot: Plot, random: Random) -> list[Footprint]:
+def farm(plot: Plot, dice: Random) -> list[Footprint]:
     """Put a house and its barns by the lane to town."""
-    sites = _along_streets(plot, random, width=(10, 22), depth=(8, 11), gap=6, setback=10)
+    sites = _along_streets(plot, dice, width=(10, 22), depth=(8, 11), gap=6, setback=10)
     return sorted(sites, key=lambda footprint: abs(footprint[0]))[:3]
 
 
@@ -67,7 +67,7 @@ def _rectangle(centre: complex, direction: complex, width: float, depth: float) 
 
 def _along_streets(
     plot: Plot,
-    random: Random,
+    dice: Random,
     width: tuple[float, float],
     depth: tuple[float, float],
     gap: float,
@@ -80,7 +80,7 @@ def _along_streets(
     for start, end in sorted(plot.edges, key=lambda edge: -abs(edge[1] - edge[0])):
         direction, along, before = unit(end - start), setback, len(footprints)
         while along + width[0] + setback < abs(end - start):
-            wide, deep = random.uniform(*width), random.uniform(*depth)
+            wide, deep = dice.uniform(*width), dice.uniform(*depth)
             centre = start + direction * complex(along + wide / 2, setback + deep / 2)
             footprint = _rectangle(centre, direction, wide, deep)
             if all(
@@ -89,7 +89,7 @@ def _along_streets(
                 for corner in footprint
             ) and plot.holds(footprint, setback - 0.5):
                 footprints.append(footprint)
-                along += wide + gap * random.uniform(0.8, 1.3)
+                along += wide + gap * dice.uniform(0.8, 1.3)
             else:
                 along += width[0] / 2
         if len(footprints) > before:

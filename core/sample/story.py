@@ -60,7 +60,7 @@ class Building:
 class Story:
     """The plan of a town whose built-up radius grows from `first` by `step` at each date."""
 
-    random: Random
+    dice: Random
     first: float
     step: float
     lines: list[Line] = field(default_factory=list)
@@ -114,9 +114,9 @@ def tell_story(seed: int, blocks: int) -> Story:
 
 def _lay_main_roads(story: Story) -> list[Plot]:
     """Draw the roads out of town and the boulevard, and give the ground between them."""
-    count, random = 7, story.random
+    count, dice = 7, story.dice
     centre, radius = story.built_up(5)
-    angles = [(index + random.uniform(-0.2, 0.2)) * math.tau / count for index in range(count)]
+    angles = [(index + dice.uniform(-0.2, 0.2)) * math.tau / count for index in range(count)]
     roads = [story.add_line(0, cmath.rect(1, angle), "main road") for angle in angles]
 
     def limit(way: complex) -> complex:
@@ -161,15 +161,15 @@ def _quarter_at(story: Story, point: complex) -> Quarter:
     if abs(point) < 0.68 * first:
         return _INNER
     for time, suburb in enumerate(_SUBURBS):
-        centre, radius = story.built_up(time)
-        if abs(point - centre) < radius:
+        centre, reach = story.built_up(time)
+        if abs(point - centre) < reach:
             return suburb
     return _FIELDS
 
 
 def _divide(story: Story, plot: Plot) -> int:
     """Cut a plot down to blocks, and give the time at which the first of them is needed."""
-    random, quarter = story.random, _quarter_at(story, plot.centre)
+    dice, quarter = story.dice, _quarter_at(story, plot.centre)
     if plot.area < quarter.block_area:
         story.blocks[plot] = quarter
         return NEVER if quarter is _FIELDS else min(quarter.phases, default=0)
@@ -177,8 +177,8 @@ def _divide(story: Story, plot: Plot) -> int:
     if plot.span(along * 1j) > 0.72 * plot.span(along):
         along *= 1j
     street = story.add_line(
-        plot.centre + along * plot.span(along) * random.uniform(-0.1, 0.1),
-        along * cmath.rect(1, math.pi / 2 + random.gauss(0, 0.14 if quarter is _CENTRE else 0.04)),
+        plot.centre + along * plot.span(along) * dice.uniform(-0.1, 0.1),
+        along * cmath.rect(1, math.pi / 2 + dice.gauss(0, 0.14 if quarter is _CENTRE else 0.04)),
         "street",
     )
     left, right = (part for part in cut(plot, street) if part)
@@ -189,8 +189,8 @@ def _divide(story: Story, plot: Plot) -> int:
     if needed == 0 and left in story.blocks and right in story.blocks:
         story.pairs.append((plot, street, left, right))
     for part, time in zip((left, right), times):
-        if time == NEVER and part.area < _FIELD_AREA <= plot.area and random.random() < 0.6:
-            story.buildings += (Building(each, 0) for each in layouts.farm(part, random))
+        if time == NEVER and part.area < _FIELD_AREA <= plot.area and dice.random() < 0.6:
+            story.buildings += (Building(each, 0) for each in layouts.farm(part, dice))
     return needed
 
 
@@ -198,7 +198,7 @@ def _remove_street(story: Story) -> tuple[Plot, ...]:
     """Replace two old blocks and the street between them by a shopping centre."""
     site = cmath.rect(0.6 * story.first, 0.5)
     for plot, street, *halves in sorted(story.pairs, key=lambda pair: abs(pair[0].centre - site)):
-        if halls := layouts.sheds(plot, story.random):
+        if halls := layouts.sheds(plot, story.dice):
             street.closed = _STREET_CLOSES
             story.buildings += (Building(hall, _STREET_CLOSES) for hall in halls)
             return tuple(halves)
@@ -207,7 +207,7 @@ def _remove_street(story: Story) -> tuple[Plot, ...]:
 
 def _build(story: Story, plot: Plot, quarter: Quarter, cleared: int) -> None:
     """Take one block through the dates."""
-    random = story.random
+    dice = story.dice
     layout: Layout | None = None
     standing: list[Building] = []
     for time in range(min(cleared + 1, len(DATES))):
@@ -215,13 +215,13 @@ def _build(story: Story, plot: Plot, quarter: Quarter, cleared: int) -> None:
             layout = None
         elif time in quarter.phases:
             layout = quarter.phases[time]
-        elif layout in _RENEWALS and random.random() < story.renewed_share:
-            layout = random.choice(_RENEWALS[layout])
+        elif layout in _RENEWALS and dice.random() < story.renewed_share:
+            layout = dice.choice(_RENEWALS[layout])
         else:
             continue
         for building in standing:
             building.demolished = time
-        footprints = layout(plot, random) if layout else []
+        footprints = layout(plot, dice) if layout else []
         standing = [Building(each, time, NEVER, layout is layouts.terraces) for each in footprints]
         story.buildings += standing
 

@@ -67,8 +67,8 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
     If `resurveyed`, each date is drawn anew to within a metre or two, so no geometry repeats.
     """
     story = tell_story(seed, blocks)
-    random = np.random.default_rng(seed)
-    bend = _bend(story, random)
+    dice = np.random.default_rng(seed)
+    bend = _bend(story, dice)
     courses = {line: bend(_course(line)) for line in story.lines if _exists(line)}
     courses[Line(0, 1, "bypass", BYPASS_OPENS)] = bend(_bypass(story))
     near, far = (course for line, course in courses.items() if line.kind == "bank")
@@ -83,7 +83,7 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
     limit = bend(_densify([*(limit - 12 * limit / abs(limit))], closed=True))
     layers = [TownLayer("study_area", None, _polygons([limit]))]
     for time, date in enumerate(DATES):
-        survey = _waves(random, (170, 110, 70), 0.035) if resurveyed else np.asarray
+        survey = _waves(dice, (170, 110, 70), 0.035) if resurveyed else np.asarray
         if resurveyed or time == 0:
             own_date = date if resurveyed else None
             layers.append(TownLayer("river", own_date, _polygons([survey(river)])))
@@ -131,13 +131,13 @@ def _bypass(story: Story) -> Points:
     arc = centre + radius * np.exp(1j * np.arange(-np.pi, np.pi, _VERTEX_SPACING / radius))
     town = Plot(tuple(story.outline), ())
     inside = np.flatnonzero([town.holds((point,), 0) for point in arc])
-    return arc[max(inside[0] - 1, 0) : inside[-1] + 2]
+    return np.array(arc[max(inside[0] - 1, 0) : inside[-1] + 2], complex)
 
 
-def _waves(random: np.random.Generator, lengths: Sequence[float], slope: float) -> Warp:
+def _waves(dice: np.random.Generator, lengths: Sequence[float], slope: float) -> Warp:
     """Make a smooth displacement: one sideways wave of each length, none steeper than `slope`."""
-    ways = np.exp(1j * (random.uniform(0, np.pi) + 2.0 * np.arange(len(lengths))))
-    waves = list(zip(ways, 2 * np.pi / np.array(lengths), random.uniform(0, 7, len(lengths))))
+    ways = np.exp(1j * (dice.uniform(0, np.pi) + 2.0 * np.arange(len(lengths))))
+    waves = list(zip(ways, 2 * np.pi / np.array(lengths), dice.uniform(0, 7, len(lengths))))
     return lambda points: (
         points
         + sum(
@@ -147,9 +147,9 @@ def _waves(random: np.random.Generator, lengths: Sequence[float], slope: float) 
     )
 
 
-def _bend(story: Story, random: np.random.Generator) -> Warp:
+def _bend(story: Story, dice: np.random.Generator) -> Warp:
     """Make the warp that turns straight lines into winding roads and a meandering river."""
-    waves = _waves(random, (2100, 1500, 1100, 800, 600, 450), 0.11)
+    waves = _waves(dice, (2100, 1500, 1100, 800, 600, 450), 0.11)
     bank = next(line for line in story.lines if line.kind == "bank")
 
     def bend(points: Points) -> Points:

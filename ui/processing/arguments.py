@@ -58,7 +58,8 @@ class Arguments:
     def count(self, name: str) -> int | None:
         return self._read("Int", name) if self.text(name) else None
 
-    def layer(self, name: str) -> QgsVectorLayer | None:
+    def layer(self, name: str) -> QgsVectorLayer:
+        """Give a layer, which is None only if its parameter is optional."""
         return self._read("VectorLayer", name)
 
     def layers(self, name: str) -> list[QgsVectorLayer]:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterBoolean,
-    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
     QgsProcessingParameterMatrix,
@@ -16,16 +15,20 @@ from qgis.core import (
     QgsProcessingParameterString,
     QgsProcessingParameterVectorLayer,
 )
+from qgis.core import QgsProcessingParameterDefinition as Parameter
 
-Parameter = QgsProcessingParameterDefinition
 Source = QgsProcessing.SourceType
 
 
-def layers(name: str, label: str, kind: Source, optional: bool = True) -> Parameter:
+def layers(
+    name: str, label: str, kind: QgsProcessing.SourceType, optional: bool = True
+) -> Parameter:
     return QgsProcessingParameterMultipleLayers(name, label, kind, optional=optional)
 
 
-def layer(name: str, label: str, kind: Source, optional: bool = True) -> Parameter:
+def layer(
+    name: str, label: str, kind: QgsProcessing.SourceType, optional: bool = True
+) -> Parameter:
     return QgsProcessingParameterVectorLayer(name, label, [kind], optional=optional)
 
 

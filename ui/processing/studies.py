@@ -13,7 +13,7 @@ from qgis.core import (
 )
 
 from ...core.blocks.choices import BlockSettings, LayerChoice, Role
-from ...core.blocks.uses import check_one_layer_a_date
+from ...core.blocks.uses import check_one_layer_a_date, credit_of
 from ...core.errors import StudyError
 from ...core.progress import Progress
 from ...core.words import tr
@@ -63,6 +63,7 @@ class StudyAlgorithm(Algorithm):
         if (area := arguments.layer("AREA")) is not None:
             choice = LayerChoice(Role.AREA, arguments.name_of(area), area.id())
             inputs.append((area, replace(choice, selected_only=arguments.switch("SELECTED_AREA"))))
+        inputs = [(layer, replace(choice, credit=credit_of(layer))) for layer, choice in inputs]
         self._settings = self.complete(_read_settings(arguments, inputs), arguments)
         self._dissimilarity = arguments.file("DISSIMILARITY")
         transforms = context.transformContext()

@@ -157,6 +157,23 @@ def test_a_table_has_a_class_column_for_each_date():
     assert uses["ilots"] == Use(Role.LABELLED, (1956, 2008), fields=("classe_1956", "classe_2008"))
 
 
+def test_yearly_figures_on_roads_or_an_area_do_not_displace_a_dated_town():
+    counts = ["n_2015:integer", "n_2020:integer"]
+    others = lines("roads", *counts), polygons("commune", counts, [[1, 2]])
+    uses, _ = guess(*others, polygons("bati 1956"), polygons("bati 2008"))
+    assert (uses["roads"], uses["commune"]) == (Use(Role.NETWORK), Use(Role.AREA))
+    assert [use.role for use in guess(*others)[0].values()] == [Role.SERIES, None]
+
+
+def test_undated_land_use_is_left_aside_beside_dated_maps():
+    maps = [polygons(name, ["code:string"]) for name in ("clc90", "clc18", "osm_landuse")]
+    assert [use.dates if use.role else None for use in guess(*maps)[0].values()] == [
+        (1990,),
+        (2018,),
+        None,
+    ]
+
+
 def test_series_come_as_columns_or_as_rows():
     wide = polygons("communes", ["surf_2020:double", "pop1990:integer", "pop1999:integer"])
     assert guess(wide)[0]["communes"] == Use(

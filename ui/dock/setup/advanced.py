@@ -15,7 +15,7 @@ from ....core.blocks.presets import leave_out_presets
 from ....core.blocks.uses import UNDATED_LABELS, WAYS, with_expressions
 from ....core.evolution.result import PathRule
 from ....core.formats.dissimilarity import read_dissimilarity
-from ....core.study.settings import Settings
+from ....core.study.settings import Settings, TreeSettings
 from ....core.words import tr
 from .controls import (
     FileChoice,
@@ -144,16 +144,13 @@ class Advanced(QgsCollapsibleGroupBoxBasic):
 
     def show_settings(self, settings: Settings, fields: Fields) -> None:
         """Take up a study's settings, once `follow` has been given its layers."""
-        choices, tree = settings.blocks.layers, settings.tree
+        choices = settings.blocks.layers
         self.selected_area.setChecked(any(choice.selected_only for choice in choices))
         self.undated.setCurrentIndex(list(UNDATED_LABELS).index(settings.blocks.undated))
         self.gap.setValue(settings.blocks.gap)
         self.tolerance.setValue(-1 if settings.tolerance is None else settings.tolerance)
-        self.paths.setCurrentIndex(list(PathRule).index(tree.paths))
-        self.lag.setValue(-1 if tree.window is None else tree.window)
         self.tunnels.setExpression(next((c.tunnels for c in choices if c.tunnels), ""))
-        self.dissimilarity.setFilePath("")
-        self.default_table.setChecked(False)
+        self.follow_tree(settings.tree, None)
         self.model.show(settings.model, settings.model_fields)
         own = next((choice for choice in choices if choice.leave_out), None)
         presets = leave_out_presets(fields.get(own.layer_id, ())) if own else []
@@ -163,6 +160,16 @@ class Advanced(QgsCollapsibleGroupBoxBasic):
             self.leave_out.setCurrentIndex(0)
         else:
             self.leave_out.setCurrentText(label or tr("By an expression"))
+
+    def follow_tree(self, tree: TreeSettings, before: TreeSettings | None) -> None:
+        """Take up those of a tree's settings that differ from what they were, if that is known."""
+        if not before or tree.paths != before.paths:
+            self.paths.setCurrentIndex(list(PathRule).index(tree.paths))
+        if not before or tree.window != before.window:
+            self.lag.setValue(-1 if tree.window is None else tree.window)
+        if not before or tree.dissimilarity != before.dissimilarity:
+            self.dissimilarity.setFilePath("")
+            self.default_table.setChecked(False)
 
     def _add_rows(self) -> None:
         for text, control, tip in (

@@ -7,7 +7,7 @@ from html import escape
 from typing import Any, TypeVar
 
 from qgis.gui import QgsDoubleSpinBox, QgsFileWidget
-from qgis.PyQt.QtCore import Qt, pyqtSignal
+from qgis.PyQt.QtCore import QFileSystemWatcher, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QLabel, QWidget
 
 from ....core.errors import StudyError
@@ -19,7 +19,7 @@ Combo = TypeVar("Combo", bound=QComboBox)
 
 
 class FileChoice(QgsFileWidget):
-    """An optional file, read in the background as soon as it is chosen."""
+    """An optional file, read in the background when it is chosen and whenever it changes."""
 
     read = pyqtSignal()
 
@@ -32,6 +32,8 @@ class FileChoice(QgsFileWidget):
         self.jobs.failed.connect(lambda error: self._keep(None, error))
         self.setFilter(kinds)
         self.fileChanged.connect(self._start)
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self._start)
 
     def checked(self) -> Any:
         """Give what the file holds, or None if there is no file. Refuses one that is not read."""
@@ -39,12 +41,19 @@ class FileChoice(QgsFileWidget):
             raise self._error
         return self.content
 
+    def stop(self) -> None:
+        """Neither read nor watch the file any longer."""
+        self.jobs.abandon()
+        for path in self._watcher.files():
+            self._watcher.removePath(path)
+
     def _start(self) -> None:
         path, reader = self.filePath(), self._reader
-        self.jobs.abandon()
+        self.stop()
         waiting = StudyError(tr("“{file}” has not been read yet.", file=path), "")
         self._keep(None, waiting if path else None)
         if path:
+            self._watcher.addPath(path)
             self.jobs.start(path, lambda progress: reader(path, progress), self._keep)
 
     def _keep(self, content: Any, error: StudyError | None = None) -> None:

@@ -31,13 +31,9 @@ Choose = Callable[[Use], None]
 
 def suits(role: Role | None, sketch: Sketch) -> bool:
     """Tell whether a layer has the geometry that a role needs."""
-    if role is Role.SERIES:
-        return bool(sketch.fields)
     if role is Role.NETWORK:
         return sketch.shape is Shape.LINES
-    if role is Role.WATER:
-        return sketch.shape is not Shape.OTHER
-    return role is None or sketch.shape is Shape.POLYGONS
+    return role in (None, Role.WATER, Role.SERIES) or sketch.shape is Shape.POLYGONS
 
 
 def fill_roles(

@@ -25,7 +25,7 @@ from ....core.blocks.naming import read_years
 from ....core.blocks.plan import study_dates
 from ....core.blocks.uses import check_one_layer_a_date, layer_choices, use_of
 from ....core.errors import StudyError
-from ....core.study.settings import Settings
+from ....core.study.settings import Settings, TreeSettings
 from ....core.words import tr
 from .advanced import Advanced
 from .advice import Rows, cautions, check_rows
@@ -41,10 +41,10 @@ from .table import LayerTable
 class _Earlier:
     """The study that was last run or shown. Running any of its layers again updates it."""
 
-    settings: Settings
+    tree: TreeSettings
     path: Path
     layer_ids: frozenset[str]
-    missing: tuple[str, ...] = ()
+    missing: frozenset[str] = frozenset()
     """The names of its layers that the project lacks."""
 
 
@@ -74,13 +74,16 @@ class SetupPanel(QWidget):
         self.proposal.refresh()
 
     def show_settings(self, settings: Settings, path: str) -> None:
-        """Take up a study's settings, so that Run updates it."""
+        """Take up a study's settings, so that Run updates it, if any of its layers is here."""
         self.proposal.refresh()
         found = [self.proposal.find(choice) for choice in settings.blocks.layers]
         choices = [choice for choice in found if choice]
-        missing = (c.name for c, again in zip(settings.blocks.layers, found) if not again)
+        missing = frozenset(c.name for c, new in zip(settings.blocks.layers, found) if not new)
         keys = frozenset(choice.layer_id for choice in choices if choice.role is not Role.AREA)
-        self._earlier = _Earlier(settings, Path(path), keys, tuple(dict.fromkeys(missing)))
+        if not keys:
+            self.notice.show_warnings([_say_missing(missing)])
+            return
+        self._earlier = _Earlier(settings.tree, Path(path), keys, missing)
         own_dates = {choice.date for choice in choices if choice.date}
         typed = settings.blocks.dates and set(settings.blocks.dates) != own_dates
         self._dates_typed_for = keys if typed else frozenset()
@@ -94,12 +97,24 @@ class SetupPanel(QWidget):
         self.advanced.show_settings(replace(settings, blocks=blocks), self._fields())
         self._update()
 
+    def follow_tree(self, tree: TreeSettings, path: Path) -> None:
+        """Keep for a re-run what was changed beside a study's tree. Other choices here stay."""
+        earlier = self._earlier
+        if not earlier or earlier.tree == tree or earlier.path.resolve() != path.resolve():
+            return
+        self._earlier = replace(earlier, tree=tree)
+        if self._same_study():
+            if (tree.timing, tree.measures) != (earlier.tree.timing, earlier.tree.measures):
+                self.compare.show(tree)
+            self.advanced.follow_tree(tree, earlier.tree)
+            self._update()
+
     def detach(self) -> None:
         """Stop following the project, before the plugin is unloaded."""
         self._project.homePathChanged.disconnect(self._update)
         self.proposal.detach()
-        self.advanced.dissimilarity.jobs.abandon()
-        self.advanced.model.file.jobs.abandon()
+        self.advanced.dissimilarity.stop()
+        self.advanced.model.file.stop()
 
     def _build_welcome(self) -> QWidget:
         page = QWidget()
@@ -187,7 +202,11 @@ class SetupPanel(QWidget):
     def _update(self) -> None:
         """Bring every part in line with the table, and say whether a run can start."""
         rows, earlier = self._rows(), self._same_study()
-        choices = [c for each, use in rows for c in layer_choices(use, each.name, each.layer_id)]
+        choices = [
+            c
+            for each, use in rows
+            for c in layer_choices(use, each.name, each.layer_id, each.credit)
+        ]
         proposed = propose_dates(self.proposal.sketches, self.proposal.uses)
         typed = bool(self._dates_typed_for & self._layer_ids())
         if not typed and not self.dates.isModified():
@@ -200,7 +219,7 @@ class SetupPanel(QWidget):
         self._ready = None
         try:
             dates = tuple(sorted(set(read_years(self.dates.text())))) if typed else proposed
-            self.output.propose(earlier and earlier.path, dates)
+            self.output.propose(earlier.path if earlier else None, dates)
             self._ready = self._settings(rows, BlockSettings(tuple(choices), dates))
         except StudyError as error:
             self.notice.show_error(error)
@@ -214,7 +233,7 @@ class SetupPanel(QWidget):
         self.reset_button.setVisible(self.proposal.is_edited)
         self.compare.offer(measures, of_series)
         earlier = self._same_study()
-        own_table = bool(earlier and earlier.settings.tree.dissimilarity)
+        own_table = bool(earlier and earlier.tree.dissimilarity)
         self.advanced.follow(choices, self._fields(), self.compare.is_numeric, own_table)
         self.advanced.model.offer(measures)
         roads = (c.layer_id for c in choices if c.role is Role.NETWORK)
@@ -226,17 +245,14 @@ class SetupPanel(QWidget):
         check_one_layer_a_date(blocks.layers)
         study_dates(blocks)
         earlier = self._same_study()
-        tree = self.compare.apply((earlier.settings if earlier else Settings()).tree)
+        tree = self.compare.apply(earlier.tree if earlier else TreeSettings())
         return self.advanced.apply(Settings(blocks, tree=tree), self._fields())
 
     def _say_ready(self, rows: Rows, dates: tuple[int, ...]) -> None:
         path, earlier = self.output.path, self._same_study()
         warnings = list(cautions(rows, dates, self.compare.is_numeric))
-        if earlier and (missing := set(earlier.missing) - {sketch.name for sketch, _ in rows}):
-            names = ", ".join(sorted(missing))
-            warnings.insert(
-                0, tr("The study also used layers that are not here: {names}.", names=names)
-            )
+        if earlier and (missing := earlier.missing - {sketch.name for sketch, _ in rows}):
+            warnings.insert(0, _say_missing(missing))
         if self._replaces_another():
             warnings.insert(0, tr("“{file}” already exists.", file=path.name))
         if warnings:
@@ -260,7 +276,10 @@ class SetupPanel(QWidget):
         settings, path = self._ready, self.output.path
         if settings is None or (self._replaces_another() and not self._may_replace(path)):
             return
-        self._earlier = _Earlier(settings, path, self._layer_ids())
+        # Until the run has succeeded, the study's tree is what it was.
+        earlier = self._same_study()
+        tree = earlier.tree if earlier and earlier.path == path else settings.tree
+        self._earlier = _Earlier(tree, path, self._layer_ids())
         self.output.forget_choice()
         self.run_requested.emit(settings, str(path))
 
@@ -277,3 +296,7 @@ class SetupPanel(QWidget):
 
 def _listed(dates: tuple[int, ...]) -> str:
     return ", ".join(map(str, dates))
+
+
+def _say_missing(names: frozenset[str]) -> str:
+    return tr("The study used layers that are not here: {names}.", names=", ".join(sorted(names)))

@@ -11,14 +11,15 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtBoundSignal, pyqtSignal
 from ....core.blocks.choices import LayerChoice, Role
 from ....core.blocks.guess import propose
 from ....core.blocks.naming import SUBLAYER_MARK
-from ....core.blocks.sketch import Glance, Sketch, glance_at, sketch_layer
+from ....core.blocks.sketch import Glance, Shape, Sketch, glance_at, sketch_layer
 from ....core.blocks.uses import Use, find_field
+from ....core.marks import STUDY_PROPERTY
 from ....core.words import tr
 from ...sample import SAMPLE_PROPERTY
 from ...task import Jobs
 
-_STUDY_PROPERTY = "urban_fabric/study"
 _FILE_PROVIDERS = ("ogr", "memory", "delimitedtext", "spatialite")
+_PAUSE_MILLISECONDS = 300
 _ROLE_ORDER = [*Role, None]
 
 
@@ -42,11 +43,12 @@ class Proposal(QObject):
         self._seen_in_use: set[str] = set()
         self._on_sample = False
         self._edits: dict[bool, dict[str, Use]] = {False: {}, True: {}}
-        self._soon = QTimer(self)
-        self._soon.setSingleShot(True)
-        self._soon.timeout.connect(self.refresh)
+        self._soon, self._next = QTimer(self), QTimer(self)
+        for timer, action in ((self._soon, self.refresh), (self._next, self._glance_at_next)):
+            timer.setSingleShot(True)
+            timer.timeout.connect(action)
         self._jobs = Jobs(self)
-        self._jobs.busy_changed.connect(self._schedule)
+        self._jobs.busy_changed.connect(self._after_glance)
         for signal in self._project_signals():
             signal.connect(self._schedule)
 
@@ -97,8 +99,7 @@ class Proposal(QObject):
 
     def take_up(self, uses: dict[str, Use]) -> None:
         """Use these layers, and no other."""
-        if uses:
-            self._on_sample = all(map(self._is_sample, uses))
+        self._on_sample = all(map(self._is_sample, uses))
         self._edits[self._on_sample] = {
             s.layer_id: uses.get(s.layer_id, Use()) for s in self.sketches
         }
@@ -126,6 +127,7 @@ class Proposal(QObject):
         """Stop following the project."""
         self._jobs.abandon()
         self._soon.stop()
+        self._next.stop()
         for signal in self._project_signals():
             signal.disconnect(self._schedule)
         for layer in map(self.layer, self._watched):
@@ -154,20 +156,21 @@ class Proposal(QObject):
         present = self._project.mapLayers().keys()
         self._watched &= present
         self._seen_in_use &= present
-        for known in (self._glances, *self._edits.values()):
+        memories: list[dict] = [self._glances, *self._edits.values()]
+        for known in memories:
             for key in known.keys() - present:
                 del known[key]
         sketches = {}
         for node in self._project.layerTreeRoot().findLayers():
             layer = node.layer()
-            if not isinstance(layer, QgsVectorLayer) or layer.customProperty(_STUDY_PROPERTY):
+            if not isinstance(layer, QgsVectorLayer) or layer.customProperty(STUDY_PROPERTY):
                 continue
             if layer.id() not in self._watched:
                 self._watched.add(layer.id())
                 for signal in _content_signals(layer):
                     signal.connect(self._look_again)
-            if layer.isValid() and layer.isSpatial():
-                sketch = sketch_layer(layer, node.parent().name())
+            sketch = sketch_layer(layer, node.parent().name())
+            if layer.isValid() and sketch.shape is not Shape.OTHER:
                 sketches[layer.id()] = replace(
                     sketch, glance=self._glances.get(layer.id(), Glance())
                 )
@@ -194,25 +197,34 @@ class Proposal(QObject):
         use = self._guesses.get(sketch.layer_id, Use())
         return _ROLE_ORDER.index(use.role), use.dates, sketch.name.casefold()
 
+    def _unread(self) -> list[QgsVectorLayer]:
+        keys = (each.layer_id for each in self.sketches if each.layer_id not in self._glances)
+        return [layer for layer in map(self.layer, keys) if layer is not None]
+
     def _glance_at_next(self) -> None:
-        unread = [
-            (self._project.mapLayer(sketch.layer_id), sketch)
-            for sketch in self.sketches
-            if sketch.layer_id not in self._glances
-        ]
+        unread = self._unread()
         if self._jobs.busy or not unread:
             return
-        layer, sketch = min(unread, key=lambda pair: pair[0].providerType() not in _FILE_PROVIDERS)
-        self._glances[sketch.layer_id] = Glance()
+        layer = min(unread, key=lambda each: each.providerType() not in _FILE_PROVIDERS)
+        self._glances[layer.id()] = Glance()
         self._jobs.start(
-            tr("Looking at “{layer}”", layer=sketch.name),
-            partial(glance_at, QgsVectorLayerFeatureSource(layer), sketch),
-            partial(self._keep_glance, sketch.layer_id),
+            tr("Looking at “{layer}”", layer=layer.name()),
+            partial(glance_at, QgsVectorLayerFeatureSource(layer), sketch_layer(layer)),
+            partial(self._keep_glance, layer.id()),
         )
 
     def _keep_glance(self, layer_id: str, glance: Glance) -> None:
         if layer_id in self._glances:
             self._glances[layer_id] = glance
+        # QGIS can leave queued for ever a task that is added while another is finishing.
+        self._next.start(0)
+
+    def _after_glance(self, busy: bool) -> None:
+        """Guess again at once after the last layer, and now and then on the way to it."""
+        if not busy and not self._unread():
+            self._schedule()
+        elif not busy and not self._soon.isActive():
+            self._soon.start(_PAUSE_MILLISECONDS)
 
 
 def _content_signals(layer: QgsVectorLayer) -> list[pyqtBoundSignal]:

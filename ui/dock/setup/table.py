@@ -38,7 +38,6 @@ _LEAST_NAME_SHARE = 0.3
 _ICONS = {
     Shape.LINES: "/mIconLineLayer.svg",
     Shape.POLYGONS: "/mIconPolygonLayer.svg",
-    Shape.OTHER: "/mIconPointLayer.svg",
 }
 
 

@@ -121,6 +121,8 @@ def test_a_dissimilarity_file_is_read_or_refused_before_the_run(planner, advance
     (tmp_path / "d.csv").write_text(",C3,C9\nC3,0,7\nC9,7,0\n")
     choose_file(advanced.dissimilarity, tmp_path / "d.csv")
     assert planner.run()[0].tree.dissimilarity.values == ((0, 7), (7, 0))
+    (tmp_path / "d.csv").write_text(",C3,C9\nC3,0,8\nC9,8,0\n")
+    wait_until(lambda: (table := advanced.dissimilarity.content) and table.values[0][1] == 8)
 
 
 def test_the_default_file_is_a_new_one_until_it_is_this_studys(planner, tmp_path):
@@ -177,6 +179,17 @@ def test_a_studys_settings_come_back_unchanged_in_another_project(
     assert other.run()[0].tree.dissimilarity is None
 
 
+def test_a_tree_changed_in_place_is_kept_beside_the_users_pending_changes(planner, advanced):
+    _, path = planner.run()
+    planner.pick("rail", ROLE, "Not used")
+    choose(advanced.paths, "All paths")
+    tree = TreeSettings(dissimilarity=TABLE_2, timing=2, linkage="single", only_changed=True)
+    planner.panel.follow_tree(tree, Path(path))
+    planner.panel.follow_tree(TreeSettings(), Path(path).with_name("another.gpkg"))
+    assert planner.run()[0].tree == replace(tree, paths=PathRule.ALL_PATHS)
+    assert planner.table["rail"] == ("Not used",)
+
+
 def test_a_studys_missing_layers_are_named(planner):
     settings, path = planner.run()
     planner.project.removeMapLayer(planner.project.mapLayersByName("rail")[0])
@@ -184,6 +197,13 @@ def test_a_studys_missing_layers_are_named(planner):
     planner.panel.show_settings(settings, path)
     assert planner.table["renamed"] == ("Roads, rail", "All dates")
     assert "not here: rail." in planner.notice
+
+
+def test_a_study_of_other_layers_leaves_the_table_alone(planner, planner_with):
+    other = planner_with(layer_of("voies", "LineString", []))
+    other.panel.show_settings(*planner.run())
+    assert other.table == {"voies": ("Roads, rail", "All dates")}
+    assert "not here: buildings 1956" in other.notice
 
 
 def test_a_detached_panel_no_longer_follows_the_project(tmp_path):

@@ -31,6 +31,7 @@ def test_an_empty_project_offers_the_sample_which_needs_no_change(planner_with):
     planner.wait()
     settings, _ = planner.run()
     assert settings.blocks.dates == DATES
+    assert set(said(settings, "credit")) == {("Synthetic data",)}
     assert said(settings, "role", "date") == [
         (Role.NETWORK, None),
         *((Role.NETWORK, date) for date in DATES),
