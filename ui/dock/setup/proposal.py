@@ -43,10 +43,9 @@ class Proposal(QObject):
         self._seen_in_use: set[str] = set()
         self._on_sample = False
         self._edits: dict[bool, dict[str, Use]] = {False: {}, True: {}}
-        self._soon, self._next = QTimer(self), QTimer(self)
-        for timer, action in ((self._soon, self.refresh), (self._next, self._glance_at_next)):
-            timer.setSingleShot(True)
-            timer.timeout.connect(action)
+        self._soon = QTimer(self)
+        self._soon.setSingleShot(True)
+        self._soon.timeout.connect(self.refresh)
         self._jobs = Jobs(self)
         self._jobs.busy_changed.connect(self._after_glance)
         for signal in self._project_signals():
@@ -127,7 +126,6 @@ class Proposal(QObject):
         """Stop following the project."""
         self._jobs.abandon()
         self._soon.stop()
-        self._next.stop()
         for signal in self._project_signals():
             signal.disconnect(self._schedule)
         for layer in map(self.layer, self._watched):
@@ -216,8 +214,7 @@ class Proposal(QObject):
     def _keep_glance(self, layer_id: str, glance: Glance) -> None:
         if layer_id in self._glances:
             self._glances[layer_id] = glance
-        # QGIS can leave queued for ever a task that is added while another is finishing.
-        self._next.start(0)
+        self._glance_at_next()
 
     def _after_glance(self, busy: bool) -> None:
         """Guess again at once after the last layer, and now and then on the way to it."""
