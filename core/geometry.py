@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsGeometryEngine, QgsWkbTypes
@@ -11,7 +12,9 @@ from .arrays import Floats, Ints
 from .progress import SILENT, Progress
 
 _FAN = 8
-_QUERIES_AT_ONCE = 16_384
+"""Children to a node: as many flags as fit in one 64-bit word."""
+_FLIP = np.array([1, 1, -1, -1])
+_QUERIES_AT_ONCE = 4096
 
 
 def from_wkb(wkb: bytes) -> QgsGeometry:
@@ -72,39 +75,37 @@ def overlapping_boxes(
         order = np.argsort(rows, kind="stable")
         return rows[order], others[order]
     levels = _pack(second, progress)
+    # With two sides negated, one comparison tries all four sides of all of a node's children.
+    reach = first[:, [2, 3, 0, 1]] * _FLIP + margin
     found = []
     for start in range(0, len(first), _QUERIES_AT_ONCE):
-        boxes = first[start : start + _QUERIES_AT_ONCE] + np.array([-1, -1, 1, 1]) * margin
-        west, south, east, north = np.ascontiguousarray(boxes.T)[:, :, None]
-        rows, nodes = np.arange(len(boxes)), np.zeros(len(boxes), np.int64)
+        limits = np.repeat(reach[start : start + _QUERIES_AT_ONCE], _FAN, axis=1)
+        rows, nodes = np.arange(len(limits)), np.zeros(len(limits), np.int64)
         for children, bounds in reversed(levels):
             progress.check()
-            meet = bounds[0].take(nodes, 0) <= east.take(rows, 0)
-            meet &= bounds[1].take(nodes, 0) <= north.take(rows, 0)
-            meet &= bounds[2].take(nodes, 0) >= west.take(rows, 0)
-            meet &= bounds[3].take(nodes, 0) >= south.take(rows, 0)
-            hits = np.flatnonzero(meet)
-            rows, nodes = rows[hits // _FAN], children.take(nodes, 0).ravel()[hits]
+            sides = (bounds.take(nodes, 0) <= limits.take(rows, 0)).view(np.uint64).T
+            hits = np.flatnonzero((sides[0] & sides[1] & sides[2] & sides[3]).view(bool))
+            parents, child = hits // _FAN, hits & (_FAN - 1)
+            rows, nodes = rows[parents], children[nodes[parents] * _FAN + child]
         found.append((rows + start, nodes))
     return np.concatenate([pair[0] for pair in found]), np.concatenate([pair[1] for pair in found])
 
 
 def _pack(boxes: Floats, progress: Progress) -> list[tuple[Ints, Floats]]:
-    """Build a sort-tile-recursive tree, leaves first: each node's children, and their boxes."""
+    """Build a sort-tile-recursive tree, leaves first: the nodes' children, and their sides."""
     levels: list[tuple[Ints, Floats]] = []
-    sides = boxes.T
-    while not levels or sides.shape[1] > 1:
+    sides = boxes * _FLIP
+    while not levels or len(sides) > 1:
         progress.check()
-        count = sides.shape[1]
-        nodes = -(-count // _FAN)
-        order = np.argsort(sides[0] + sides[2])
-        heights, step = sides[1] + sides[3], _FAN * int(np.sqrt(nodes) + 1)
-        for start in range(0, count, step):
+        nodes = -(-len(sides) // _FAN)
+        order = np.argsort(sides[:, 0] - sides[:, 2])
+        heights, step = sides[:, 1] - sides[:, 3], _FAN * int(np.sqrt(nodes) + 1)
+        for start in range(0, len(order), step):
             column = order[start : start + step]
             column[:] = column[np.argsort(heights[column])]
-        bounds = np.full((4, nodes * _FAN), np.nan)
-        bounds[:, :count] = sides[:, order]
-        bounds = bounds.reshape(4, nodes, _FAN)
-        levels.append((np.resize(order, (nodes, _FAN)), bounds))
-        sides = np.vstack([np.fmin.reduce(bounds[:2], 2), np.fmax.reduce(bounds[2:], 2)])
+        bounds = sides.take(np.resize(order, nodes * _FAN), 0)
+        bounds[len(order) :] = np.nan
+        bounds = bounds.reshape(nodes, _FAN, 4)
+        levels.append((order, bounds.swapaxes(1, 2).reshape(nodes, -1)))
+        sides = reduce(np.fmin, bounds.swapaxes(0, 1))
     return levels

@@ -43,28 +43,32 @@ def buildings_by_date(
     pool: Footprints, outlines: Shapes, surveys: Sequence[Ints], progress: Progress
 ) -> Iterator[Buildings]:
     """Yield the buildings of each date, given its blocks. Only what has changed is worked out."""
-    there = np.zeros(len(pool.areas), bool)
-    home = np.full(len(there), -1)
-    contacts, shared = np.zeros((2, 0), np.int64), np.zeros(0)
-    earlier = None
-    for standing, blocks in zip(pool.standing, surveys):
+    nothing = np.zeros(len(pool.areas), bool)
+
+    def news(step: int) -> tuple[Ints, Ints, Ints, Floats]:
+        """Give the block of each footprint that is new or is in a new block, and new contacts."""
+        standing, blocks = pool.standing[step], surveys[step]
+        stood, old = (pool.standing[step - 1], surveys[step - 1]) if step else (nothing, blocks)
+        new, lasting = np.flatnonzero(standing & ~stood), np.flatnonzero(standing & stood)
+        home = np.full(len(standing), -1)
+        for rows, among in (new, blocks), (lasting, np.setdiff1d(blocks, old)):
+            found = locate(pool.spots[rows], outlines.take(among), progress)
+            home[rows] = np.append(among, -1)[found]
         present = np.flatnonzero(standing)
-        first, second, overlap = touching_pairs(
-            pool.shapes, pool.boxes, np.flatnonzero(standing & ~there), present, progress
-        )
+        return home, *touching_pairs(pool.shapes, pool.boxes, new, present, progress)
+
+    home, earlier = np.full(len(nothing), -1), None
+    contacts, shared = np.zeros((2, 0), np.int64), np.zeros(0)
+    found = progress.in_threads(news, range(len(surveys)))
+    for standing, blocks, (moved, first, second, overlap) in zip(pool.standing, surveys, found):
         lasting = standing[contacts].all(0)
         contacts = np.hstack([contacts[:, lasting], [first, second]])
-        shared, there = np.append(shared[lasting], overlap), standing
-
+        shared = np.append(shared[lasting], overlap)
+        home = np.where(moved < 0, home, moved)
         row_of = np.full(len(outlines) + 1, -1)
         row_of[blocks] = np.arange(len(blocks))
-        lost = present[row_of[home[present]] < 0]
-        home[lost] = np.append(blocks, -1)[
-            locate(pool.spots[lost], outlines.take(blocks), progress)
-        ]
-        earlier = _joined(
-            pool, np.where(standing, row_of[home], -1), contacts, shared, earlier, progress
-        )
+        block = np.where(standing, row_of[home], -1)
+        earlier = _joined(pool, block, contacts, shared, earlier, progress)
         yield earlier
 
 
@@ -114,7 +118,7 @@ def _joined(
         progress.check()
         parts = write_polygons(pool.shapes.take(members[bounds[row] : bounds[row + 1]]))
         size[row] = QgsGeometry.unaryUnion([from_wkb(part) for part in parts]).area()
-    convexity[fresh] = np.minimum(size[fresh] / hull, 1)
+    convexity[fresh] = np.minimum(size[fresh] / np.maximum(hull, 1e-9), 1)
     return Buildings(
         block[members[starts]], size, elongation, convexity, building, contacts, shared
     )

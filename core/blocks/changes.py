@@ -54,26 +54,24 @@ def changed_buildings(
 
 
 def _twins(pool: Footprints, gone: Ints, new: Ints, resurveyed: bool, progress: Progress) -> Flags:
-    """Flag footprints of the two dates that are each other's nearest, close, and alike in size."""
+    """Flag footprints of the two dates that pair off, being close and alike in size."""
     twins = np.zeros(len(pool.areas), bool)
     if len(gone) and len(new):
         then, now = ((pool.boxes[rows, :2] + pool.boxes[rows, 2:]) / 2 for rows in (gone, new))
         if resurveyed:
             then += _common_shift(then, now, pool.areas[gone], pool.areas[new], progress)
-        back, forth = progress.in_threads(_nearest, [(then, now), (now, then)])
-        mutual = np.flatnonzero(np.append(back, -1)[forth] == np.arange(len(gone)))
-        pairs = np.array([gone[mutual], new[forth[mutual]]])
+        tree = cKDTree(now, balanced_tree=False, compact_nodes=False)
+        progress.check()
+        distance, nearest = tree.query(then, distance_upper_bound=_DRIFT)
+        close = np.flatnonzero(nearest < len(new))
+        close = close[best_of_groups(-distance[close], nearest[close])]
+        pairs = np.array([gone[close], new[nearest[close]]])
         twins[pairs[:, _alike(*pool.areas[pairs])]] = True
     return twins
 
 
 def _alike(one: Floats, other: Floats) -> Flags:
     return np.maximum(one, other) <= _SIZE_RATIO * np.minimum(one, other)
-
-
-def _nearest(places: tuple[Floats, Floats]) -> Ints:
-    tree = cKDTree(places[0], balanced_tree=False, compact_nodes=False)
-    return tree.query(places[1], distance_upper_bound=_DRIFT)[1]
 
 
 def _common_shift(

@@ -42,10 +42,14 @@ def dated_layers(
     layers: Sequence[Layer], dates: Sequence[int], undated: Undated, progress: Progress
 ) -> list[Dated]:
     """Read the layers' date fields, and settle what a missing start date means."""
-    read = [
-        Dated(each, _years(each, each.choice.start_field), _years(each, each.choice.end_field))
-        for each in layers
-    ]
+
+    def years(layer: Layer, field: str) -> Floats:
+        if field not in layer.columns or layer.choice.date is not None:
+            return np.full(len(layer.parts), np.nan)
+        column = layer.columns[field]
+        return years_of(column, layer.choice.name, field, dates[0] > 1000, progress)[layer.rows]
+
+    read = [Dated(x, years(x, x.choice.start_field), years(x, x.choice.end_field)) for x in layers]
     buildings = [
         each for each in read if each.layer.choice.role is Role.BUILDINGS and _by_field(each)
     ]
@@ -66,12 +70,6 @@ def dated_layers(
 def _by_field(dated: Dated) -> bool:
     choice = dated.layer.choice
     return choice.date is None and choice.role is not Role.AREA and bool(choice.start_field)
-
-
-def _years(layer: Layer, field: str) -> Floats:
-    if field not in layer.columns or layer.choice.date is not None:
-        return np.full(len(layer.parts), np.nan)
-    return years_of(layer.columns[field], layer.choice.name, field)[layer.rows]
 
 
 def _from_neighbours(shapes: Shapes, starts: Floats, progress: Progress) -> Floats:

@@ -19,6 +19,7 @@ from .bulk.noding import graph_of
 from .bulk.runs import best_of_runs
 from .bulk.shapes import Shapes, joined
 from .bulk.wkb import multi_polygon
+from .choices import Role
 from .plan import names_of
 from .reading import Layer, number_fields
 from .tiling import SMALLEST, Tiling, surfaces_of, too_slight
@@ -74,7 +75,7 @@ def tile_ready_made(
 
 
 def _labels(layers: Sequence[Layer]) -> list[str] | None:
-    if not layers[0].choice.class_field:
+    if layers[0].choice.role is not Role.LABELLED:
         return None
     return [each.columns[each.choice.class_field][row] for each in layers for row in each.rows]
 

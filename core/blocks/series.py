@@ -45,7 +45,7 @@ def series_of(
         marks += np.append(forwards, False)[shape]
     rows = np.concatenate([np.arange(len(layer.ids)) for layer in layers])
     keys = rows if wide else _keys(layers, marks)
-    when = np.concatenate([_dates(layer) for layer in layers])
+    when = np.concatenate([_dates(layer, progress) for layer in layers])
     values = np.concatenate([_values(layer, progress) for layer in layers])
     when[np.concatenate([_left_out(layer) for layer in layers])] = np.nan
 
@@ -96,12 +96,12 @@ def _keys(layers: Sequence[Layer], marks: Keys) -> np.ndarray:
     return np.array([name or f" {mark}" for name, mark in zip(names, marks.tolist())], str)
 
 
-def _dates(layer: Layer) -> Floats:
+def _dates(layer: Layer, progress: Progress) -> Floats:
     choice = layer.choice
     if choice.date is not None:
         return np.full(len(layer.ids), float(choice.date))
     column = layer.columns[choice.start_field]
-    years = years_of(column, choice.name, choice.start_field)
+    years = years_of(column, choice.name, choice.start_field, False, progress)
     # Beside step 1, a step 0 is no placeholder.
     return np.where([value in (0, "0") for value in column], 0, years) if 1 in years else years
 

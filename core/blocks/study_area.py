@@ -12,7 +12,7 @@ from ..geometry import from_wkb, overlapping_boxes, polygons_only, prepared
 from ..progress import Progress
 from ..words import tr
 from .bulk.faces import OUTSIDE, dissolved, faces_of
-from .bulk.figures import boxes, inner_points, oriented
+from .bulk.figures import areas, boxes, inner_points, lengths, oriented
 from .bulk.hulls import convex_hulls
 from .bulk.locate import locate
 from .bulk.noding import graph_of
@@ -21,6 +21,7 @@ from .bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
 from .placing import nothing_in_common
 from .plan import names_of
 from .reading import Layer
+from .tiling import too_slight
 
 
 def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
@@ -35,6 +36,8 @@ def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
         )
     faces = faces_of(graph_of(given, progress), progress)
     inside = locate(inner_points(faces.polygons), given, progress) >= 0
+    # Slivers between neighbours that were drawn apart are no holes.
+    inside |= too_slight(areas(faces.polygons), lengths(faces.polygons))
     return dissolved(faces, np.where(inside, 0, OUTSIDE), progress)[0]
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -47,26 +48,34 @@ def measured(
     """
     built, to_classify = bool(len(pool.areas)), ground.surveys[0].labels is None
     quiet = progress.quiet()
-    of_outline = shape_measures(ground.outlines, quiet)
-    if to_classify:
-        of_outline |= street_measures(ground.outlines, quiet)
-    surveys, changes, before = [], [], None
     numbers = [survey.blocks for survey in ground.surveys]
-    by_date = zip(ground.surveys, buildings_by_date(pool, ground.outlines, numbers, quiet))
-    for step, (survey, buildings) in enumerate(progress.each(by_date, len(numbers))):
-        own = {name: values[survey.blocks] for name, values in of_outline.items()}
-        housing = building_measures(buildings, own["area"])
+    steps: list[Callable[[], Any]] = [
+        lambda: list(buildings_by_date(pool, ground.outlines, numbers, quiet)),
+        lambda: street_measures(ground.outlines, quiet) if to_classify else {},
+        lambda: shape_measures(ground.outlines, quiet),
+    ]
+    buildings, of_street, of_shape = progress.part(0, 0.7).in_threads(lambda step: step(), steps)
+
+    def completed(step: int) -> Survey:
+        survey = ground.surveys[step]
+        own = {name: values[survey.blocks] for name, values in (of_shape | of_street).items()}
+        housing = building_measures(buildings[step], own["area"])
         if with_open_space:
             standing = pool.shapes.take(pool.standing[step])
             own["open_space"] = open_space(ground.outlines.take(survey.blocks), standing, quiet)
         assumed = {**housing, "water": np.zeros(len(survey.blocks))} if to_classify else {}
         computed = {**own, **housing} if built else own
         measures = {**_rounded(assumed), **survey.measures, **_rounded(computed)}
-        surveys.append(replace(survey, measures=measures))
-        if before and built:
-            changes.append(_changes(ground, pool, step, before, buildings, quiet))
-        before = buildings
-    return tuple(surveys), BuildingChanges(*map(np.concatenate, zip(*changes))) if built else None
+        return replace(survey, measures=measures)
+
+    surveys = tuple(progress.part(0.7, 0.8).in_threads(completed, range(len(numbers))))
+    if not built:
+        return surveys, None
+    changes = progress.part(0.8, 1).in_threads(
+        lambda step: _changes(ground, pool, step, buildings, quiet),
+        range(1, len(numbers)),
+    )
+    return surveys, BuildingChanges(*map(np.concatenate, zip(*changes)))
 
 
 def _rounded(measures: dict[str, Floats]) -> dict[str, Floats]:
@@ -77,12 +86,11 @@ def _changes(
     ground: Ground,
     pool: Footprints,
     step: int,
-    before: Buildings,
-    after: Buildings,
+    buildings: Sequence[Buildings],
     progress: Progress,
 ) -> tuple[np.ndarray, ...]:
     """Give one period's columns of `BuildingChanges`."""
-    spots, sizes = changed_buildings(pool, step, before, after, progress)
+    spots, sizes = changed_buildings(pool, step, buildings[step - 1], buildings[step], progress)
     order = np.lexsort((sizes, spots.real, -spots.imag))
     spots, sizes = spots[order], sizes[order].round(_DECIMALS)
     surveys = ground.surveys[step - 1 : step + 1]

@@ -6,20 +6,21 @@ import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
 from ..arrays import Floats, Ints
-from ..geometry import from_wkb
+from ..geometry import from_wkb, polygons_only
 from ..progress import Progress
 from .bulk.figures import centres, inner_points
 from .bulk.shapes import Points, Shapes, nearest_on
 from .bulk.wkb import write_polygons
 
-_PRECISION = 0.25
-"""Of the radius, in metres."""
+_FINE, _ROUGH = 0.25, 1.0
+"""The precision of the radius, in metres: rough where the disc is known to be `_ROOMY`."""
+_ROOMY = 25.0
 _LONG = 2_000.0
 _AT_ONCE = 200
 
 
 def widths(polygons: Shapes, cap: float, progress: Progress) -> Floats:
-    """Give the diameter of the widest disc that fits, to half a metre, and `cap` at most.
+    """Give the diameter of the widest disc that fits, and `cap` at most.
 
     Most blocks reach the cap around their middle, and need no search.
     """
@@ -28,20 +29,21 @@ def widths(polygons: Shapes, cap: float, progress: Progress) -> Floats:
 
     def search(rows: Ints) -> None:
         for row, wkb in zip(rows, write_polygons(polygons.take(rows))):
-            radii[row] = max(radii[row], _radius(from_wkb(wkb), cap, progress))
+            precision = _FINE if 2 * radii[row] < _ROOMY else _ROUGH
+            radii[row] = max(radii[row], _radius(from_wkb(wkb), cap, precision, progress))
 
     progress.in_threads(search, np.split(narrow, range(_AT_ONCE, len(narrow), _AT_ONCE)))
     return np.minimum(2 * radii, cap)
 
 
-def _radius(polygon: QgsGeometry, cap: float, progress: Progress) -> float:
+def _radius(polygon: QgsGeometry, cap: float, precision: float, progress: Progress) -> float:
     """Search a long outline by halves that overlap by `cap`: one call on it may take minutes."""
     progress.check()
     if polygon.isEmpty():
         return 0.0
     box = polygon.boundingBox()
     if polygon.length() < _LONG or max(box.width(), box.height()) < 4 * cap:
-        return polygon.poleOfInaccessibility(_PRECISION)[1]
+        return polygon.poleOfInaccessibility(precision)[1]
     first, second, middle = QgsRectangle(box), QgsRectangle(box), box.center()
     if box.width() > box.height():
         first.setXMaximum(middle.x() + cap / 2)
@@ -49,10 +51,12 @@ def _radius(polygon: QgsGeometry, cap: float, progress: Progress) -> float:
     else:
         first.setYMaximum(middle.y() + cap / 2)
         second.setYMinimum(middle.y() - cap / 2)
-    radius = _radius(polygon.clipped(first), cap, progress)
-    if 2 * radius >= cap - 2 * _PRECISION:
-        return radius
-    return max(radius, _radius(polygon.clipped(second), cap, progress))
+    radius = 0.0
+    for half in first, second:
+        if 2 * radius < cap:
+            piece = polygons_only(polygon.intersection(QgsGeometry.fromRect(half)))
+            radius = max(radius, _radius(piece, cap, precision, progress))
+    return radius
 
 
 def _clearances(polygons: Shapes) -> Floats:

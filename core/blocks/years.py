@@ -10,11 +10,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import StudyError
+from ..progress import Progress
 from ..words import tr
 
 _LATEST = 2200
 # What spreadsheets and databases show for an empty date.
-_PLACEHOLDERS = re.compile(r"1899-12-3[01]|3[01]/12/1899|12/3[01]/1899")
+_PLACEHOLDERS = re.compile(r"9999|.*/9999|1899-12-3[01]|3[01]/12/1899|12/3[01]/1899")
 _MONTH = "(?:0[0-9]|1[0-2])"
 _YEAR = re.compile(
     rf"(?<![0-9])(?:([12][0-9]{{3}})(?:{_MONTH}(?:[0-3][0-9](?:[0-9]{{6}})?)?)?"
@@ -41,14 +42,21 @@ def year_of(value: object) -> int | None:
     return year if 0 < year <= _LATEST else None
 
 
-def years_of(values: Sequence[object], layer: str, field: str) -> Floats:
-    """Read a column as years, with NaN for none. Refuses dates whose century is left to guess."""
-    years = {value: year_of(value) for value in set(values)}
-    unread = sorted(_as_text(value) for value, year in years.items() if year is None)
+def years_of(
+    values: Sequence[object], layer: str, field: str, calendar: bool, progress: Progress
+) -> Floats:
+    """Read a column as years, with NaN for none. Refuses dates whose century is left to guess.
+
+    Among `calendar` years, as opposed to steps such as 1 to 5, a number under 100 is none.
+    """
+    distinct, earliest = set(values), 100 if calendar else 1
+    read = {value: year_of(value) or 0 for value in progress.each(distinct, len(distinct))}
+    years = {value: year for value, year in read.items() if year >= earliest}
+    unread = sorted(_as_text(value) for value in distinct - set(years))
     doubtful = [text for text in unread if _SHORT_DATE.match(text)]
-    if not any(years.values()):
-        doubtful += [text for text in unread if re.search(r"[2-8]", text)]
-        doubtful = [text for text in doubtful if not re.search(r"9999|1899", text)]
+    # Where no value is a year, digits other than a placeholder's show that the field is wrong.
+    if not years:
+        doubtful += [t for t in unread if re.search("[2-8]", t) and not _PLACEHOLDERS.match(t)]
     if doubtful:
         raise StudyError(
             tr(
@@ -59,7 +67,7 @@ def years_of(values: Sequence[object], layer: str, field: str) -> Floats:
             ),
             tr("Choose a field of dates, or of years written with four digits."),
         )
-    return np.array([years[value] for value in values], dtype=float)
+    return np.array([years.get(value) for value in values], dtype=float)
 
 
 def _as_text(value: object) -> str:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime
 
@@ -7,6 +8,7 @@ from urban_fabric.core.blocks.choices import Role, Undated
 from urban_fabric.core.blocks.years import year_of, years_of
 from urban_fabric.core.errors import StudyError
 from urban_fabric.core.findings import Kind
+from urban_fabric.core.progress import SILENT
 
 ACROSS = line(0, 100, 200, 100)
 DATES = 1950, 1956, 1970
@@ -33,13 +35,13 @@ def test_a_year_is_read_however_it_is_stored(value):
 )
 def test_placeholders_are_no_year(value):
     assert year_of(value) is None
-    assert years_of([value, 1956], "layer", "field")[1] == 1956
+    assert np.isnan(years_of([value], "layer", "field", True, SILENT)).all()
 
 
-@pytest.mark.parametrize("values", [["03/05/56", "1956"], ["XIX-20", "XX-43"]])
+@pytest.mark.parametrize("values", [["03/05/56", "1956"], ["XIX-20", "XX-43"], [56, 72]])
 def test_dates_whose_year_is_unclear_are_refused(values):
     with pytest.raises(StudyError, match="“built” of the layer “houses”"):
-        years_of(values, "houses", "built")
+        years_of(values, "houses", "built", True, SILENT)
 
 
 def built_area(*rows, kind="integer", **settings):

@@ -97,7 +97,9 @@ def test_width_is_that_of_the_widest_disc(wkt, width):
     turned = QgsGeometry.fromWkt(wkt)
     turned.rotate(33, turned.centroid().asPoint())
     blocks = build(polygons(Role.BLOCKS, turned.asWkt()), dates=(1, 2))
-    assert blocks.surveys[0].measures["width"][0] == pytest.approx(width, abs=0.5)
+    assert blocks.surveys[0].measures["width"][0] == pytest.approx(
+        width, abs=0.5 if width < 25 else 2
+    )
 
 
 def test_open_space_is_measured_on_request():

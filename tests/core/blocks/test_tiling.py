@@ -99,6 +99,12 @@ def test_the_areas_own_borders_and_holes_make_no_block():
     assert sizes(blocks) == [18000, 20000]
 
 
+def test_a_sliver_between_two_parts_of_the_area_cuts_no_block():
+    east = "Polygon((80 0, 200 0, 200 200, 80 200, 80.4 90, 80 0))"
+    blocks = build(polygons(Role.AREA, box(0, 0, 80, 200), east), roads(ACROSS), dates=(1, 2))
+    assert sizes(blocks) == [20000, 20000]
+
+
 def test_the_default_area_is_common_to_the_hulls_of_all_dates():
     first = roads(line(0, 0, 300, 0, 300, 200, 0, 200), date=1)
     second = roads(line(400, 0, 100, 0, 100, 200, 400, 200), line(200, 0, 200, 200), date=2)
