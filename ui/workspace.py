@@ -116,11 +116,11 @@ class Workspace(QObject):
 
     def _adopt(self, study: Study, path: Path, rewritten: bool) -> None:
         self._close(path)
-        self._unreadable.discard(path)
         opened = OpenStudy(study, path, self)
         opened.failed.connect(self.failed)
         shown = StudyMap(opened, self.project, self.canvas, rewritten)
         self._opened[path] = (opened, shown)
+        self._unreadable.discard(path)
         self._make_current(opened)
         shown.zoom_to_study()
         self._scan()

@@ -51,7 +51,7 @@ _COUNTED = {
         later("{n} undated buildings took the date of one that they touch"),
     ),
 }
-_CAVEATS = (Kind.UNDATED, Kind.ONE_SURVEY)
+_ONE_SURVEY = later("Earlier dates come from a recent layer, so what was demolished is invisible")
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,11 @@ def describe_findings(study: Study) -> list[str]:
 
 def caveats(study: Study) -> list[str]:
     """Give the few lines that nobody should read the result without."""
-    found = (_describe(finding) for finding in study.blocks.findings if finding.kind in _CAVEATS)
-    return [*dict.fromkeys(found), *_assumptions(study)]
+    findings = study.blocks.findings
+    lines = [_describe(finding) for finding in findings if finding.kind is Kind.UNDATED]
+    if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
+        lines.insert(1, tr(_ONE_SURVEY))
+    return [*dict.fromkeys(lines), *_assumptions(study)]
 
 
 def _assumptions(study: Study) -> list[str]:
@@ -110,5 +113,5 @@ def _describe(finding: Finding) -> str:
     elif finding.kind is Kind.UNCOVERED:
         text = tr("{area} of the study area have no block", area=hectares(amount))
     else:
-        text = tr("Earlier dates come from this recent layer, so what has gone since is invisible")
+        text = tr(_ONE_SURVEY)
     return tr("{layer}: {finding}", layer=finding.layer, finding=text) if finding.layer else text

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..blocks.measures import MEASURES
 from ..classes.nomenclature import Nomenclature
 from ..words import number, tr
-from .grouping import Grouping, carried_forward
+from .grouping import Digest, Grouping, carried_forward
 
 _MOST = 0.7
 """The share of a cluster's weight that one class or one period must hold to speak for it."""
@@ -36,7 +36,7 @@ def name_node(
         name = _name_series(series[histories], weights, dates, measures)
     else:
         words = [nomenclature.classes[code].short_name for code in grouping.digest.codes]
-        name = _name_classes(grouping, node, histories, weights, dates, words)
+        name = _name_classes(grouping.digest, histories, weights, dates, words)
     return name[:1].upper() + name[1:]
 
 
@@ -51,31 +51,29 @@ def significant(value: float) -> str:
 
 
 def _name_classes(
-    grouping: Grouping,
-    node: int,
-    histories: Ints,
-    weights: Floats,
-    dates: Sequence[int],
-    words: Sequence[str],
+    digest: Digest, histories: Ints, weights: Floats, dates: Sequence[int], words: Sequence[str]
 ) -> str:
-    digest, unchanged = grouping.digest, grouping.node_unchanged[node]
-    chosen = digest.changed[histories] == (unchanged < 0.5)
-    wholly = weights[chosen].sum() >= _ALL * weights.sum()
-    histories, weights = histories[chosen], weights[chosen]
-    classes = digest.classes[histories]
+    classes, changed = digest.classes[histories], digest.changed[histories]
     rows = np.arange(len(classes))
     first = classes[rows, (classes >= 0).argmax(axis=1)]
-    start = _main_classes(first, weights, words)
-    if unchanged >= 0.5:
-        if wholly:
-            return tr("{classes}, unchanged", classes=start)
-        return tr("{classes}, mostly unchanged", classes=start)
+
+    def main(column: Ints, among: Flags) -> str:
+        return _main_classes(column[among], weights[among], words)
+
+    still = weights[~changed].sum() / weights.sum()
+    if still >= _ALL:
+        return tr("{classes}, unchanged", classes=main(first, ~changed))
+    if still >= _MOST:
+        return tr("{classes}, mostly unchanged", classes=main(first, ~changed))
     steps = digest.steps[histories]
     last = classes[rows, -1 - (classes[:, ::-1] >= 0).argmax(axis=1)]
-    story = [start, _main_classes(last, weights, words)]
+    story = [main(first, changed), main(last, changed)]
     if story[0] == story[1]:
-        story.insert(1, _main_classes(classes[rows, steps.argmax(axis=1) + 1], weights, words))
-    return _with_period(" → ".join(story), weights @ steps, dates)
+        story.insert(1, main(classes[rows, steps.argmax(axis=1) + 1], changed))
+    change = " → ".join(story)
+    if still > 1 - _MOST:
+        return tr("{classes} unchanged; {change}", classes=main(first, ~changed), change=change)
+    return _with_period(change, weights @ steps, dates)
 
 
 def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:

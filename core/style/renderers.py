@@ -28,7 +28,7 @@ from .paintings import Painting
 
 SymbolMaker = Callable[[tuple[str, ...]], QgsSymbol]
 
-_EDGE = "90,90,90,150"
+_EDGE = "50,50,50,150"
 _STRIPE_MM = (0.5, 1.0)
 _STRIPES_PER_BLOCK = 6
 _SYMBOLS_KEPT = 5000

@@ -57,6 +57,7 @@ class DatedLayers:
         group = self.group()
         if group is not None:
             group.setIsMutuallyExclusive(False)
+            group.setExpanded(True)
         for other, node in self.nodes().items():
             node.setItemVisibilityChecked(all_checked or other == survey)
             node.setExpanded(other == survey)

@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from qgis.core import (
-    QgsDateTimeRange,
-    QgsLayerTreeNode,
-    QgsTemporalNavigationObject,
-    QgsVectorLayerTemporalProperties,
-)
+from qgis.core import Qgis, QgsDateTimeRange, QgsLayerTreeNode, QgsTemporalNavigationObject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QDate, QDateTime, QObject, Qt, QTime
 
@@ -37,8 +32,7 @@ class Timeline(QObject):
         for other, node in self._layers.nodes().items():
             temporal = node.layer().temporalProperties()
             if not temporal.isActive():
-                mode = QgsVectorLayerTemporalProperties.TemporalMode.ModeFixedTemporalRange
-                temporal.setMode(mode)
+                temporal.setMode(Qgis.VectorTemporalMode.FixedTemporalRange)
                 temporal.setIsActive(True)
             temporal.setFixedTemporalRange(self._span(other))
         controlled = self._controlled_survey()

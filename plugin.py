@@ -1,0 +1,93 @@
+"""Wires the menu, the dock and the Processing provider into QGIS. The dock loads on first use."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsApplication, QgsProject
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QAction
+
+from .core.errors import StudyError
+from .core.marks import STUDY_PROPERTY
+from .core.words import set_interface_language, tr
+from .ui.icons import plugin_icon, theme_icon
+from .ui.messages import check_libraries, show_error
+from .ui.processing.provider import Provider
+
+if TYPE_CHECKING:
+    from qgis.gui import QgisInterface
+
+    from .ui.dock.dock import Dock
+
+NAME = "Urban Fabric Evolution"
+
+
+class Plugin:
+    def __init__(self, iface: QgisInterface) -> None:
+        set_interface_language(QgsApplication.locale())
+        self.iface = iface
+        self.dock: Dock | None = None
+        self.actions: list[QAction] = []
+        self._provider: Provider | None = None
+
+    def initProcessing(self) -> None:
+        if self._provider is None:
+            self._provider = Provider()
+            QgsApplication.processingRegistry().addProvider(self._provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+        for icon, text, slot in (
+            (plugin_icon(), NAME, self.show_dock),
+            (theme_icon("mActionAddMap"), tr("Try the sample"), self.try_sample),
+            (theme_icon("mActionHelpContents"), tr("Help"), self.show_manual),
+        ):
+            self.actions.append(QAction(icon, text, self.iface.mainWindow()))
+            self.actions[-1].triggered.connect(slot)
+            self.iface.addPluginToMenu(NAME, self.actions[-1])
+        self.iface.addToolBarIcon(self.actions[0])
+        self.iface.projectRead.connect(self._follow_project)
+
+    def unload(self) -> None:
+        if self.actions:
+            self.iface.projectRead.disconnect(self._follow_project)
+            self.iface.removeToolBarIcon(self.actions[0])
+        while self.actions:
+            self.iface.removePluginMenu(NAME, self.actions[-1])
+            self.actions.pop().deleteLater()
+        if self.dock:
+            self.dock.detach()
+            self.iface.removeDockWidget(self.dock)
+            self.dock.deleteLater()
+        if self._provider:
+            QgsApplication.processingRegistry().removeProvider(self._provider)
+        self.dock = self._provider = None
+
+    def show_dock(self) -> None:
+        if self.dock is None:
+            try:
+                check_libraries()
+            except StudyError as error:
+                show_error(self.iface.messageBar(), error)
+                return
+            from .ui.dock.dock import Dock
+
+            self.dock = Dock(self.iface, QgsProject.instance())
+            self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        self.dock.setUserVisible(True)
+
+    def try_sample(self) -> None:
+        self.show_dock()
+        if self.dock:
+            self.dock.try_sample()
+
+    def show_manual(self) -> None:
+        from .ui.manual import Manual
+
+        Manual(self.iface.mainWindow()).show()
+
+    def _follow_project(self) -> None:
+        layers = QgsProject.instance().mapLayers().values()
+        if any(layer.customProperty(STUDY_PROPERTY) for layer in layers):
+            self.show_dock()

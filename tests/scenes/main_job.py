@@ -1,0 +1,133 @@
+"""The main job, from the menu to the pixels of the map."""
+
+from pathlib import Path
+
+from qgis.core import QgsCoordinateReferenceSystem
+from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt
+from qgis.PyQt.QtGui import QMouseEvent
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication
+
+from support.desk import LEFT
+from support.layers import layer_of
+from support.projects import lausanne_layers, malta_layers, olemps_layers, wait_until
+
+
+def drag_cut(desk, count):
+    """Press on the cut line and move it until there are `count` clusters. Gives the release."""
+    view = desk.page(0).view
+    viewport, y = view.viewport(), 6
+    start = next(x for x in range(viewport.width()) if view.target(QPoint(x, y)).on_cut)
+    QTest.mousePress(viewport, LEFT, pos=QPoint(start, y))
+    end = min(range(3, viewport.width()), key=lambda x: abs(view.scene.count_at(x) - count))
+    for x in (start + 5, end):
+        keys = Qt.KeyboardModifier.NoModifier
+        move = QMouseEvent(
+            QEvent.Type.MouseMove, QPointF(x, y), Qt.MouseButton.NoButton, LEFT, keys
+        )
+        QApplication.sendEvent(viewport, move)
+    return lambda: QTest.mouseRelease(viewport, LEFT, pos=QPoint(end, y))
+
+
+def widest(desk, cluster_count):
+    features = (
+        f for f in desk.layer.getFeatures() if len(f["clusters"].split(",")) == cluster_count
+    )
+    return max(features, key=lambda feature: feature.geometry().poleOfInaccessibility(2)[1])
+
+
+def assert_plain_and_striped(desk):
+    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
+    plain, striped = widest(desk, 1), widest(desk, 2)
+    assert desk.shares_in(plain, [colours[plain["clusters"]]]) == [1]
+    shares = desk.shares_in(striped, [colours[code] for code in striped["clusters"].split(",")])
+    assert min(shares) > 0.15, shares
+
+
+def sample(desk):
+    assert "profiles" in Path(desk.plugin.initGui.__code__.co_filename).parts
+    study = desk.run_sample()
+    assert study.dates == (1956, 1966, 1976, 1989, 2002, 2008)
+    assert desk.open.path.parent == desk.folder.resolve()
+    desk.dock.map_bar.slider.setValue(0)
+    desk.wait()
+    assert desk.canvas.layers()[0].name() == "Blocks 1956"
+    assert_plain_and_striped(desk)
+
+    before = len(study.clusters)
+    release = drag_cut(desk, 4)
+    desk.wait()
+    dragged = desk.open.study.clusters
+    assert len(dragged) < before
+    fills = {
+        c.symbol().color().name() for c in desk.layer.renderer().categories() if "(E" in c.label()
+    }
+    assert fills == {cluster.colour for cluster in dragged}
+    release()
+    desk.wait()
+    codes = {code for f in desk.layer.getFeatures() for code in f["clusters"].split(",")}
+    assert codes == {cluster.code for cluster in dragged}
+    drag_cut(desk, 12)()
+    desk.wait()
+    assert_plain_and_striped(desk)
+
+    model = desk.iface.layerTreeView().layerTreeModel()
+    legend = model.layerLegendNodes(desk.map.layers.node(0))
+    labels = [node.data(Qt.ItemDataRole.DisplayRole) for node in legend]
+    assert labels[:-1] == [f"{c.name} ({c.code})" for c in desk.open.study.clusters]
+    assert labels[-1].startswith("Stripes")
+
+    for _ in range(2):
+        QTest.keyClick(desk.page(0).view, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert desk.open.study.clusters == study.clusters
+    desk.dock.header.redo.trigger()
+    assert desk.open.study.clusters == dragged
+
+
+def real_data(desk, data):
+    desk.load(olemps_layers(Path(data)))
+    desk.dock.setup.dates.selectAll()
+    QTest.keyClicks(desk.dock.setup.dates, "1956, 1966, 1976, 1989, 2002, 2008")
+    study = desk.run()
+    assert [len(survey.blocks) for survey in study.blocks.surveys] == [270] * 6
+    assert desk.dock.caveats.isVisible()
+    assert "1,059 of 2,273" in desk.dock.caveats.label.text()
+
+    desk.new_project()
+    desk.load(malta_layers(Path(data)))
+    assert desk.run().dates == (2006, 2012, 2018, 2024)
+    desk.project.setCrs(QgsCoordinateReferenceSystem.fromWkt(desk.open.study.blocks.crs))
+    desk.dock.map_bar.slider.setValue(0)
+    assert_plain_and_striped(desk)
+
+    desk.new_project()
+    desk.load(lausanne_layers(Path(data)))
+    assert desk.run().dates == (1875, 1928, 1974)
+
+
+def faults_and_cancel(desk):
+    """A fault names its layer and remedy; neither it nor a cancel leaves a file."""
+    far = [(f"Polygon(({x} 0, {x + 90} 0, {x} 90, {x} 0))", "C1") for x in (0, 5000)]
+    desk.load(
+        [
+            layer_of(f"<i>blocks</i> {year}", "Polygon", [row], ["class:string"])
+            for year, row in zip((2000, 2010), far)
+        ]
+    )
+    desk.start_run()
+    desk.wait()
+    (message,) = desk.warnings
+    assert "&lt;i&gt;blocks" in message
+    desk.iface.messageBar().clearWidgets()
+
+    desk.new_project()
+    desk.use_menu(1)
+    stages = []
+    desk.dock.workspace.jobs.progressed.connect(lambda stage, _: stages.append(stage))
+    desk.start_run()
+    wait_until(lambda: len(set(stages)) > 2)
+    desk.dock.progress.cancel.click()
+    desk.wait()
+    assert (desk.open, desk.warnings, list(desk.folder.glob("*.gpkg*"))) == (None, [], [])
+    assert desk.run().dates[0] == 1956
+    assert len(set(stages)) > 5

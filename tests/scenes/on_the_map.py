@@ -1,0 +1,152 @@
+"""The map and the dock together."""
+
+from qgis.core import QgsDateTimeRange, QgsInterval, QgsTemporalNavigationObject
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QTableView
+
+from scenes.main_job import widest
+from support.desk import LEFT
+from support.projects import wait_until
+from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.ui.open_study import View
+
+
+def everything(desk):
+    desk.run_sample()
+    for scene in (hover_and_click, dates, views, attribute_table, correction, temporal_controller):
+        scene(desk)
+    assert desk.warnings == []
+
+
+def colour_at(desk, feature):
+    image = desk.canvas.viewport().grab().toImage()
+    return image.pixelColor(desk.pixel_of(middle_of(feature))).name()
+
+
+def middle_of(feature):
+    return feature.geometry().poleOfInaccessibility(1)[0].asPoint()
+
+
+def hover_and_click(desk):
+    study, block = desk.open.study, widest(desk, 1)
+    node = study.tree.node(block["clusters"])
+    other = next(f for f in desk.layer.getFeatures() if block["clusters"] not in f["clusters"])
+    plain = [colour_at(desk, block), colour_at(desk, other)]
+    desk.open.hover(node)
+    wait_until(desk.map.highlight.picture.isVisible)
+    assert colour_at(desk, block) != plain[0]
+    assert colour_at(desk, other) == plain[1]
+    desk.open.hover(None)
+    assert colour_at(desk, block) == plain[0]
+
+    desk.dock.pick.trigger()
+    QTest.mouseClick(desk.canvas.viewport(), LEFT, pos=desk.pixel_of(middle_of(block)))
+    survey, row = desk.open.block
+    assert study.blocks.surveys[survey].blocks[row] == block["block"]
+    assert desk.map.marker.numberOfVertices() > 3
+    desk.dock.pick.trigger()
+    desk.open.pick(None)
+
+    smallest = min(study.clusters, key=lambda cluster: cluster.paths)
+    desk.open.selection_wanted.emit(smallest.node)
+    inside = [f for f in desk.layer.getFeatures() if smallest.code in f["clusters"].split(",")]
+    assert set(desk.layer.selectedFeatureIds()) == {feature.id() for feature in inside}
+    assert len(desk.open.selected) == len(inside)
+    whole = desk.canvas.extent()
+    desk.open.zoom_wanted.emit(smallest.node)
+    assert desk.canvas.extent().width() < whole.width()
+    assert all(desk.canvas.extent().contains(f.geometry().boundingBox()) for f in inside)
+    desk.trigger("mActionDeselectAll")
+    desk.canvas.setExtent(whole)
+
+
+def shown(desk):
+    desk.wait()
+    return [layer.name() for layer in desk.canvas.layers() if layer.name().startswith("Blocks")]
+
+
+def dates(desk):
+    bar = desk.dock.map_bar
+    QTest.keyClick(bar.slider, Qt.Key.Key_Left)
+    assert (shown(desk), bar.date.text()) == (["Blocks 2002"], "2002")
+    desk.map.layers.node(3).setItemVisibilityChecked(True)
+    assert (shown(desk), bar.date.text()) == (["Blocks 1989"], "1989")
+    QTest.mouseClick(bar.play, LEFT)
+    wait_until(lambda: not bar.play.isChecked())
+    assert shown(desk) == ["Blocks 2008"]
+    desk.project.removeMapLayer(desk.map.layers.layer(4))
+    QTest.keyClick(bar.slider, Qt.Key.Key_Left)
+    assert shown(desk) == ["Blocks 2002"]
+    assert desk.layer.renderer().classAttribute() == "leaf_set"
+
+
+def views(desk):
+    study, block, chooser = desk.open.study, widest(desk, 1), desk.dock.map_bar.views
+    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    desk.wait()
+    assert colour_at(desk, block) == study.nomenclature.classes[block["class"]].colour
+    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    desk.open.choose(study.tree.parent(study.tree.node(block["clusters"])))
+    desk.wait()
+    branches = [swatch.colours[0] for swatch in desk.open.painting().swatches[:2]]
+    assert colour_at(desk, block) == branches[block["clusters"].endswith("2")]
+    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    wait_until(lambda: desk.open.assessment)
+    desk.wait()
+    assert "Borderline" in [category.label() for category in desk.layer.renderer().categories()]
+    desk.open.show_view(View.CLUSTERS)
+    assert chooser.currentText() == "Clusters"
+
+
+def attribute_table(desk):
+    table = desk.iface.showAttributeTable(desk.layer)
+    model = table.findChild(QTableView, "mTableView").model()
+
+    def codes():
+        column = desk.layer.fields().indexOf("clusters")
+        return {model.index(row, column).data() for row in range(model.rowCount())}
+
+    desk.wait()
+    assert len(codes()) > 2
+    desk.open.prune(cut_into(desk.open.study.tree, 1))
+    desk.wait()
+    assert codes() == {"E"}
+    table.close()
+    desk.open.undo()
+    desk.wait()
+
+
+def correction(desk):
+    """The map, the file and undo all follow a new tree."""
+    block = widest(desk, 1)
+    desk.layer.selectByIds([block.id()])
+    desk.open.correct([(desk.open.survey, row) for row in desk.open.selected], "C8")
+    desk.layer.removeSelection()
+    desk.open.pick(None)
+    desk.wait()
+    again = desk.layer.getFeature(block.id())
+    assert (again["class"], again["proposed_class"]) == ("C8", block["class"])
+    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
+    assert colour_at(desk, block) == colours[again["clusters"]]
+    desk.dock.header.undo.trigger()
+    desk.wait()
+    assert desk.layer.getFeature(block.id()).attributes() == block.attributes()
+
+
+def temporal_controller(desk):
+    controller = desk.canvas.temporalController()
+    years = (QDateTime(QDate(year, 1, 1), QTime(0, 0), Qt.TimeSpec.UTC) for year in (1956, 2009))
+    controller.setTemporalExtents(QgsDateTimeRange(*years))
+    controller.setFrameDuration(QgsInterval(1, 0, 0, 0, 0, 0, 0))
+    controller.setNavigationMode(QgsTemporalNavigationObject.NavigationMode.Animated)
+    controller.setCurrentFrameNumber(25)
+    assert desk.dock.map_bar.date.text() == "1976"
+    desk.dock.map_bar.slider.setValue(0)
+    assert desk.canvas.temporalRange().begin().date().year() == 1956
+    desk.wait()
+    block = widest(desk, 1)
+    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
+    assert colour_at(desk, block) == colours[block["clusters"]]
+    controller.setNavigationMode(QgsTemporalNavigationObject.NavigationMode.NavigationOff)
+    assert shown(desk) == ["Blocks 1956"]

@@ -1,0 +1,44 @@
+"""Drives the real QGIS under Xvfb, with the plugin installed from its zip in a clean profile."""
+
+import pytest
+
+from desktop import start_qgis
+
+
+@pytest.fixture
+def play(tmp_path):
+    def play(scene, *arguments):
+        then = f"from support.desk import play; play('scenes.{scene}', *{arguments!r})"
+        status = start_qgis(tmp_path, then, screen="1366x768", timeout=400)
+        assert status == 0, (tmp_path / "crash.txt").read_text()
+        assert (tmp_path / "faults.txt").read_text(encoding="utf-8") == ""
+
+    return play
+
+
+def test_the_sample_runs_from_the_dock_and_the_map_follows_the_cut(play):
+    play("main_job.sample")
+
+
+def test_olemps_malta_and_lausanne_run_from_the_dock(play, shared_data):
+    play("main_job.real_data", str(shared_data))
+
+
+def test_a_fault_is_explained_and_a_cancel_leaves_nothing(play):
+    play("main_job.faults_and_cancel")
+
+
+def test_the_map_and_the_dock_work_together(play):
+    play("on_the_map.everything")
+
+
+def test_work_comes_back_with_its_project_after_a_move(play):
+    play("keeping_work.reopening")
+
+
+def test_closing_removing_or_unloading_at_any_time_is_safe(play):
+    play("keeping_work.interruptions")
+
+
+def test_fifty_rounds_leave_nothing_behind(play):
+    play("keeping_work.rounds", 50)

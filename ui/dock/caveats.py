@@ -1,0 +1,41 @@
+"""The few facts about the data that nobody should read the tree without."""
+
+from __future__ import annotations
+
+from html import escape
+
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QToolButton
+
+from ...core.study.check import caveats
+from ...core.study.study import Study
+from ...core.words import tr
+from ..icons import theme_icon
+
+_MOST_LINES = 2
+
+
+class Caveats(QFrame):
+    """Its label's link asks for the whole data check."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setStyleSheet("Caveats { background: rgba(230, 159, 0, 45); border-radius: 3px }")
+        self.label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        policy, font = self.label.sizePolicy(), self.label.font()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        font.setPointSizeF(0.9 * font.pointSizeF())
+        self.label.setSizePolicy(policy)
+        self.label.setFont(font)
+        close = QToolButton(autoRaise=True, icon=theme_icon("mIconClose"), toolTip=tr("Close"))
+        close.clicked.connect(self.hide)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(5, 2, 0, 2)
+        layout.addWidget(self.label, 1)
+        layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
+
+    def describe(self, study: Study | None) -> None:
+        lines = caveats(study)[:_MOST_LINES] if study else []
+        text = "".join(f"{escape(line)}. " for line in lines)
+        self.label.setText(f'{text}<a href="#">{escape(tr("Data check"))}</a>')
+        self.setVisible(bool(lines))

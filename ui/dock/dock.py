@@ -1,0 +1,208 @@
+"""The dock's frame: the set-up, then the pages of whichever study is current."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProject, QgsRectangle
+from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint
+from qgis.PyQt.QtCore import QEvent, QSize
+from qgis.PyQt.QtWidgets import QAction, QTabBar, QTabWidget, QVBoxLayout, QWidget
+
+from ...core.clustering import numba_would_help
+from ...core.errors import StudyError
+from ...core.words import tr
+from ..icons import theme_icon
+from ..messages import show_error, show_saved, suggest_numba
+from ..open_study import OpenStudy
+from ..sample import SAMPLE_PROPERTY, load_sample
+from ..workspace import Workspace
+from .caveats import Caveats
+from .export.menu import ExportMenu
+from .header import Header
+from .map_bar import MapBar
+from .pages import Page, study_pages
+from .progress_row import ProgressRow
+from .setup.panel import SetupPanel
+
+
+class Dock(QgsDockWidget):
+    def __init__(self, iface: QgisInterface, project: QgsProject) -> None:
+        super().__init__("Urban Fabric Evolution", iface.mainWindow())
+        self.setObjectName("UrbanFabricDock")
+        self._iface, self._project = iface, project
+        self.workspace = Workspace(project, iface.mapCanvas(), self)
+        self.header, self.setup = Header(self.workspace), SetupPanel(project)
+        self.caveats, self.progress = Caveats(), ProgressRow()
+        self.tabs = QTabWidget()
+        self.tabs.setTabBar(_SnugTabs(autoHide=True))
+        self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setExpanding(True)
+        self.tabs.addTab(self.setup, tr("Set-up"))
+        self.pages: list[Page] = []
+        self.map_bar: MapBar | None = None
+        self.export_menu: ExportMenu | None = None
+        self._shown: OpenStudy | None = None
+        self._build_picker()
+        self.setWidget(_Body())
+        for widget in (self.header, self.caveats, self.tabs, self.progress):
+            self.widget().layout().addWidget(widget, int(widget is self.tabs))
+        self.progress.watch(self.workspace.jobs)
+        self.setup.run_requested.connect(self.workspace.run)
+        self.setup.sample_requested.connect(self.try_sample)
+        self.caveats.label.linkActivated.connect(self._show_data_check)
+        self.tabs.currentChanged.connect(self._refresh)
+        self.workspace.jobs.busy_changed.connect(self._refresh)
+        self.workspace.current_changed.connect(self._follow_current)
+        self.workspace.failed.connect(self._show_error)
+        self.workspace.ran.connect(self._advise)
+        self._follow_current()
+
+    def try_sample(self) -> None:
+        """Load the sample town, ready to run."""
+        try:
+            load_sample(self._project)
+        except StudyError as error:
+            self._show_error(error)
+            return
+        canvas = self._iface.mapCanvas()
+        layers = self._project.mapLayers().values()
+        extents: list[QgsRectangle] = [
+            canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
+            for layer in layers
+            if layer.customProperty(SAMPLE_PROPERTY)
+        ]
+        canvas.zoomToFeatureExtent(max(extents, key=QgsRectangle.area))
+        self.tabs.setCurrentWidget(self.setup)
+
+    def detach(self) -> None:
+        """Stop all work and let go of QGIS, before the plugin is unloaded."""
+        self.workspace.detach()
+        self.setup.detach()
+        self._picker.deleteLater()
+
+    def event(self, event: QEvent) -> bool:
+        """Take undo and redo from QGIS's own shortcuts while the focus is in the dock."""
+        if event.type() in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
+            for key, action in self.header.keys:
+                if event.matches(key):
+                    event.accept()
+                    if event.type() == QEvent.Type.KeyPress and action.isEnabled():
+                        action.trigger()
+                    return True
+        return bool(super().event(event))
+
+    def _build_picker(self) -> None:
+        self.pick = QAction(theme_icon("mActionIdentify"), tr("Click a block on the map"), self)
+        self.pick.setCheckable(True)
+        self.pick.triggered.connect(self._arm_picker)
+        self._picker = QgsMapToolEmitPoint(self._iface.mapCanvas())
+        self._picker.setAction(self.pick)
+        self._picker.canvasClicked.connect(self._pick_block)
+
+    def _arm_picker(self, armed: bool = True) -> None:
+        canvas = self._iface.mapCanvas()
+        if armed:
+            canvas.setMapTool(self._picker)
+        elif canvas.mapTool() is self._picker:
+            canvas.unsetMapTool(self._picker)
+            self._iface.actionPan().trigger()
+
+    def _pick_block(self, point: object) -> None:
+        if self.workspace.map:
+            self.workspace.map.pick_at(point)
+            tree, _, blocks, *_ = self.pages
+            if self.tabs.currentWidget() is not tree:
+                self.tabs.setCurrentWidget(blocks)
+
+    def _follow_current(self) -> None:
+        self._leave_study()
+        study = self._shown = self.workspace.current
+        self.caveats.describe(study.study if study else None)
+        if study:
+            self._enter_study(study)
+        self._refresh()
+
+    def _enter_study(self, study: OpenStudy) -> None:
+        self.pages = study_pages(study, self._project)
+        for page in self.pages:
+            self.tabs.addTab(page, page.title)
+        self.map_bar = MapBar(study, self.pick)
+        self.widget().layout().addWidget(self.map_bar)
+        self.export_menu = ExportMenu(study, self._iface, self)
+        self.export_menu.exported.connect(lambda file: show_saved(self._iface.messageBar(), file))
+        self.export_menu.jobs.failed.connect(self._show_error)
+        self.header.export.setMenu(self.export_menu)
+        for jobs in (study.jobs, self.export_menu.jobs):
+            self.progress.watch(jobs)
+        study.settled.connect(self._refresh)
+        study.jobs.busy_changed.connect(self._refresh)
+        study.rebuilt.connect(self._follow_settings)
+        study.pick_wanted.connect(self._arm_picker)
+        self.setup.show_settings(study.study.settings, str(study.path))
+        self.tabs.setCurrentWidget(self.pages[0])
+
+    def _leave_study(self) -> None:
+        study, menu, bar = self._shown, self.export_menu, self.map_bar
+        if study is None or menu is None or bar is None:
+            return
+        self._arm_picker(False)
+        self.tabs.setCurrentWidget(self.setup)
+        for part in (*self.pages, menu):
+            part.detach()
+        for jobs in (study.jobs, menu.jobs):
+            self.progress.unwatch(jobs)
+        study.settled.disconnect(self._refresh)
+        study.jobs.busy_changed.disconnect(self._refresh)
+        study.rebuilt.disconnect(self._follow_settings)
+        study.pick_wanted.disconnect(self._arm_picker)
+        self.header.export.setMenu(None)
+        while self.tabs.count() > 1:
+            self.tabs.removeTab(1)
+        for widget in (*self.pages, menu, bar):
+            widget.hide()
+            widget.deleteLater()
+        self.pages, self.export_menu, self.map_bar = [], None, None
+
+    def _refresh(self) -> None:
+        self.header.refresh()
+        self.setup.setEnabled(self.workspace.running is None)
+        for page in self.pages:
+            page.setEnabled(self.workspace.is_editable)
+        if self.map_bar:
+            self.map_bar.setVisible(self.tabs.currentWidget() is not self.setup)
+
+    def _follow_settings(self) -> None:
+        """Have a re-run keep what was changed beside the tree."""
+        if self._shown:
+            self.setup.follow_tree(self._shown.study.settings.tree, self._shown.path)
+
+    def _show_data_check(self) -> None:
+        self.tabs.setCurrentWidget(self.pages[-1])
+        self.pages[-1].panel.chooser.setCurrentIndex(0)
+
+    def _show_error(self, error: StudyError) -> None:
+        show_error(self._iface.messageBar(), error)
+
+    def _advise(self) -> None:
+        study = self._shown and self._shown.study
+        if study and numba_would_help(len(study.grouping.members), len(study.dates)):
+            suggest_numba(self._iface.messageBar())
+
+
+class _SnugTabs(QTabBar):
+    """Some styles pad tabs so much that the last would leave a narrow dock."""
+
+    def tabSizeHint(self, index: int) -> QSize:
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(self.tabText(index)) + metrics.height() * 3 // 4
+        return QSize(width, super().tabSizeHint(index).height())
+
+
+class _Body(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 2, 4, 4)
+        layout.setSpacing(4)
+
+    def sizeHint(self) -> QSize:
+        return QSize(27 * self.fontMetrics().height(), 600)
