@@ -17,7 +17,7 @@ Array = NDArray[Any]
 Key = tuple[Any, ...]
 
 _PAIRS_AT_ONCE = 1 << 20
-_CELLS_AT_ONCE = 1 << 27
+_CELLS_AT_ONCE = 1 << 29
 COSTLY = 300
 """Above so many `cells`, looking a distance up beats computing it again."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Progress
 from .distances import Array, in_tiles
-from .kernels import Kernel, choose, lanes, lesser, plain_seconds, stretch, unless
+from .kernels import Kernel, aligned, choose, lanes, lesser, plain_seconds, stretch, unless
 
 _TILE_CELLS = 2048
 _PLAIN_TILE_CELLS = 16_384
@@ -58,7 +58,8 @@ class Dtw:
         most = int((_TILE_CELLS if compiled else _PLAIN_TILE_CELLS) / length)
         tiled = in_tiles(columns, most, _VECTOR if compiled else 1)
         # Columns run backwards, so that along a diagonal both series are read in one direction.
-        self._columns = np.ascontiguousarray(series[tiled][:, :, ::-1].transpose(0, 3, 2, 1))
+        self._columns = aligned((len(tiled), measures, longest, tiled.shape[1]), float)
+        self._columns[:] = series[tiled][:, :, ::-1].transpose(0, 3, 2, 1)
         ends = lengths[tiled]
         self._ends = ends.astype(float)
         self._end_range = np.column_stack([ends.min(axis=1), ends.max(axis=1)])
@@ -70,7 +71,9 @@ class Dtw:
         tile, lane = divmod(first, width)
         left = self._series[forms], self._lengths[forms]
         right = self._columns[tile:], self._ends[tile:], self._end_range[tile:]
-        grid = np.ones((4, longest + 2, width)), np.ones((3, longest + 2, width), np.float32)
+        grid = aligned((4, longest + 2, width), float), aligned((3, longest + 2, width), np.float32)
+        for part in grid:
+            part.fill(1)
         out = np.zeros((len(forms), len(self._ends) - tile, width))
         step = max(_CELLS_BETWEEN_CHECKS // (longest * width * measures), 1)
         for start in range(0, out.size // width * 2 * longest, step):

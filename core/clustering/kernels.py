@@ -8,6 +8,7 @@ do the same arithmetic in the same order, so their results are equal to the last
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
@@ -16,6 +17,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from ..progress import Progress
 
@@ -28,6 +30,7 @@ lesser = np.minimum
 greater = np.maximum
 choose = np.where
 
+_CACHE_LINE = 64
 _TOO_LARGE = np.float32(1e9)
 _log = logging.getLogger(__name__)
 
@@ -45,6 +48,14 @@ def stretch(start: int, stop: int) -> tuple[Any, ...]:
 def unless(barred: Any, count: Any) -> Any:
     """Give a count, or where it is barred one too large to be least. This beats `np.where`."""
     return count + _TOO_LARGE * barred
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Give an empty array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def plain_seconds(steps: float, bytes_per_step: float) -> float:

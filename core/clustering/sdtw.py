@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Progress
 from .distances import Array, in_tiles
-from .kernels import Kernel, choose, lanes, lesser, plain_seconds
+from .kernels import Kernel, aligned, choose, lanes, lesser, plain_seconds
 from .limits import check_memory
 
 _KEPT_ROWS = 24
@@ -83,7 +83,7 @@ class Sdtw:
             same = (classes[1:] == classes[:-1]) & (dates[1:] == dates[:-1])
             shared[1:] = np.logical_and.accumulate(same[:, :_KEPT_ROWS], axis=1).sum(axis=1)
         tile, lane = divmod(first, self._width)
-        grid = np.empty((self._cells[-2:, -1].max() + 1, self._width), self.dtype)
+        grid = aligned((self._cells[-2:, -1].max() + 1, self._width), self.dtype)
         grid[0], grid[1] = 0, self._wall
         out = np.empty((len(forms), len(self._ends) - tile, self._width), self.dtype)
         columns = self._costs[tile:], self._lags[tile:], self._ends[tile:], self._end_range[tile:]
@@ -97,7 +97,7 @@ class Sdtw:
     def _profile(self, table: Floats, symbols: Ints) -> Array:
         """Look costs up ahead, by tile, row symbol, slot and lane, so that lanes need no gather."""
         held = (table if self.dtype.kind == "f" else np.rint(table * self.scale)).astype(self.dtype)
-        profile = np.empty((len(symbols), len(table), *symbols.shape[:0:-1]), self.dtype)
+        profile = aligned((len(symbols), len(table), *symbols.shape[:0:-1]), self.dtype)
         if len(table):
             for tile, part in zip(profile, symbols):
                 held.take(part.T, axis=1, out=tile, mode="clip")
