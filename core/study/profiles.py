@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..blocks.bulk.runs import offsets
 from ..clustering.slots import packed
 from ..evolution.graph import Lineage
 from ..evolution.tables import distinct_lines
@@ -134,10 +135,27 @@ def order_lineage(study: Study, found: Lineage, survey: int, most: int) -> list[
         for at in outwards:
             rows, of_path = np.unique(paths[:, at], return_inverse=True)
             sizes = np.bincount(of_path, ground)
-            largest = [index for index in np.argsort(-sizes, kind="stable") if rows[index] >= 0]
-            kept = largest if len(largest) <= most else largest[: most - 1]
+            largest = np.argsort(-sizes, kind="stable")
+            largest = largest[rows[largest] >= 0]
+            kept = largest[: most if len(largest) <= most else most - 1].tolist()
             kept.sort(key=(np.bincount(of_path, ground * heights) / sizes).round(6).__getitem__)
             ranks = np.full(len(rows), len(kept))
             ranks[kept] = np.arange(len(kept))
             shown[at], heights = rows[kept].tolist(), ranks[of_path]
     return [shown[at] for at in range(len(study.dates))]
+
+
+def join_lineage(study: Study, found: Lineage, shown: list[list[int]]) -> Ints:
+    """List the distinct (survey, place, survey, place, kind) links between the rows `shown`.
+
+    Every other row of a survey is at the place after them.
+    """
+    links, surveys = study.evolution.links, study.blocks.surveys
+    sizes = np.array([len(survey.blocks) for survey in surveys])
+    starts, places = offsets(sizes), np.repeat([len(rows) for rows in shown], sizes)
+    for start, rows in zip(starts, shown):
+        places[start + np.array(rows, np.int64)] = np.arange(len(rows))
+    ends = (links.from_survey, links.from_row, links.to_survey, links.to_row, links.kinds)
+    table = np.column_stack([column[found.links] for column in ends])
+    table[:, [1, 3]] = places[starts[table[:, [0, 2]]] + table[:, [1, 3]]]
+    return np.asarray(table[distinct_lines(table)[0]])

@@ -17,7 +17,7 @@ from ...core.study.study import Study
 from ...core.words import hectares, later, number, percent, tr, trn
 from .catalogue import NEUTRAL_COLOUR, is_share, spread_charts
 from .chart import Chart, Swatch, class_swatch
-from .lineage import Box, LineageChart, Place
+from .lineage import Box, LineageChart
 from .lists import SwatchList, ValueList
 from .sheet import Ink
 
@@ -49,42 +49,39 @@ def block_title(study: Study, survey: int, row: int) -> str:
 
 
 def _lineage(study: Study, found: Lineage, survey: int, row: int) -> Chart:
+    """Draw the dates around the block's own."""
     first = max(min(survey - _MOST_DATES // 2, len(study.dates) - _MOST_DATES), 0)
-    surveys = range(first, min(first + _MOST_DATES, len(study.dates)))
+    dates = study.dates[first : first + _MOST_DATES]
     shown = profiles.order_lineage(study, found, survey, _MOST_BOXES)
     columns = []
-    for at in surveys:
+    for at in range(first, first + len(dates)):
         boxes = [_box(study, at, each) for each in shown[at]]
-        more = len(found.rows[at]) - len(boxes)
-        if more:
+        if more := len(found.rows[at]) - len(boxes):
             tip = trn(more, "{n} smaller block", "{n} smaller blocks")
-            boxes.append(Box(Swatch(Ink.PAPER, tip, ("+" + number(more),)), tip))
+            boxes.append(Box(Swatch(Ink.PAPER, tip, ("+" + number(more), "…")), tip))
         columns.append(tuple(boxes))
+    links = profiles.join_lineage(study, found, shown) - (first, 0, first, 0, 0)
+    links = links[(links[:, 0] >= 0) & (links[:, 2] < len(dates))]
+    joined = tuple(sorted({((a, b), (c, d)) for a, b, c, d, _ in links.tolist()}))
+    caption = " ".join([*_correction(study, survey, row), _events(links, dates)])
+    return LineageChart(tr("Lineage"), caption, dates, tuple(columns), joined, (survey, row))
 
-    def place(at: int, each: int) -> Place:
-        return at - first, shown[at].index(each) if each in shown[at] else len(shown[at])
 
-    links, events = study.evolution.links, {}
-    ends = (links.from_survey, links.from_row, links.to_survey, links.to_row, links.kinds)
-    joined = set()
-    for start, before, end, after, kind in np.transpose([e[found.links] for e in ends]).tolist():
-        if start in surveys and end in surveys:
-            joined.add((place(start, before), place(end, after)))
-            events.setdefault(kind, set()).add(f"{study.dates[start]}–{study.dates[end]}")
-    notes = [
-        tr(text, periods=", ".join(sorted(events[kind])))
-        for kind, text in _EVENTS.items()
-        if kind in events
-    ]
-    caption = " ".join(notes) or tr("Neither split nor merged.")
+def _correction(study: Study, survey: int, row: int) -> Iterator[str]:
     proposed = study.classes.proposed[survey][row]
     if proposed != study.classes.codes[survey][row]:
-        name = class_swatch(study.nomenclature, proposed).labels[0]
-        caption = tr("Corrected, from {name}.", name=name) + " " + caption
-    dates = study.dates[first : surveys.stop]
-    return LineageChart(
-        tr("Lineage"), caption, dates, tuple(columns), tuple(sorted(joined)), (survey, row)
-    )
+        yield tr(
+            "Corrected, from {name}.", name=class_swatch(study.nomenclature, proposed).labels[0]
+        )
+
+
+def _events(links: Ints, dates: tuple[int, ...]) -> str:
+    notes = []
+    for kind, text in _EVENTS.items():
+        periods = sorted({(start, end) for start, _, end, _, of in links.tolist() if of == kind})
+        if periods:
+            notes.append(tr(text, periods=", ".join(f"{dates[a]}–{dates[b]}" for a, b in periods)))
+    return " ".join(notes) or tr("Neither split nor merged.")
 
 
 def _box(study: Study, survey: int, row: int) -> Box:

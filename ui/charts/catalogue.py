@@ -138,7 +138,7 @@ def _main_classes(study: Study, shares: Floats) -> tuple[tuple[Swatch, ...], Int
 def _classes_by_date(study: Study, group: Group) -> Chart:
     shares = profiles.class_shares(study, group)
     swatches, kind_of = _main_classes(study, shares)
-    merged = np.array([np.bincount(kind_of, row) for row in shares])
+    merged = np.array([np.bincount(kind_of, row) for row in shares], float)
     return StackedBars(tr("Classes by date"), _unit(group), study.dates, swatches, merged)
 
 

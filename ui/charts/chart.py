@@ -133,9 +133,8 @@ def draw_scale(sheet: Sheet, lines: float, low: float, high: float, as_percent: 
     ticks, decimals = _round_values(low * factor, high * factor, 4 if lines > 5 else 3)
     labels = [number(tick, decimals) + unit for tick in ticks]
     margin = max(map(sheet.measure, labels))
-    room = sheet.take(lines + 0.8).adjusted(
-        margin + 0.3 * sheet.em, sheet.em / 2, 0, -sheet.em * 0.3
-    )
+    em = sheet.em
+    room = sheet.take(lines + 0.9).adjusted(margin + 0.3 * em, 0.5 * em, 0, -0.4 * em)
     plot = Plot(room, ticks[0] / factor, ticks[-1] / factor)
     for tick, label in zip(ticks, labels):
         y = plot.y(tick / factor)

@@ -53,7 +53,7 @@ class LineageChart(Chart):
             if not label_box(sheet, rect, box.swatch) and box.key:
                 unnamed.append(box.swatch)
             if box.key == self.clicked:
-                frame = outline(rect.adjusted(-em / 12, -em / 12, em / 12, em / 12))
-                sheet.shapes.append(Shape(frame, edge=Ink.TEXT, thickness=2.8))
+                frame = outline(rect.adjusted(-em / 7, -em / 7, em / 7, em / 7))
+                sheet.shapes.append(Shape(frame, edge=Ink.TEXT, thickness=2.2))
         draw_dates(sheet, self.dates, [(at + 0.5) * slot for at in range(len(self.dates))])
         draw_legend(sheet, in_code_order(unnamed))

@@ -30,7 +30,9 @@ class ClustersPanel(StudyPanel):
     def __init__(self, open: OpenStudy, parent: QWidget | None = None) -> None:
         super().__init__(open, parent, open.settled, open.looked, open.assessed)
         self.table = ClusterTable(open)
+        self.heading = heading_label()
         self.left_out = plain_label()
+        self.left_out.setIndent(self.heading.indent())
         self.left_out.setToolTip(
             plain_tip(
                 tr(
@@ -40,7 +42,6 @@ class ClustersPanel(StudyPanel):
             )
         )
         self.charts = ChartView()
-        self.heading = heading_label()
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.zoom_button = tool_button("mActionZoomToLayer", tr("Zoom to its blocks"))

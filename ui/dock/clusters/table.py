@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from qgis.PyQt.QtCore import QEvent, QModelIndex, QPoint, QSize, Qt
+from qgis.PyQt.QtCore import QEvent, QModelIndex, QPoint, QRect, QSize, Qt
 from qgis.PyQt.QtGui import QMouseEvent
-from qgis.PyQt.QtWidgets import QAbstractItemView, QMenu, QTableView
+from qgis.PyQt.QtWidgets import QAbstractItemView, QMenu, QStyle, QTableView
 
 from ...open_study import OpenStudy
 from ..cluster_actions import add_cluster_actions
 from ..study_panel import as_list
 from .model import NAME, ClusterModel
+
+_MOST_LINES = 3
 
 
 class ClusterTable(QTableView):
@@ -48,6 +50,15 @@ class ClusterTable(QTableView):
     def content_height(self) -> int:
         header = self.horizontalHeader().sizeHint().height()
         return int(self.verticalHeader().length() + header + 2 * self.frameWidth())
+
+    def sizeHintForRow(self, row: int) -> int:
+        """Make room for a wrapped name. Qt's own guess leaves too little for the tick and icon."""
+        metrics, tick = self.fontMetrics(), QStyle.PixelMetric.PM_IndicatorWidth
+        margins = 6 * (self.style().pixelMetric(QStyle.PixelMetric.PM_FocusFrameHMargin) + 1)
+        taken = self.style().pixelMetric(tick) + self.iconSize().width() + margins + 4
+        room = QRect(0, 0, self.columnWidth(NAME) - taken, 0)
+        text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.clusters.rows[row].name)
+        return int(min(text.height(), _MOST_LINES * metrics.lineSpacing()) + 4)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -1,0 +1,52 @@
+"""Two studies' shares of the same clusters, side by side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from qgis.PyQt.QtCore import QRectF
+
+from ...core.arrays import Floats
+from ...core.study.reuse import Reuse, reused_shares
+from ...core.study.settings import Weighting
+from ...core.study.study import Study
+from ...core.words import percent, tr
+from .chart import Chart, Swatch
+from .sheet import LEFT, Ink, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class SharePairs(Chart):
+    """Under each cluster's name, a bar for each study, all at one scale."""
+
+    studies: tuple[str, ...]
+    clusters: tuple[Swatch, ...]
+    shares: Floats
+    """Studies by clusters."""
+
+    def draw(self, sheet: Sheet) -> None:
+        em = sheet.em
+        margin = min(max(map(sheet.measure, self.studies)), 0.3 * sheet.width)
+        start = margin + 1.5 * em
+        scale = (sheet.width - start - sheet.measure(percent(0.9999)) - em / 3) / self.shares.max()
+        for cluster, shares in zip(self.clusters, self.shares.T.tolist()):
+            line = sheet.take(1.15)
+            sheet.box(QRectF(0, line.center().y() - 0.35 * em, 0.7 * em, 0.7 * em), cluster.colour)
+            sheet.write(line.adjusted(em, 0, 0, 0), cluster.name)
+            sheet.box(line, None, cluster.name)
+            for study, share, fill in zip(self.studies, shares, (cluster.colour, Ink.EDGE)):
+                line = sheet.take(1)
+                sheet.write(QRectF(em, line.top(), margin, em), study, LEFT, Ink.FAINT)
+                bar = QRectF(start, line.top() + 0.15 * em, share * scale, 0.7 * em)
+                if share > 0:
+                    sheet.box(bar, fill, f"{cluster.name}\n{study} · {percent(share)}")
+                sheet.write(line.adjusted(bar.right() + em / 4, 0, 0, 0), percent(share))
+            sheet.take(0.35)
+
+
+def reused_chart(study: Study, reuse: Reuse, by: Weighting) -> SharePairs:
+    """Set this study's shares against those of the study whose clusters it takes."""
+    shares, by = reused_shares(study, reuse, by)
+    title = tr("Shares of the hectares") if by is Weighting.HECTARES else tr("Shares of the paths")
+    clusters = tuple(Swatch(colour, f"{name} ({code})") for code, name, colour in reuse.labels)
+    return SharePairs(title, "", (tr("Here"), reuse.reference.name), clusters, shares)
