@@ -19,8 +19,8 @@ from .sheets import Sheet
 MOST_PLACES = 2000
 """The slivers shown on the map for one step are those of the pieces that lose the most."""
 
-_NOISE = 0.01
-"""In m²."""
+_NOISE = 0.1
+"""In m²: a piece that loses less is neither counted nor shown."""
 
 
 def check_ground(
@@ -51,7 +51,7 @@ def _slivers(date: int, before: Pieces, after: Pieces, progress: Progress) -> It
         parts = after.ground[slice(*np.searchsorted(after.parents, [piece, piece + 1]))]
         shown.append(left_over(before.ground.wkb[piece], parts, progress))
     if shown:
-        amount = float(lost[losers].sum()) / HECTARE
+        amount = float(lost.sum()) / HECTARE
         yield Finding(Kind.SLIVERS, date, "", len(losers), amount, _multi_polygon(shown))
 
 

@@ -11,7 +11,8 @@ from ..blocks.bulk.runs import run_starts
 from ..blocks.bulk.shapes import Points, Shapes
 from ..geometry import from_wkb, to_wkb
 from ..progress import Progress
-from .overlay import HEAVY, PRECISION, common_ground
+from .discs import PRECISION
+from .overlay import HEAVY, common_ground
 from .patches import Patches
 from .shadows import Shadows
 from .sheets import Sheet

@@ -41,13 +41,13 @@ NO_DRIFT = Drift(np.zeros(0, complex), np.zeros(0, complex), 0.0)
 
 def measure_drift(old: Candidates, new: Candidates, unchanged: int) -> Drift:
     """Take as twins the nearest blocks of like area and hull, unless more kept their outline."""
-    if min(len(old.rows), len(new.rows)) <= unchanged:
+    if min(np.count_nonzero(side.rows != side.void) for side in (old, new)) <= unchanged:
         return NO_DRIFT
     places, centres = old.shadows.centres(), new.shadows.centres()
-    twin = cKDTree(pairs_of(centres)).query(pairs_of(places))[1]
+    twin = cKDTree(pairs_of(centres[new.rows != new.void])).query(pairs_of(places))[1]
     gaps = old.shadows.gaps(new.shadows[twin])
     growth = abs(new.ground.areas[twin] / old.ground.areas - 1)
-    alike = (gaps <= FARTHEST) & (growth < _LIKE_AREA)
+    alike = (gaps <= FARTHEST) & (growth < _LIKE_AREA) & (old.rows != old.void)
     longer = abs(new.perimeters[twin] - old.perimeters)
     rigid = gaps[alike & (growth < _SAME_AREA) & (longer < _SAME_LENGTH)]
     mostly_moved = 2 * len(rigid) > len(places) + unchanged

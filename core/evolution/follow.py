@@ -37,6 +37,7 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
     paths, pieces = paths[real], levels[-1].ground[real]
     hectares = pieces.areas / HECTARE
     tables = [_direct_links(index, step, voids) for index, step in enumerate(steps)]
+    progress.done(1)
     links = _name_links([*tables, _links_along(paths, hectares, 2)])
     return Evolution(links, paths, hectares, tuple(pieces.wkb), findings)
 

@@ -10,8 +10,9 @@ import numpy as np
 from ..arrays import Ints
 from ..progress import Progress
 from .counterparts import Candidates, find_counterparts
+from .discs import hold_discs
 from .links import Step
-from .overlay import common_ground, hold_discs
+from .overlay import common_ground
 from .patches import Patches
 from .shadows import Shadows
 from .sheets import Sheet

@@ -10,8 +10,9 @@ from ..arrays import Flags, Ints
 from ..blocks.bulk.runs import run_starts
 from ..progress import Progress
 from .counterparts import Candidates, find_counterparts
+from .discs import PRECISION, hold_discs
 from .drift import measure_drift
-from .overlay import PRECISION, common_ground, hold_discs
+from .overlay import common_ground
 from .patches import Patches
 from .sheets import Sheet
 from .tables import distinct_lines

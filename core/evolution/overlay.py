@@ -1,4 +1,4 @@
-"""The two questions put to geometry: what ground do two patches share, and is it a sliver?"""
+"""The ground that patches share, and what is left of one without others."""
 
 from __future__ import annotations
 
@@ -6,22 +6,19 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import chain, product
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
-from ..arrays import Flags
 from ..blocks.bulk.runs import batches
-from ..geometry import boxes_of, from_wkb, polygons_only, to_wkb
+from ..geometry import boxes_of, from_wkb, to_wkb
 from ..progress import Progress
 from .patches import Patches
+from .robust import checked, crop, solid
 
 T = TypeVar("T")
-
-PRECISION = 0.001
-"""In metres: what is narrower is rounding error, and a disc that fails by less does fit."""
 
 HEAVY = 16 * 500
 """The bytes of 500 vertices. A heavier patch is cropped before it is worked on."""
@@ -29,7 +26,6 @@ HEAVY = 16 * 500
 _BYTES_AT_ONCE = 2_000_000
 _PAIRS_A_CHUNK = 100
 _SLOW = 40 * HEAVY
-_TILES = 6
 
 
 def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches:
@@ -54,14 +50,6 @@ def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches
     return found
 
 
-def hold_discs(patches: Patches, width: float, progress: Progress) -> Flags:
-    """Tell in which patches a disc of this width fits. The others are slivers."""
-    radius = max(width / 2 - PRECISION, PRECISION)
-    hold = patches.areas >= math.pi * radius**2
-    hold[hold] = [_holds(from_wkb(wkb), radius, progress) for wkb in patches.wkb[hold]]
-    return hold
-
-
 def left_over(whole: bytes, parts: Patches, progress: Progress) -> QgsGeometry:
     """Take the parts away from the whole."""
 
@@ -71,7 +59,7 @@ def left_over(whole: bytes, parts: Patches, progress: Progress) -> QgsGeometry:
             return from_wkb(whole)
         union = taken[0] if len(taken) == 1 else QgsGeometry.unaryUnion(taken)
         progress.check()
-        return polygons_only(from_wkb(whole).difference(union))
+        return solid(from_wkb(whole).difference(union))
 
     slow = len(whole) + parts.weights().sum() > _SLOW
     return stoppable(subtract, progress) if slow else subtract()
@@ -95,8 +83,8 @@ def _intersect_light(ones: Patches, others: Patches, progress: Progress) -> Patc
         pairs.append((from_wkb(one), from_wkb(other)))
     chunks = [pairs[at : at + _PAIRS_A_CHUNK] for at in range(0, len(pairs), _PAIRS_A_CHUNK)]
     shared = progress.in_threads(lambda chunk: [a.intersection(b) for a, b in chunk], chunks)
-    mended = (_mended(ground, *pair) for ground, pair in zip(chain(*shared), pairs))
-    return _gather(enumerate(mended), len(ones), progress)
+    sound = (checked(ground, *pair) for ground, pair in zip(chain(*shared), pairs))
+    return _gather(enumerate(sound), len(ones), progress)
 
 
 def _intersect_heavy(ones: Patches, others: Patches, progress: Progress) -> Patches:
@@ -111,26 +99,22 @@ def _intersect_heavy(ones: Patches, others: Patches, progress: Progress) -> Patc
             geometries = [from_wkb(wkb) for _, wkb in group]
             for index, near in _crops(heavy, geometries):
                 other = geometries[index]
-                yield group[index][0], _mended(near.intersection(other), near, other)
+                yield group[index][0], checked(near.intersection(other), near, other)
 
     return _gather(shared(), len(ones), progress)
 
 
 def _gather(shared: Iterator[tuple[int, QgsGeometry]], count: int, progress: Progress) -> Patches:
-    """Keep each row's polygons, without the lines and points that an overlay leaves."""
     found = Patches.empty(count)
     for row, geometry in shared:
         progress.check()
         if (area := geometry.area()) > 0:
-            found.wkb[row], found.areas[row] = to_wkb(polygons_only(geometry)), area
+            found.wkb[row], found.areas[row] = to_wkb(geometry), area
     return found
 
 
 def _crops(wkb: bytes, others: list[QgsGeometry]) -> Iterator[tuple[int, QgsGeometry]]:
-    """Give each of n others the part of a heavy polygon that is near it, cropped √n times.
-
-    `QgsGeometry.clipped` would be quicker, but it turns hairline polygons inside out.
-    """
+    """Give each of n others the part of a heavy polygon that is near it, cropped √n times."""
     heavy, boxes = from_wkb(wkb), boxes_of(others)
     sizes = boxes[:, 2:] - boxes[:, :2]
     side = int(len(others) ** 0.25)
@@ -140,42 +124,5 @@ def _crops(wkb: bytes, others: list[QgsGeometry]) -> Iterator[tuple[int, QgsGeom
     for strip in np.array_split(chosen[np.argsort(boxes[chosen, 0])], side):
         for cell in filter(len, np.array_split(strip[np.argsort(boxes[strip, 1])], side)):
             box = QgsRectangle(*boxes[cell, :2].min(axis=0), *boxes[cell, 2:].max(axis=0))
-            near = _crop(heavy, box.buffered(1))
+            near = crop(heavy, box.buffered(1))
             yield from ((index, near) for index in cell)
-
-
-def _mended(shared: QgsGeometry, one: QgsGeometry, other: QgsGeometry) -> QgsGeometry:
-    """Redo an intersection that failed, which QGIS would pass off as no ground at all."""
-    if not shared.lastError():
-        return shared
-    return polygons_only(one.makeValid()).intersection(polygons_only(other.makeValid()))
-
-
-def _crop(geometry: QgsGeometry, box: QgsRectangle) -> QgsGeometry:
-    frame = QgsGeometry.fromRect(box)
-    return polygons_only(_mended(geometry.intersection(frame), geometry, frame))
-
-
-def _holds(geometry: QgsGeometry, radius: float, progress: Progress) -> bool:
-    progress.check()
-    disc, area = math.pi * radius**2, geometry.area()
-    if area < disc:
-        return False
-    if geometry.isMultipart():
-        return any(_holds(part, radius, progress) for part in geometry.asGeometryCollection())
-    # Ground within r of the outline is at most r·perimeter + πr²(holes - 1): Bonnesen's inequality.
-    polygon = geometry.constGet()
-    if area > radius * polygon.perimeter() + disc * (polygon.numInteriorRings() - 1):
-        return True
-    box = geometry.boundingBox()
-    side = max(box.width(), box.height()) / _TILES
-    if geometry.wkbSize() > 10 * HEAVY and side > 2 * radius + 1:
-        corners = product(
-            *(low + side * np.arange(_TILES) for low in (box.xMinimum(), box.yMinimum()))
-        )
-        tiles = (QgsRectangle(x, y, x + side, y + side).buffered(radius + 1) for x, y in corners)
-        return any(_holds(_crop(geometry, tile), radius, progress) for tile in tiles)
-    if not geometry.buffer(-radius, 8).isEmpty():
-        return True
-    # GEOS can take the shrunk outline of a ring of few vertices for an artefact, and drop it.
-    return polygon.nCoordinates() < 10 and geometry.poleOfInaccessibility(radius / 50)[1] >= radius

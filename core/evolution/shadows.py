@@ -17,6 +17,7 @@ from ..progress import Progress
 
 _DIRECTIONS = 32
 _NORTH = _DIRECTIONS // 2
+_ANGLES = np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Shadows:
         """Cast the shadows of each shape."""
         x, y = rings.points.real.copy(), rings.points.imag.copy()
         low, high = np.empty((2, _DIRECTIONS, len(rings)))
-        for index, angle in enumerate(np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)):
+        for index, angle in enumerate(_ANGLES):
             progress.check()
             along = x * np.cos(angle) + y * np.sin(angle)
             low[index] = np.minimum.reduceat(along, rings.starts)
@@ -42,8 +43,9 @@ class Shadows:
         return Shadows(self.low[:, chosen], self.high[:, chosen])
 
     def centres(self) -> Points:
-        """Give the middle of each shape's box."""
-        return (self.low[0] + self.high[0] + 1j * (self.low[_NORTH] + self.high[_NORTH])) / 2
+        """Give the Steiner point of each hull, which unlike a box's middle turns with the map."""
+        along = np.exp(1j * _ANGLES)[:, None]
+        return ((self.low + self.high) * along).mean(axis=0)
 
     def sharing(self, other: Shadows, width: float, progress: Progress) -> tuple[Ints, Ints]:
         """Pair our shapes with the other's where all shadows share `width`, in order.

@@ -9,7 +9,7 @@ from urban_fabric.core.blocks.result import Blocks, Survey
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories
-from urban_fabric.core.geometry import from_wkb, polygons_only, to_wkb
+from urban_fabric.core.geometry import from_wkb, polygons_only, single_parts, to_wkb
 from urban_fabric.core.progress import SILENT
 
 from .layers import X0, Y0, box
@@ -113,3 +113,19 @@ def naive_ground(blocks, tolerance):
         for path, piece in pieces.items()
         if max(path) >= 0 and holds_disc(piece, tolerance)
     }
+
+
+def brick_town(seed, gaps, turn, dates=4, side=10):
+    """Give crooked blocks on a lattice, turned so that rounding parts the edges that they share."""
+    random = np.random.default_rng(seed)
+    cells = [QgsGeometry.fromWkt(cell) for cell in grid(side, side, 40)]
+    owners, town = random.integers(0, 5, side * side), []
+    for _ in range(dates):
+        owners = np.where(random.random(side * side) < 0.2, random.permutation(owners), owners)
+        groups = ([cells[i] for i in np.flatnonzero(owners == k)] for k in range(gaps, 5))
+        merged = (QgsGeometry.unaryUnion(group).simplify(0.1) for group in groups)
+        town.append([part for each in merged for part in single_parts(each)])
+    frame = QgsGeometry.fromWkt(box(0, 0, 40 * side, 40 * side))
+    for shape in (frame, *(shape for shapes in town for shape in shapes)):
+        shape.rotate(turn, QgsPointXY(0, 0))
+    return town, frame

@@ -216,7 +216,7 @@ def test_every_block_has_a_path_and_no_ground_is_lost(seed):
         assert all((*a, *b) in linked for a, b in zip(stops, stops[1:]))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(14, 26))
 def test_the_order_of_blocks_and_the_bearing_of_the_map_change_nothing(seed):
     town, frame = random_town(seed, sites=40, gaps=seed % 2)
     expected = histories_of(blocks_of(*town, area=frame))

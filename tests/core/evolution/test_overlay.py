@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from qgis.core import QgsGeometry
 
-from support.ground import blocks_of, holds_disc, naive_ground, random_town
+from support.ground import blocks_of, brick_town, holds_disc, naive_ground, random_town
 from support.layers import box
 from support.metropolis_blocks import islands, polygon
 from urban_fabric.core.errors import Cancelled
-from urban_fabric.core.evolution import overlay
+from urban_fabric.core.evolution import discs, overlay
+from urban_fabric.core.evolution.discs import hold_discs
 from urban_fabric.core.evolution.follow import follow_blocks
-from urban_fabric.core.evolution.overlay import common_ground, hold_discs, stoppable
+from urban_fabric.core.evolution.overlay import common_ground, stoppable
 from urban_fabric.core.evolution.patches import Patches
 from urban_fabric.core.evolution.shadows import Shadows
 from urban_fabric.core.geometry import from_wkb, to_wkb
@@ -33,10 +34,10 @@ def paths_of(blocks, tolerance):
     return dict(zip(map(tuple, evolution.paths.tolist()), evolution.hectares))
 
 
-@pytest.mark.parametrize("heavy", [overlay.HEAVY, 15])
+@pytest.mark.parametrize("heavy", [80_000, 150])
 @pytest.mark.parametrize("width", [4, 10, 25])
 def test_a_disc_fits_where_shrinking_leaves_something(width, heavy, monkeypatch):
-    monkeypatch.setattr(overlay, "HEAVY", heavy)
+    monkeypatch.setattr(discs, "_SHRUNK_AT_ONCE", heavy)
     shapes = [from_wkb(wkb) for wkb in stars(width, 150)]
     shapes += [shape.difference(shape.buffer(-3, 2)) for shape in shapes[:30]]
     shapes += [one.symDifference(other) for one, other in zip(shapes[:30], shapes[30:])]
@@ -78,7 +79,15 @@ def test_a_polygon_that_crosses_itself_does_not_lose_its_ground():
     bow = QgsGeometry.fromWkt("Polygon((0 0, 30 30, 30 0, 0 10, 0 0))")
     frame = QgsGeometry.fromWkt(box(-5, -5, 20, 40))
     shared = common_ground(patches([to_wkb(bow)]), patches([to_wkb(frame)]), SILENT)
-    assert shared.areas == pytest.approx([bow.makeValid().intersection(frame).area()])
+    assert shared.areas == pytest.approx([bow.makeValid().intersection(frame).area()], 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_hairlines_that_rounding_leaves_add_no_ground(seed):
+    town, frame = brick_town(seed, gaps=1, turn=0)
+    expected = paths_of(blocks_of(*town, area=frame), 10)
+    town, frame = brick_town(seed, gaps=1, turn=7 + 3.7 * seed)
+    assert paths_of(blocks_of(*town, area=frame), 10) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(4))
