@@ -276,9 +276,12 @@ class OpenStudy(QObject):
         base, self._wanted = self.study, (settings, corrections)
 
         def take(study: Study) -> None:
+            if self.study.reuse is not base.reuse:  # It was made for the histories that now go.
+                self._regroup(settings, corrections)
+                return
             if self.study is not base:  # The planner went on pruning or naming meanwhile.
                 typology = carry_typology(self.study, study.grouping, study.nomenclature)
-                study = replace(study, typology=typology)
+                study = replace(study, typology=typology, fronts=self.study.fronts)
             self.change(study)
 
         title = tr("Updating the tree")

@@ -39,12 +39,7 @@ class Features:
 
 def write_features(layer: Features, path: str | Path, progress: Progress) -> None:
     """Write a GeoPackage that holds this layer alone. It never replaces other layers."""
-    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
-    if any(other.name() != layer.name for other in held):
-        raise StudyError(
-            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
-            tr("It is left as it is: choose another name."),
-        )
+    check_holds_only(path, layer.name)
     # No constructor of QgsField suits both QGIS 3.22 and QGIS 4.
     declared = "&".join(f"field={name}:{_TYPES[kind]}" for name, kind in layer.fields.items())
     fields = QgsVectorLayer(f"None?{declared}", "", "memory").fields()
@@ -64,3 +59,13 @@ def write_features(layer: Features, path: str | Path, progress: Progress) -> Non
                     raise unwritable(path, writer.errorMessage())
         finally:
             del writer
+
+
+def check_holds_only(path: str | Path, name: str) -> None:
+    """Refuse to replace a file that holds any other layer, such as a study or the user's data."""
+    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
+    if any(other.name() != name for other in held):
+        raise StudyError(
+            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
+            tr("It is left as it is: choose another name."),
+        )

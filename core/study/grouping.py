@@ -141,7 +141,7 @@ def group_histories(
 ) -> Grouping:
     """Leave out what the settings say, and build the tree of the rest."""
     digest = digest_histories(histories)
-    members = _choose_members(digest, nomenclature, settings)
+    members = choose_members(digest, nomenclature, settings)
     items = items_of(histories, members)
     comparison = comparison_of(settings, nomenclature, dates)
     weights = weights_of(histories, settings)[members]
@@ -176,7 +176,8 @@ def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
     return np.array(histories.paths, float)
 
 
-def _choose_members(digest: Digest, nomenclature: Nomenclature, settings: TreeSettings) -> Ints:
+def choose_members(digest: Digest, nomenclature: Nomenclature, settings: TreeSettings) -> Ints:
+    """List the histories that the settings do not leave out."""
     kept = digest.known.copy()
     if not kept.any():
         raise StudyError(

@@ -24,7 +24,9 @@ from ..words import tr
 from .carry import carry_typology
 from .classification import Classes, Correction, propose_classes
 from .corrections import relocate
+from .fronts import find_fronts
 from .grouping import Grouping, group_histories
+from .reuse import reuse_typology
 from .settings import Settings, TreeSettings
 from .store import read_earlier, save_study
 from .study import Study, nomenclature_of
@@ -100,7 +102,7 @@ def _analyse(
     progress: Progress,
 ) -> Study:
     nomenclature = nomenclature_of(classes)
-    grouping = _group(settings.tree, blocks, evolution, classes, earlier, progress)
+    grouping = _group(settings.tree, blocks, evolution, classes, earlier, progress.part(0, 0.9))
     if earlier is None:
         pruning = cut_into(grouping.tree, settings.clusters or grouping.suggested_count)
         typology = start_typology(grouping, nomenclature, pruning)
@@ -108,7 +110,23 @@ def _analyse(
         typology = earlier.typology
     else:
         typology = carry_typology(earlier, grouping, nomenclature, settings.clusters)
-    return Study(settings, blocks, evolution, classes, grouping, typology)
+    study = Study(settings, blocks, evolution, classes, grouping, typology)
+    return _renew_further(study, earlier, progress.part(0.9, 1)) if earlier else study
+
+
+def _renew_further(study: Study, earlier: Study, progress: Progress) -> Study:
+    """Find episodes and reused clusters anew if their inputs changed. What cannot be, goes."""
+    fronts, reuse = earlier.fronts, earlier.reuse
+    if fronts and fronts.settings.measure not in study.blocks.surveys[0].measures:
+        fronts = None
+    if fronts and study.evolution is not earlier.evolution:
+        fronts = find_fronts(study.blocks, study.evolution, fronts.settings, progress.part(0, 0.5))
+    if reuse and study.histories is not earlier.histories:
+        try:
+            reuse = reuse_typology(study, reuse.reference, progress.part(0.5, 1))
+        except StudyError:
+            reuse = None
+    return replace(study, fronts=fronts, reuse=reuse)
 
 
 def _group(

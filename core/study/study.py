@@ -20,8 +20,10 @@ from ..clustering.tree import Tree
 from ..evolution.result import Evolution, Histories
 from ..words import language
 from .classification import Classes
+from .fronts import Fronts
 from .grouping import Grouping, comparison_of, items_of, weights_of
 from .names import name_node
+from .reuse import Reuse
 from .settings import Settings, Weighting
 from .typology import Typology, prune
 
@@ -52,6 +54,10 @@ class Study:
     classes: Classes
     grouping: Grouping
     typology: Typology
+    fronts: Fronts | None = None
+    """Neighbours that change together, if the planner asked for them."""
+    reuse: Reuse | None = None
+    """Another study's clusters, if the planner applied them here."""
 
     @property
     def dates(self) -> tuple[int, ...]:

@@ -15,7 +15,9 @@ from ..formats.tables import Table
 from ..style.paintings import combine
 from ..words import later, tr
 from .amounts import count_amounts, count_transitions, period_label, periods_of
+from .fronts import direction_word
 from .names import measure_label
+from .reuse import reused_amounts
 from .settings import Weighting
 from .study import Study
 from .zones import Zones
@@ -23,6 +25,7 @@ from .zones import Zones
 Row = list[object]
 
 AMOUNT_TABLES = later("Amounts"), later("Amounts by cluster")
+EPISODES_TABLE, REUSED_TABLE = later("Episodes"), later("Reused clusters")
 
 
 def table_names(study: Study) -> list[str]:
@@ -30,7 +33,10 @@ def table_names(study: Study) -> list[str]:
     names = [later("Clusters"), later("Sequences"), later("Blocks")]
     if study.classes.known:
         names.append(later("Transitions"))
-    return [*names, *AMOUNT_TABLES] if study.evolution.hectares.any() else names
+    if study.evolution.hectares.any():
+        names += AMOUNT_TABLES
+    further = (EPISODES_TABLE, study.fronts), (REUSED_TABLE, study.reuse)
+    return names + [name for name, result in further if result]
 
 
 def study_tables(
@@ -44,6 +50,8 @@ def study_tables(
         "Transitions": transitions_table,
         "Amounts": partial(amounts_table, zones=zones),
         "Amounts by cluster": partial(cluster_amounts_table, zones=zones),
+        EPISODES_TABLE: episodes_table,
+        REUSED_TABLE: reused_table,
     }
     return [makers[name](study) for name in names or table_names(study)]
 
@@ -171,6 +179,43 @@ def cluster_amounts_table(study: Study, zones: Zones | None) -> Table:
         for zone, at in zip(*np.nonzero(ground))
     )
     return Table(tr("Amounts by cluster"), columns, rows)
+
+
+def episodes_table(study: Study) -> Table:
+    """Give a row for each episode of neighbours that change together, the largest first."""
+    lines = not study.evolution.hectares.any()
+    columns = [tr("Episode"), tr("Direction"), tr("Start"), tr("End")]
+    columns += [tr("Lines"), tr("Length (m)")] if lines else [tr("Blocks"), tr("Hectares")]
+    episodes = enumerate(study.fronts.episodes if study.fronts else (), 1)
+    rows = (
+        [
+            at,
+            direction_word(e.direction),
+            e.start,
+            e.end,
+            e.objects,
+            round(e.metres if lines else e.hectares, 4),
+        ]
+        for at, e in episodes
+    )
+    return Table(tr(EPISODES_TABLE), columns, rows)
+
+
+def reused_table(study: Study) -> Table:
+    """Give a row for each cluster of another study, with its amounts here and there."""
+    columns, rows = [tr("Cluster"), tr("Name")], []
+    if reuse := study.reuse:
+        places, figures = (tr("Here"), reuse.reference.name), []
+        for by, size, share in (
+            (Weighting.PATHS, tr("Paths"), tr("Share of paths (%)")),
+            (Weighting.HECTARES, tr("Hectares"), tr("Share of hectares (%)")),
+        ):
+            amounts = reused_amounts(study, reuse, by)
+            if amounts.any(axis=1).all():
+                columns += [f"{place}, {heading}" for heading in (size, share) for place in places]
+                figures += [*amounts.round(4), *(100 * amounts.T / amounts.sum(axis=1)).T.round(2)]
+        rows = [[code, name, *own] for (code, name, _), *own in zip(reuse.labels, *figures)]
+    return Table(tr(REUSED_TABLE), columns, rows)
 
 
 def wide_table(study: Study) -> Table:

@@ -123,15 +123,11 @@ def combine(sets: csr_matrix, group_of: Ints, count: int) -> tuple[list[list[int
     ], combination_of
 
 
-def _paint_nodes(
-    study: Study, nodes: Sequence[int], plain: list[Swatch], key: str, grey: bool
-) -> Painting:
-    grouping, tree = study.grouping, study.tree
-    group_of = np.full(len(tree.leaves), -1)
-    for index, node in enumerate(nodes):
-        group_of[tree.leaves_under(node)] = index
-    combinations, combination_of = combine(grouping.leaf_sets, group_of, len(nodes))
-    codes = [tree.code(node) for node in nodes]
+def stripe_sets(
+    sets: csr_matrix, group_of: Ints, plain: Sequence[Swatch], codes: Sequence[str], key: str
+) -> tuple[list[Swatch], Ints]:
+    """Follow the groups' own swatches with a blank one and the stripes, and give each row's."""
+    combinations, combination_of = combine(sets, group_of, len(plain))
     swatches, numbers = [*plain, Swatch("", (), in_legend=False)], []
     for groups in combinations:
         if len(groups) > 1:
@@ -144,6 +140,18 @@ def _paint_nodes(
     if len(swatches) > len(plain) + 1:
         commonest = np.bincount(swatch_of_set)[len(plain) + 1 :].argmax()
         swatches.append(Swatch(key, swatches[len(plain) + 1 + commonest].colours[:3]))
+    return swatches, swatch_of_set
+
+
+def _paint_nodes(
+    study: Study, nodes: Sequence[int], plain: list[Swatch], key: str, grey: bool
+) -> Painting:
+    grouping, tree = study.grouping, study.tree
+    group_of = np.full(len(tree.leaves), -1)
+    for index, node in enumerate(nodes):
+        group_of[tree.leaves_under(node)] = index
+    codes = [tree.code(node) for node in nodes]
+    swatches, swatch_of_set = stripe_sets(grouping.leaf_sets, group_of, plain, codes, key)
     if grey and any(len(sets) and sets[0] == 0 for sets in grouping.sets_of_survey):
         swatch_of_set[0] = len(swatches)
         swatches.append(Swatch(tr("Left out"), (LEFT_OUT,)))

@@ -30,10 +30,8 @@ class SharePairs(Chart):
         start = margin + 1.5 * em
         scale = (sheet.width - start - sheet.measure(percent(0.9999)) - em / 3) / self.shares.max()
         for cluster, shares in zip(self.clusters, self.shares.T.tolist()):
-            line = sheet.take(1.15)
-            sheet.box(QRectF(0, line.center().y() - 0.35 * em, 0.7 * em, 0.7 * em), cluster.colour)
-            sheet.write(line.adjusted(em, 0, 0, 0), cluster.name)
-            sheet.box(line, None, cluster.name)
+            sheet.paragraph(cluster.name, Ink.TEXT)
+            sheet.box(QRectF(0, sheet.bottom + 0.15 * em, 0.7 * em, 0.7 * em), cluster.colour)
             for study, share, fill in zip(self.studies, shares, (cluster.colour, Ink.EDGE)):
                 line = sheet.take(1)
                 sheet.write(QRectF(em, line.top(), margin, em), study, LEFT, Ink.FAINT)

@@ -13,6 +13,7 @@ from ...progress import SILENT, Progress
 from ...words import tr
 from ..study import Study
 from .database import Database, connected, get, transaction
+from .further import write_fronts, write_reuse
 from .install import install
 from .outlines import write_outlines
 from .reading import read_study
@@ -61,6 +62,8 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
                 write_ground(database, study, pieces, progress.part(0.4, 0.7))
                 write_grouping(database, study, progress.part(0.7, 0.8))
                 write_typology(database, study, progress.part(0.8, 0.9))
+                write_fronts(database, study, progress)
+                write_reuse(database, study, progress)
         if _is_free(path):
             move_into_place(draft, path)
         else:
@@ -81,6 +84,10 @@ def update_study(study: Study, saved: Study, path: Path, progress: Progress = SI
         if study.grouping is not saved.grouping or study.classes is not saved.classes:
             write_grouping(database, study, progress.part(0, 0.6))
         write_typology(database, study, progress.part(0.6, 1))
+        if study.fronts is not saved.fronts:
+            write_fronts(database, study, progress)
+        if study.reuse is not saved.reuse or study.histories is not saved.histories:
+            write_reuse(database, study, progress)
 
 
 def _is_free(path: Path) -> bool:

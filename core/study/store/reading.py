@@ -22,6 +22,7 @@ from ..settings import Settings, as_tuples
 from ..study import Study
 from ..typology import Edit, Typology
 from .database import Database, fetch, get, wkb_of
+from .further import read_fronts, read_reuse
 
 
 def read_study(database: Database, progress: Progress) -> Study:
@@ -58,7 +59,8 @@ def read_study(database: Database, progress: Progress) -> Study:
     sets = np.array([leaf_set for _, leaf_set in labels], np.int64)
     grouping = _grouping(database, histories, tuple(sets[span] for span in spans))
     settings = Settings.from_json(json.dumps(get(database, "settings")))
-    study = Study(settings, blocks, evolution, classes, grouping, _typology(database))
+    further = read_fronts(database, dates, progress), read_reuse(database, progress)
+    study = Study(settings, blocks, evolution, classes, grouping, _typology(database), *further)
     whole = (
         len(table) == len(labels) == len(get(database, "block_histories_indptr")) - 1,
         len(outlines) == rows("SELECT MAX(fid) FROM uf_outlines")[0][0],

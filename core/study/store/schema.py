@@ -18,6 +18,11 @@ _TABLES = {
     "uf_corrections": "date INTEGER, row INTEGER, outline BLOB, class TEXT",
     "uf_nodes": "node INTEGER PRIMARY KEY, colour TEXT, own_name TEXT, own_colour TEXT,"
     " hidden INTEGER, stability REAL",
+    "uf_phases": "fid INTEGER PRIMARY KEY, geom GEOMETRY, episode INTEGER, direction TEXT,"
+    " start_year INTEGER, end_year INTEGER, objects INTEGER, hectares REAL, metres REAL,"
+    " period_start INTEGER, period_end INTEGER, period_objects INTEGER, mean_before REAL,"
+    " mean_after REAL",
+    "uf_reused": "history INTEGER PRIMARY KEY, cluster INTEGER",
 }
 _ATTRIBUTES = {
     "sequences": "fid INTEGER PRIMARY KEY, sequence TEXT, paths INTEGER, hectares REAL,"
@@ -27,6 +32,8 @@ _ATTRIBUTES = {
     "links": "fid INTEGER PRIMARY KEY, from_date INTEGER, from_block INTEGER, to_date INTEGER,"
     " to_block INTEGER, kind TEXT, hectares REAL",
     "data_check": "fid INTEGER PRIMARY KEY, date INTEGER, finding TEXT",
+    "reused_clusters": "fid INTEGER PRIMARY KEY, cluster TEXT, name TEXT, colour TEXT,"
+    " paths REAL, other_paths REAL, hectares REAL, other_hectares REAL",
     "layer_styles": "id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256),"
     " f_table_schema TEXT(256), f_table_name TEXT(256), f_geometry_column TEXT(256),"
     " styleName TEXT(30), styleQML TEXT, styleSLD TEXT, useAsDefault BOOLEAN, description TEXT,"
@@ -40,6 +47,10 @@ _BLOCKS_VIEW = """CREATE VIEW {name} AS SELECT o.fid AS fid, o.geom AS geom, b.b
 _PIECES_VIEW = """CREATE VIEW pieces AS SELECT p.fid AS fid, o.geom AS geom,
  s.sequence AS sequence, s.cluster AS cluster, p.hectares AS hectares
  FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN sequences s ON s.fid = p.history + 1"""
+_REUSED_VIEW = """CREATE VIEW reused AS SELECT p.fid AS fid, o.geom AS geom, c.cluster AS cluster,
+ c.name AS name, p.hectares AS hectares
+ FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN uf_reused r ON r.history = p.history
+ JOIN reused_clusters c ON c.fid = r.cluster"""
 _OWN_FIELDS = ("fid", "geom", "block", "class", "clusters", "proposed_class", "leaf_set")
 
 
@@ -59,12 +70,20 @@ def create_schema(database: Database, dates: Sequence[int], measures: Sequence[s
         name = quoted(layer_name(date))
         database.execute(_BLOCKS_VIEW.format(name=name, measures=shown, date=date))
     database.execute(_PIECES_VIEW)
-    views = [*map(layer_name, dates), "pieces"]
+    database.execute(_REUSED_VIEW)
+    database.execute("CREATE VIEW episodes AS SELECT * FROM uf_phases")
+    views = [*map(layer_name, dates), "pieces", "reused", "episodes"]
     for name in (*views, *_ATTRIBUTES):
         register(database, name, spatial=name in views)
     # `layer_styles` is QGIS's, and may come to hold the user's styles too.
     ours = {*views, *_TABLES, *_ATTRIBUTES, "uf_blocks", "uf_outlines", "rtree_uf_outlines_geom"}
     put(database, format=FORMAT, tables=sorted(ours - {"layer_styles"}))
+
+
+def create_styles(database: Database) -> None:
+    """Let a GeoPackage that is no study hold styles."""
+    database.execute(f"CREATE TABLE layer_styles ({_ATTRIBUTES['layer_styles']})")
+    register(database, "layer_styles")
 
 
 def _field_names(measures: Sequence[str]) -> list[str]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cache
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from qgis.PyQt.QtWidgets import QHeaderView, QTreeView
 
 from ....core.arrays import Floats
 from ....core.words import number
+from ...plain import plain_tip
 
 Role = Qt.ItemDataRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -46,20 +46,22 @@ class Figures:
     heading: str
     columns: Sequence[Column]
     rows: Rows
-    under: Callable[[int], Rows] | None = None
+    under: Callable[[int], Rows]
     """Gives what a row unfolds into."""
+    unfolding: Container[int] = ()
+    """The rows that do."""
     totals: int = 0
     """How many rows stay first, in bold, however the others are sorted."""
 
 
-NO_FIGURES = Figures("", (), Rows((), np.zeros((0, 0))))
+_NO_ROWS = Rows((), np.zeros((0, 0)))
 
 
 class FigureTable(QTreeView):
     """Keeps its order and its unfolded rows when it is given new figures."""
 
-    row_activated = pyqtSignal(int)
-    """Carries the top row that was clicked, numbered as it was given."""
+    row_activated = pyqtSignal(int, int)
+    """Carries the top row, numbered as it was given, and the row clicked under it or -1."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,7 +85,7 @@ class FigureTable(QTreeView):
         if figures.columns != self._model.figures.columns:
             self._model.sorted_by = 0
         self._model.fill(figures)
-        self.setRootIsDecorated(figures.under is not None)
+        self.setRootIsDecorated(bool(figures.unfolding))
         for place, row in enumerate(self._model.order):
             if row < figures.totals or figures.rows.labels[row] in self._unfolded:
                 self.expand(self._model.index(place, 0))
@@ -104,8 +106,9 @@ class FigureTable(QTreeView):
         self.show_figures(self._model.figures)
 
     def _activate(self, index: QModelIndex) -> None:
-        top = index.parent() if index.parent().isValid() else index
-        self.row_activated.emit(self._model.order[top.row()])
+        above = index.parent().row()
+        top, under = (above, index.row()) if above >= 0 else (index.row(), -1)
+        self.row_activated.emit(self._model.order[top], under)
 
 
 class _Model(QAbstractItemModel):
@@ -115,12 +118,12 @@ class _Model(QAbstractItemModel):
         super().__init__(parent)
         self.sorted_by = 0
         """The column whose largest figures come first; 0 for the order given."""
-        self.fill(NO_FIGURES)
+        self.fill(Figures("", (), _NO_ROWS, lambda _: _NO_ROWS))
 
     def fill(self, figures: Figures) -> None:
         self.beginResetModel()
         self.figures = figures
-        self._under = cache(figures.under or (lambda _: NO_FIGURES.rows))
+        self._under = cache(figures.under)
         keys = np.zeros(len(figures.rows.labels))
         if self.sorted_by:
             keys = -figures.rows.values[:, self.sorted_by - 1].astype(float)
@@ -139,7 +142,8 @@ class _Model(QAbstractItemModel):
     def hasChildren(self, parent: QModelIndex = _ROOT) -> bool:
         if not parent.isValid():
             return True
-        return bool(self.figures.under) and not parent.internalId() and not parent.column()
+        is_top = not parent.internalId() and not parent.column()
+        return is_top and self.order[parent.row()] in self.figures.unfolding
 
     def rowCount(self, parent: QModelIndex = _ROOT) -> int:
         if not parent.isValid():
@@ -157,7 +161,7 @@ class _Model(QAbstractItemModel):
             font = QFont()
             font.setUnderline(True)
             return font
-        return {Role.DisplayRole: column.heading, Role.ToolTipRole: _tip(column.tip)}.get(role)
+        return {Role.DisplayRole: column.heading, Role.ToolTipRole: plain_tip(column.tip)}.get(role)
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         above, column = index.internalId(), index.column()
@@ -168,7 +172,7 @@ class _Model(QAbstractItemModel):
             font.setBold(True)
             return font
         if role == Role.ToolTipRole:
-            return _tip(rows.labels[row])
+            return plain_tip(rows.labels[row])
         if column and role == Role.DisplayRole:
             value = float(rows.values[row, column - 1])
             return "" if np.isnan(value) else self.figures.columns[column - 1].write(value)
@@ -177,7 +181,3 @@ class _Model(QAbstractItemModel):
         if role == Role.DecorationRole and rows.colours:
             return QColor(rows.colours[row])
         return rows.labels[row] if role == Role.DisplayRole else None
-
-
-def _tip(text: str) -> str | None:
-    return f"<p>{escape(text)}</p>" if text else None

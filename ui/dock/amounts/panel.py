@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtGui import QShowEvent
-from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ....core.study.amounts import NOT_LAND_TAKE, Amounts, count_amounts, period_label, periods_of
 from ....core.study.study import Study
 from ....core.study.tables import AMOUNT_TABLES
 from ....core.words import tr
 from ...open_study import OpenStudy
+from ...plain import plain_label
 from ...task import Jobs
+from ..progress_row import ProgressRow
 from ..setup.controls import combo_box
+from ..study_panel import StudyPanel, tool_button
 from . import views
 from .export import export_file, tables_writer
 from .figures import FigureTable
 from .zones import ZoneChoice
 
 
-class AmountsPanel(QWidget):
+class AmountsPanel(StudyPanel):
     """A table by zone, whose rows unfold into periods or clusters."""
 
     def __init__(self, opened: OpenStudy, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self._opened = opened
-        self._shown: tuple[Study, Amounts] | None = None
-        self._stale = True
-        self.jobs, self.exports = Jobs(self), Jobs(self)
         self.zones = ZoneChoice(opened)
-        self.summary, self.note = paragraph(), paragraph(tr(NOT_LAND_TAKE))
+        super().__init__(opened, parent, opened.settled, self.zones.changed)
+        self._shown: tuple[Study, Amounts] | None = None
+        self.exports, self.progress = Jobs(self), ProgressRow()
+        self.summary, self.note = plain_label(), plain_label(tr(NOT_LAND_TAKE))
         self.view = combo_box([tr("Change by period"), tr("Hectares by cluster")])
         if opened.study.blocks.building_changes:
             self.view.addItems([tr("Buildings added"), tr("Buildings removed")])
@@ -38,32 +36,24 @@ class AmountsPanel(QWidget):
         self.period.setCurrentIndex(self.period.count() - 1)
         self.period.setAccessibleName(tr("Period"))
         self.period.hide()
-        self.save = save_button(tr("Save these figures as a workbook"))
+        self.save = tool_button("mActionFileSaveAs", tr("Save these figures as a workbook"))
         self.table = FigureTable()
         self._lay_out()
-        for jobs in (self.jobs, self.exports):
-            jobs.failed.connect(opened.failed)
+        self.exports.failed.connect(opened.failed)
+        for jobs in (self.zones.jobs, self.exports):
+            self.progress.watch(jobs)
         for combo in (self.view, self.period):
             combo.currentIndexChanged.connect(self._fill)
         self.save.clicked.connect(self._export)
-        self.zones.changed.connect(self._follow)
-        opened.settled.connect(self._follow)
 
     @property
     def busy(self) -> bool:
         return self.jobs.busy or self.zones.busy
 
     def detach(self) -> None:
-        """Stop listening and working."""
-        self._opened.settled.disconnect(self._follow)
+        super().detach()
         self.zones.detach()
-        self.jobs.abandon()
         self.exports.abandon()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        if self._stale:
-            self._follow()
 
     def _lay_out(self) -> None:
         label, choices, grid = QLabel(tr("Show")), QHBoxLayout(), QGridLayout()
@@ -80,12 +70,12 @@ class AmountsPanel(QWidget):
         layout.setContentsMargins(4, 6, 4, 4)
         layout.addWidget(self.summary)
         layout.addLayout(grid)
+        layout.addWidget(self.progress)
         layout.addWidget(self.table, 1)
         layout.addWidget(self.note)
 
-    def _follow(self) -> None:
-        study, zones = self._opened.study, self._opened.zones
-        self._stale = not self.isVisible()
+    def refresh(self) -> None:
+        study, zones = self.open.study, self.open.zones
         if not study.evolution.hectares.any():
             self.summary.setText(tr("This study is of lines, so it has no hectares to count."))
             for widget in (self.zones, self.view, self.save, self.table):
@@ -94,7 +84,7 @@ class AmountsPanel(QWidget):
         elif self.zones.busy:
             self.jobs.abandon()
             self._enable(False)
-        elif not self._stale:
+        else:
             title = tr("Adding up the amounts")
             self.jobs.start(title, lambda _: (study, count_amounts(study, zones)), self._take)
 
@@ -124,21 +114,5 @@ class AmountsPanel(QWidget):
         self.table.show_figures(figures)
 
     def _export(self) -> None:
-        write = tables_writer(self._opened, *AMOUNT_TABLES)
-        export_file(self, self._opened, self.exports, tr("Amounts"), "xlsx", write)
-
-
-def paragraph(text: str = "") -> QLabel:
-    """Make a label that wraps, and that never reads its text as HTML."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(True)
-    return label
-
-
-def save_button(tip: str) -> QToolButton:
-    button = QToolButton()
-    button.setIcon(QgsApplication.getThemeIcon("/mActionFileSaveAs.svg"))
-    button.setToolTip(tip)
-    button.setAccessibleName(tip)
-    return button
+        write = tables_writer(self.open, *AMOUNT_TABLES)
+        export_file(self, self.open, self.exports, tr("Amounts"), "xlsx", write)

@@ -48,7 +48,8 @@ def clusters(study: Study, amounts: Amounts, period: int) -> Figures:
         return Rows([names[at] for at in there], values[zone, there], [colours[at] for at in there])
 
     columns = Column(tr("Ground\n(ha)"), write=_area), _changed_column(study)
-    return Figures(tr("Cluster"), columns, Rows(amounts.zones, values.sum(axis=1)), under, 1)
+    rows = Rows(amounts.zones, values.sum(axis=1))
+    return Figures(tr("Cluster"), columns, rows, under, range(len(values)), totals=1)
 
 
 def summary(study: Study, amounts: Amounts) -> str:
@@ -76,7 +77,8 @@ def _by_period(amounts: Amounts, figures: Sequence[tuple[Column, Floats]]) -> Fi
         return Rows(labels, values[zone, :-1])
 
     rows = Rows(amounts.zones, values[:, -1])
-    return Figures(period_label(amounts.periods[-1]), columns, rows, under if labels else None, 1)
+    unfolding = range(len(values)) if labels else ()
+    return Figures(period_label(amounts.periods[-1]), columns, rows, under, unfolding, totals=1)
 
 
 def _changed_column(study: Study) -> Column:

@@ -6,7 +6,7 @@ import re
 
 from qgis.core import QgsFieldProxyModel, QgsMapLayerProxyModel, QgsProject, QgsVectorLayer
 from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
-from qgis.PyQt.QtCore import QMetaObject, QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtCore import QMetaObject, QObject, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ....core.errors import StudyError
@@ -52,7 +52,9 @@ class ZoneChoice(QWidget):
         # Not `layerChanged`: when a layer is removed, the list moves on to some other one.
         self.layers.activated.connect(self._take_layer)
         self.fields.fieldChanged.connect(self._forget)
-        self.jobs.failed.connect(self._refuse)
+        self.jobs.failed.connect(opened.failed)
+        # Queued, so that a result comes first. A refusal or a cancel leaves none.
+        self.jobs.busy_changed.connect(self._tell_if_idle, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -100,7 +102,8 @@ class ZoneChoice(QWidget):
         try:
             snapshot = snapshot_zones(self._layer, QgsProject.instance().transformContext())
         except StudyError as error:
-            self._refuse(error)
+            self._opened.failed.emit(error)
+            self._drop_layer()
             return
         title = tr("Laying the zones over the study")
         self.jobs.start(title, lambda part: read_zones(snapshot, field, study, part), self._keep)
@@ -109,9 +112,9 @@ class ZoneChoice(QWidget):
         self._opened.zones = zones
         self.changed.emit()
 
-    def _refuse(self, error: StudyError) -> None:
-        self._keep(None)
-        self._opened.failed.emit(error)
+    def _tell_if_idle(self) -> None:
+        if not self.busy and self._opened.zones is None:
+            self.changed.emit()
 
 
 def name_field(layer: QgsVectorLayer) -> str:

@@ -1,0 +1,95 @@
+"""How episodes and reused clusters look."""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+from qgis.core import QgsReadWriteContext, QgsVectorLayerTemporalProperties
+from qgis.PyQt.QtXml import QDomDocument
+from scipy.sparse import vstack
+
+from ..blocks.result import Blocks
+from ..study.fronts import DIRECTIONS, Fronts, direction_word
+from ..study.reuse import Reuse
+from ..study.study import Study
+from ..words import tr
+from .paintings import Painting, Swatch, paint_rows, stripe_sets
+from .palette import LEFT_OUT, shade
+from .renderers import Symbols, as_qml, make_renderer
+
+_COLOURS = {
+    1: ("#d55e00", "#882255", "#e69f00", "#cc79a7", "#f3cfa4"),
+    -1: ("#0072b2", "#009e73", "#b9d7f2"),
+}
+"""Warm for rises and cool for falls: the largest episodes, then all the others."""
+
+
+def episode_colours(fronts: Fronts) -> list[str]:
+    """Give each episode's colour."""
+    waiting = {direction: iter(colours) for direction, colours in _COLOURS.items()}
+    return [next(waiting[e.direction], _COLOURS[e.direction][-1]) for e in fronts.episodes]
+
+
+def paint_episodes(study: Study, fronts: Fronts) -> Painting:
+    """Fill, at each date, the blocks that moved with their neighbours since the date before."""
+    others = {1: tr("Smaller rises"), -1: tr("Smaller falls")}
+    swatches, numbers = [Swatch("", (), in_legend=False)], {}
+    swatch_of = [np.zeros(len(survey.blocks), np.int64) for survey in study.blocks.surveys]
+    for place, (each, colour) in enumerate(zip(fronts.episodes, episode_colours(fronts)), 1):
+        if colour not in numbers:
+            numbers[colour] = len(swatches)
+            label = f"{place}. {direction_word(each.direction)}, {each.start}–{each.end}"
+            is_shared = colour == _COLOURS[each.direction][-1]
+            swatches.append(Swatch(others[each.direction] if is_shared else label, (colour,)))
+        for phase in each.phases:
+            swatch_of[phase.survey][phase.rows] = numbers[colour]
+    return paint_rows(study, swatches, swatch_of)
+
+
+def episodes_style(blocks: Blocks) -> str:
+    """Shade the layer of episodes darker with each period, and date it for the time controller."""
+    periods = list(zip(blocks.dates, blocks.dates[1:]))
+    levels = np.linspace(0.28, 0.8, len(periods))[::-1]
+    swatches, keys = [], []
+    for direction, ((start, end), level) in product(DIRECTIONS, zip(periods, levels)):
+        colour = shade(_COLOURS[direction][0], level)
+        swatches.append(Swatch(f"{direction_word(direction)}, {start}–{end}", (colour,)))
+        keys.append(f"{DIRECTIONS[direction]} {end}")
+    document, timing = QDomDocument(), QgsVectorLayerTemporalProperties()
+    document.setContent(_style("direction || ' ' || period_end", keys, swatches, blocks))
+    timing.setIsActive(True)
+    timing.setMode(timing.TemporalMode.ModeFeatureDateTimeStartAndEndFromExpressions)
+    timing.setStartExpression("make_datetime(period_start, 1, 1, 0, 0, 0)")
+    timing.setEndExpression("make_datetime(period_end, 1, 1, 0, 0, 0)")
+    style = document.documentElement()
+    style.setAttribute("styleCategories", "Symbology|Temporal")
+    timing.writeXml(style, document, QgsReadWriteContext())
+    return str(document.toString(-1))
+
+
+def paint_reused(study: Study, reuse: Reuse) -> Painting:
+    """Fill or stripe each block with the other study's clusters."""
+    tables, codes = study.histories.of_block, [code for code, _, _ in reuse.labels]
+    sets, key = vstack(tables, format="csr"), tr("Stripes: block in several clusters")
+    plain = _reused_swatches(reuse)
+    swatches, swatch_of = stripe_sets(sets, reuse.of_history, plain, codes, key)
+    if (swatch_of == len(plain)).any():
+        swatches[len(plain)] = Swatch(tr("Left out"), (LEFT_OUT,))
+    ends = np.cumsum([table.shape[0] for table in tables])
+    return paint_rows(study, swatches, np.split(swatch_of, ends[:-1]))
+
+
+def reused_style(blocks: Blocks, reuse: Reuse) -> str:
+    """Style the layer of pieces by the other study's clusters."""
+    codes = [code for code, _, _ in reuse.labels]
+    return _style("cluster", codes, _reused_swatches(reuse), blocks)
+
+
+def _reused_swatches(reuse: Reuse) -> list[Swatch]:
+    return [Swatch(f"{name} ({code})", (colour,)) for code, name, colour in reuse.labels]
+
+
+def _style(field: str, keys: list[str], swatches: list[Swatch], blocks: Blocks) -> str:
+    painting = Painting(field, tuple(swatches), (np.array(keys, object),), (np.arange(len(keys)),))
+    return as_qml(make_renderer(painting, 0, Symbols(blocks))[0])

@@ -1,0 +1,1 @@
+"""Two further methods: neighbours that change together, and reusing a typology."""

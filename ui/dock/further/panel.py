@@ -1,0 +1,98 @@
+"""What the two further pages share: a result in the study, which the map can show."""
+
+from __future__ import annotations
+
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
+
+from ....core.style.paintings import Painting
+from ....core.words import tr
+from ...open_study import OpenStudy, View
+from ...plain import plain_label
+from ..amounts.export import export_file, tables_writer
+from ..progress_row import ProgressRow
+from ..study_panel import StudyPanel, tool_button
+
+
+class FurtherPanel(StudyPanel):
+    """Even while hidden, it keeps the map from showing a result that the study no longer has."""
+
+    table_name = ""
+
+    def __init__(self, opened: OpenStudy, parent: QWidget | None) -> None:
+        super().__init__(opened, parent, opened.settled, opened.looked)
+        self._painted: tuple[object, Painting] | None = None
+        self.summary, self.progress = plain_label(), ProgressRow()
+        self.on_map = QPushButton(tr("Show on the map"), checkable=True)
+        self.save = tool_button("mActionFileSaveAs", tr("Save these figures as a workbook"))
+        self.remove = tool_button(
+            "mActionDeleteSelected", tr("Take out of the study and its report")
+        )
+        self.progress.watch(self.jobs)
+        self.on_map.clicked.connect(self.show_on_map)
+        self.save.clicked.connect(self._export)
+        self.remove.clicked.connect(self._remove)
+        opened.changed.connect(self._keep_map_true)
+
+    def result(self) -> object:
+        """Give the study's result of this method, or None."""
+        raise NotImplementedError
+
+    def paint(self) -> Painting:
+        """Paint the result."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Take the result out of the study."""
+        raise NotImplementedError
+
+    def lay_out(self, top: QLayout, content: QWidget, *buttons: QWidget) -> None:
+        self._tools = QWidget()
+        row, layout = QHBoxLayout(self._tools), QVBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for button in (self.on_map, *buttons):
+            row.addWidget(button)
+        row.addStretch()
+        row.addWidget(self.save)
+        row.addWidget(self.remove)
+        layout.setContentsMargins(4, 2, 4, 4)
+        layout.addLayout(top)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.progress)
+        layout.addWidget(content, 1)
+        layout.addStretch()
+        layout.addWidget(self._tools)
+        self._content = content
+
+    def refresh(self) -> None:
+        for widget in (self._content, self._tools):
+            widget.setVisible(self.result() is not None)
+        self.on_map.setChecked(self._is_on_map())
+
+    def detach(self) -> None:
+        super().detach()
+        self.open.changed.disconnect(self._keep_map_true)
+        if self._is_on_map():
+            self.open.show_view(View.CLUSTERS)
+
+    def show_on_map(self, shown: bool = True) -> None:
+        if shown and self.result() is not None:
+            self._painted = self.result(), self.paint()
+            self.open.show_painting(self._painted[1])
+        else:
+            self.open.show_view(View.CLUSTERS)
+
+    def _is_on_map(self) -> bool:
+        mine = self._painted and self._painted[1] is self.open.other_painting
+        return bool(mine) and self.open.view is View.OTHER
+
+    def _keep_map_true(self) -> None:
+        if self._painted and self._is_on_map() and self._painted[0] is not self.result():
+            self.show_on_map()
+
+    def _export(self) -> None:
+        write = tables_writer(self.open, self.table_name)
+        export_file(self, self.open, self.jobs, tr(self.table_name), "xlsx", write)
+
+    def _remove(self) -> None:
+        self.jobs.abandon()
+        self.forget()
