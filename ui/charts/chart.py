@@ -15,6 +15,9 @@ from ...core.classes.nomenclature import Nomenclature
 from ...core.words import number, tr
 from .sheet import CENTRE, RIGHT, Colour, Ink, Sheet, legible_on
 
+_MANY_DATES = 24
+"""Past this, an axis names round years only."""
+
 
 @dataclass(frozen=True, eq=False)
 class Chart(ABC):
@@ -101,8 +104,11 @@ def draw_legend(sheet: Sheet, swatches: Iterable[Swatch]) -> None:
 
 def draw_dates(sheet: Sheet, dates: Sequence[int], centres: Sequence[float]) -> None:
     """Write a line of dates: the first, the last, and between them those that have room."""
-    line = sheet.take(1.2)
-    rooms = []
+    if len(dates) > _MANY_DATES:
+        most = max(sheet.width / (1.5 * sheet.measure(str(dates[-1]))), 2)
+        years = set(_round_values(dates[0], dates[-1], int(most))[0]) | {dates[0], dates[-1]}
+        dates, centres = zip(*((d, c) for d, c in zip(dates, centres) if d in years))
+    line, rooms = sheet.take(1.2), []
     for date, centre in zip(dates, centres):
         width = sheet.measure(str(date))
         left = min(max(centre - width / 2, 0), sheet.width - width)

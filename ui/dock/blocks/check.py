@@ -49,7 +49,7 @@ class CheckPanel(StudyPanel):
         for date, dated in groupby(lines, lambda line: line.date):
             font = self.list.font()
             font.setBold(True)
-            self._add(tr("All dates") if date is None else str(date), QIcon()).setFont(font)
+            self._add(tr("For all dates") if date is None else str(date), QIcon()).setFont(font)
             for line in dated:
                 item = self._add(line.text, magnifier if line.places else QIcon(blank))
                 if line.places:

@@ -92,7 +92,7 @@ def write_doubt(study: Study, doubt: Doubt) -> Cells:
         codes.append(doubt.likely)
         why = tr("It has this class at one date only, and then goes back.")
     names = [_name(study, code) for code in codes]
-    story = " → ".join([*names[:2], *codes[2:]])
+    story = " → ".join([codes[0], names[1], *codes[2:]])
     return str(study.dates[doubt.survey]), story, " → ".join(names) + "\n" + why
 
 

@@ -52,7 +52,7 @@ class ClusterModel(QAbstractTableModel):
         if same_tree and [row.node for row in rows] == [row.node for row in self.rows]:
             self.rows = rows
             self.dataChanged.emit(self.index(0, NAME), self.index(len(rows) - 1, SHARE))
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, SHARE, SHARE)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, NAME, NAME)
         else:
             self.beginResetModel()
             self.rows = rows
@@ -67,18 +67,16 @@ class ClusterModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
-        if role == _Role.ToolTipRole and section == SHARE:
-            tip = tr(
-                "Each cluster's share. A path is one piece of ground, followed over the dates."
-            )
+        if role == _Role.ToolTipRole:
+            tip = tr("A path is one piece of ground, followed over the dates.")
             return plain_tip(tip)
         if role != _Role.DisplayRole:
             return None
-        if section == NAME:
-            return tr("Cluster")
-        grouping = self.open.study.grouping
-        by_ground = self.open.shares_by is Weighting.HECTARES and grouping.node_hectares.any()
-        return tr("Hectares") if by_ground else tr("Paths")
+        if section == SHARE:
+            return "%"
+        if self.open.shares_by is Weighting.HECTARES and self.open.study.evolution.hectares.any():
+            return tr("Cluster, and its share of hectares")
+        return tr("Cluster, and its share of paths")
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlags:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

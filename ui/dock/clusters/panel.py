@@ -55,6 +55,7 @@ class ClustersPanel(StudyPanel):
         self._divided_by_hand = False
         self._splitter = QSplitter(Qt.Orientation.Vertical)
         self._splitter.splitterMoved.connect(self._keep_divider)
+        self.table.verticalHeader().sectionResized.connect(self._divide)
         self._arrange()
 
     def refresh(self) -> None:
@@ -64,7 +65,8 @@ class ClustersPanel(StudyPanel):
         self.left_out.setVisible(paths > 0)
         self.left_out.setText(tr("Left out, in grey: {size}", size=write_size(paths, area)))
         if node is not None:
-            self.heading.setText(study.name(node))
+            metrics, side = self.heading.fontMetrics(), Qt.TextElideMode.ElideMiddle
+            self.heading.setText(metrics.elidedText(study.name(node), side, 42 * metrics.height()))
             self.heading.setToolTip(plain_tip(f"{study.name(node)} ({study.tree.code(node)})"))
         for widget in (self.heading, self.zoom_button, self.select_button, self.menu_button):
             widget.setVisible(node is not None)

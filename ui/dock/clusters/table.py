@@ -32,7 +32,8 @@ class ClusterTable(QTableView):
         self.customContextMenuRequested.connect(self._show_menu)
         self.selectionModel().selectionChanged.connect(self._choose)
         # Long names wrap, so heights follow the width and the names.
-        self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
+        resized = self.horizontalHeader().sectionResized
+        resized.connect(self.resizeRowsToContents, Qt.ConnectionType.QueuedConnection)
         self.clusters.dataChanged.connect(self.resizeRowsToContents)
         self.clusters.modelReset.connect(self.resizeRowsToContents)
 
@@ -58,7 +59,8 @@ class ClusterTable(QTableView):
         taken = self.style().pixelMetric(tick) + self.iconSize().width() + margins + 4
         room = QRect(0, 0, self.columnWidth(NAME) - taken, 0)
         text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.clusters.rows[row].name)
-        return int(min(text.height(), _MOST_LINES * metrics.lineSpacing()) + 4)
+        lines = min(round(text.height() / metrics.lineSpacing()), _MOST_LINES)
+        return int(lines * (metrics.lineSpacing() + 1) + 4)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -143,7 +143,7 @@ def test_the_last_of_a_click_and_a_selection_is_what_is_corrected(panel_of):
 def test_a_block_that_flips_is_shown_with_its_likely_class_ready(panel_of):
     panel = panel_of(study_of(strips("C9>C3>C3", "C3>C2>C3")))
     places = heard(panel.open.places_wanted)
-    assert rows(panel.doubts) == [["2010", "C3 houses → C2 housing blocks → C3"]]
+    assert rows(panel.doubts) == [["2010", "C3 → C2 housing blocks → C3"]]
     panel.open.select((0, 1))
     click_row(panel.doubts, 0)
     assert (panel.open.survey, len(places), panel.bar.classes.currentData()) == (1, 1, "C3")

@@ -81,7 +81,7 @@ def test_the_list_follows_the_cut_and_the_kind_of_share(panel):
         study = panel.open.study
         assert column(panel, 0) == [cluster.name for cluster in study.clusters]
         assert column(panel, 1) == [percent(study.share(n, by)) for n in study.typology.pruning]
-        assert panel.table.model().headerData(1, Qt.Orientation.Horizontal).lower() == by.value
+        assert panel.table.model().headerData(0, Qt.Orientation.Horizontal).endswith(by.value)
 
 
 def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
