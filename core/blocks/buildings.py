@@ -13,7 +13,7 @@ from ..geometry import from_wkb
 from ..progress import Progress
 from .bulk.hulls import hull_figures
 from .bulk.locate import locate
-from .bulk.runs import components, run_starts
+from .bulk.runs import components, run_starts, sums
 from .bulk.shapes import Shapes
 from .bulk.wkb import write_polygons
 from .footprints import Footprints, touching_pairs
@@ -110,7 +110,7 @@ def _joined(
     redone = members[fresh[building[members]]]
     shapes = pool.shapes.take(redone).grouped(run_starts(building[redone]))
     hull, elongation[fresh] = shapes.in_pieces(hull_figures, progress).T
-    overlaps = np.bincount(building[pairs[0]], overlap, len(starts))
+    overlaps = sums(building[pairs[0]], overlap, len(starts))
     size[fresh] = (np.add.reduceat(pool.areas[members], starts) - overlaps)[fresh]
     deep = np.unique(building[pairs[0, overlap > _SLIGHT * pool.areas[pairs].min(0)]])
     bounds = np.append(starts, len(members))

@@ -10,7 +10,7 @@ from ..geometry import overlapping_boxes
 from ..progress import Progress
 from .buildings import Buildings, touching_groups
 from .bulk.contacts import shared_areas
-from .bulk.runs import best_of_groups
+from .bulk.runs import best_of_groups, sums
 from .bulk.shapes import Points
 from .footprints import Footprints, nearby_pairs
 
@@ -38,7 +38,7 @@ def changed_buildings(
     redrawn |= _covered(pool, gone, new, redrawn, progress)
     for buildings in before, after:
         on_lasting = buildings.shared * (then & now)[buildings.contacts[::-1]]
-        cover = np.bincount(buildings.contacts.ravel(), on_lasting.ravel(), len(now))
+        cover = sums(buildings.contacts.ravel(), on_lasting.ravel(), len(now))
         redrawn |= cover >= (1 - _COVERED) * pool.areas
     spots, sizes = [], []
     for rows, buildings, sign in (new, after, 1), (gone, before, -1):
@@ -49,7 +49,7 @@ def changed_buildings(
         largest = rows[best_of_groups(pool.areas[rows].round(3), group)]
         whole = buildings.size[buildings.of_footprint[largest]]
         spots.append(pool.spots[largest])
-        sizes.append(sign * np.minimum(np.bincount(group, pool.areas[rows]), whole))
+        sizes.append(sign * np.minimum(sums(group, pool.areas[rows]), whole))
     return np.concatenate(spots), np.concatenate(sizes)
 
 
@@ -99,7 +99,7 @@ def _covered(pool: Footprints, gone: Ints, new: Ints, twins: Flags, progress: Pr
     ones, others = np.append(old, young), np.append(young, old)
 
     def covered_by(lasting: Flags) -> Flags:
-        cover = np.bincount(ones, shared * lasting[others], len(twins))
+        cover = sums(ones, shared * lasting[others], len(twins))
         return twins | (cover >= _COVERED * pool.areas)
 
     # A house under a new block of flats is covered, but not by anything that was there before.

@@ -56,9 +56,9 @@ def dated_layers(
     borrowed = {}
     if buildings and undated is Undated.NEIGHBOURS:
         shapes = joined([each.layer.parts for each in buildings])
-        years = _from_neighbours(shapes, np.concatenate([b.starts for b in buildings]), progress)
+        lent = _from_neighbours(shapes, np.concatenate([b.starts for b in buildings]), progress)
         cuts = np.cumsum([len(each.starts) for each in buildings])
-        borrowed = dict(zip(buildings, np.split(years, cuts)))
+        borrowed = dict(zip(buildings, np.split(lent, cuts)))
     return [
         _settled(each, borrowed.get(each), undated, dates[-1], progress)
         if _by_field(each)

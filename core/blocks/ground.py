@@ -98,6 +98,7 @@ def table_ground(
     codes = {
         layer.choice.date: [layer.columns[layer.choice.class_field][row] for row in places.rows]
         for layer in columns
+        if layer.choice.date is not None
     }
     ground, order = _as_ground(columns, places, list(zip(*codes.values())), area, crs, progress)
     surveys = []
@@ -168,7 +169,7 @@ def _as_ground(
     progress: Progress,
 ) -> tuple[Ground, Ints]:
     """Number places. Those that lie on one another are told apart by their contents."""
-    order = np.lexsort(([repr(content) for content in contents], fingerprints(places.shapes)))
+    order = np.lexsort((np.array(list(map(repr, contents))), fingerprints(places.shapes)))
     order = order[_order(places.shapes.take(order), places.closed, crs, progress)]
     if not len(order):
         raise outside_area(layers)

@@ -11,7 +11,7 @@ from ..words import later
 from .buildings import Buildings
 from .bulk.figures import areas, boxes, lengths
 from .bulk.hulls import hull_figures
-from .bulk.runs import offsets
+from .bulk.runs import offsets, sums
 from .bulk.shapes import Shapes
 from .bulk.wkb import write_polygons
 from .widths import widths
@@ -69,7 +69,7 @@ def building_measures(buildings: Buildings, block_areas: Floats) -> dict[str, Fl
     divisor = np.where(count > 0, count, np.nan)
 
     def mean(values: Floats) -> Floats:
-        return np.bincount(block, values, len(count)) / divisor
+        return sums(block, values, len(count)) / divisor
 
     def spread(values: Floats) -> Floats:
         return np.sqrt(mean((values - mean(values)[block]) ** 2))
@@ -82,7 +82,7 @@ def building_measures(buildings: Buildings, block_areas: Floats) -> dict[str, Fl
     large = size * len(size) > size.sum() * (1 + _EQUAL)
     return {
         "buildings": count.astype(float),
-        "density": np.bincount(block, size, len(count)) / block_areas,
+        "density": sums(block, size, len(count)) / block_areas,
         "size_mean": mean(size),
         "size_sd": spread(size),
         "size_min": ranked(count * 0),

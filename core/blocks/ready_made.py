@@ -16,7 +16,7 @@ from .bulk.faces import OUTSIDE, dissolved, faces_of
 from .bulk.figures import areas, centres, fingerprints, inner_points, lengths
 from .bulk.locate import holding_pairs, locate
 from .bulk.noding import graph_of
-from .bulk.runs import best_of_runs
+from .bulk.runs import best_of_runs, sums
 from .bulk.shapes import Shapes, joined
 from .bulk.wkb import multi_polygon
 from .choices import Role
@@ -70,7 +70,7 @@ def tile_ready_made(
     if water:
         wet = locate(spots, lakes, progress) >= 0
         under = locate(spots[wet], polygons, progress) + 1
-        measures["water"] = np.bincount(under, areas(faces.polygons)[wet], len(size) + 1)[1:] / size
+        measures["water"] = sums(under, areas(faces.polygons)[wet], len(size) + 1)[1:] / size
     return Tiling(polygons, measures, labels and [labels[row] for row in sources], findings)
 
 

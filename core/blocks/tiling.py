@@ -14,7 +14,7 @@ from .bulk.faces import OUTSIDE, Faces, dissolved, faces_of
 from .bulk.figures import areas, inner_points, lengths
 from .bulk.locate import locate
 from .bulk.noding import graph_of
-from .bulk.runs import best_of_runs, components
+from .bulk.runs import best_of_runs, components, sums
 from .bulk.shapes import Shapes, joined
 from .bulk.wkb import multi_point
 from .gaps import closed_gaps
@@ -50,7 +50,7 @@ def tile_networks(
     owner = _without_specks(faces, np.where(inside, np.arange(len(spots)), OUTSIDE), progress)
     polygons, owners = dissolved(faces, owner, progress)
     wet = locate(spots, surfaces_of(water), progress) >= 0
-    total, watery = (np.bincount(owner + 1, part)[owners + 1] for part in (sizes, sizes * wet))
+    total, watery = (sums(owner + 1, part)[owners + 1] for part in (sizes, sizes * wet))
     merged = inside & too_slight(sizes, lengths(faces.polygons))
     found = (
         Finding(kind, count=len(places), places=multi_point(places))
@@ -84,12 +84,12 @@ def _without_specks(faces: Faces, owner: Ints, progress: Progress) -> Ints:
         sides = owner[faces.sides]
         apart = sides != sides[:, ::-1]
         slight = too_slight(
-            np.bincount(owner[:-1], sizes, count), np.bincount(sides[apart], length[apart], count)
+            sums(owner[:-1], sizes, count), sums(sides[apart], length[apart], count)
         )
         leaving = apart & slight[sides] & (sides > 0).all(1, keepdims=True)
         if not leaving.any():
             return owner[:-1] - 1
         pairs, pair = np.unique((sides * count + sides[:, ::-1])[leaving], return_inverse=True)
         specks, hosts = np.divmod(pairs, count)
-        best = best_of_runs(np.bincount(pair, pull[leaving]), specks)
+        best = best_of_runs(sums(pair, pull[leaving]), specks)
         owner = components(count, specks[best], hosts[best])[owner]

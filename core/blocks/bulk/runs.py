@@ -10,9 +10,14 @@ from scipy.sparse.csgraph import connected_components
 from ...arrays import Floats, Ints
 
 
-def offsets(counts: NDArray) -> Ints:
+def offsets(counts: NDArray | list[int]) -> Ints:
     """Give where each run begins, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def sums(groups: Ints, values: NDArray, count: int = 0) -> Floats:
+    """Add up the values of each group, of which there are at least `count`."""
+    return np.bincount(groups, values, count).astype(float, copy=False)
 
 
 def owners(counts: Ints) -> Ints:

@@ -77,6 +77,11 @@ def test_carriageways_roundabouts_and_water_get_their_classes():
     assert classes(blocks)[:5] == expected
 
 
+def test_the_strip_of_a_winding_dual_carriageway_is_road_where_it_widens_too():
+    outer, inner = line(0, 190, 190, 190, 190, 0), line(0, 155, 50, 180, 180, 180, 180, 0)
+    assert (4325, "C10") in classes(tile(roads(outer, inner)))
+
+
 def test_a_river_may_be_a_line():
     river = use(layer_of("river", "LineString", [line(50, -10, 50, 210)]), Role.WATER)
     blocks = tile(roads(ACROSS), river)
