@@ -71,7 +71,7 @@ class Dtw:
         tile, lane = divmod(first, width)
         left = self._series[forms], self._lengths[forms]
         right = self._columns[tile:], self._ends[tile:], self._end_range[tile:]
-        grid = aligned((4, longest + 2, width), float), aligned((3, longest + 2, width), np.float32)
+        grid = aligned((3, longest + 2, width), float), aligned((3, longest + 2, width), np.float32)
         for part in grid:
             part.fill(1)
         out = np.zeros((len(forms), len(self._ends) - tile, width))
@@ -100,13 +100,14 @@ def _warp(
     """Fill diagonals `start` to `stop`, counting `2 * padded` for each row against each tile.
 
     The last three diagonals of cost and of path length take turns. Cell `i` is held at `i + 1`.
+    `only` indexes an axis of length 1, over which numpy spreads a value to all the lanes.
     """
     _, measures, padded, width = columns.shape
-    rows, gaps = out.shape[0], costs[3]
+    rows = out.shape[0]
     for turn in range(start // (2 * padded), min(stop // (2 * padded) + 1, out.size // width)):
         tile, row, before = turn // rows, turn % rows, turn * 2 * padded
         shortest, longest, end = end_range[tile, 0], end_range[tile, 1], ends[tile]
-        length, result = lengths[row], out[row, tile]
+        u, v, length, result = series[row], columns[tile], lengths[row], out[row, tile]
         # The band of j - i that any lane may use. Lanes of unequal lengths narrow it further.
         least, most = min(shortest - length, 0) - window, max(longest - length, 0) + window
         for d in range(max(start - before, 0), min(stop - before, length + longest - 1)):
@@ -119,21 +120,10 @@ def _warp(
             low = max(0, d - longest + 1, (d - most + 1) // 2)
             high = min(length - 1, d, (d - least) // 2) + 1
             back = padded - 1 - d
-            for m in range(measures):
-                u, v = series[row, m], columns[tile, m]
-                for i, j in zip(stretch(low, high), stretch(low + back, high + back)):
-                    for only in stretch(0, 1):
-                        for (k,) in lanes(width):
-                            gap = u[i, only] - v[j, k]
-                            gaps[i, k] = gaps[i, k] + gap * gap if m else gap * gap
-            if window < padded and shortest < longest:
-                for i in stretch(low, high):
-                    for only in stretch(0, 1):
-                        for (k,) in lanes(width):
-                            shift, longer = d - 2 * places[i, only], end[k] - length
-                            inside = abs(2 * shift - longer) <= abs(longer) + 2 * window
-                            gaps[i, k] = choose(inside, gaps[i, k], np.inf)
-            for i, at in zip(stretch(low, high), stretch(low + 1, high + 1)):
+            for i, j, at in zip(
+                stretch(low, high), stretch(low + back, high + back), stretch(low + 1, high + 1)
+            ):
+                # In one loop with the costs, older numbas fear overlaps and use no vectors.
                 for (k,) in lanes(width):
                     both, up, left = cost_2[i, k], cost_1[i, k], cost_1[at, k]
                     best = lesser(lesser(both, up), left)
@@ -141,10 +131,20 @@ def _warp(
                     fewest = lesser(fewest, unless(up > best, step_1[i, k]))
                     fewest = lesser(fewest, unless(left > best, step_1[at, k]))
                     step[at, k] = fewest + np.float32(1)
-                # In one loop with the above, older numbas fear overlaps and use no vectors.
-                for (k,) in lanes(width):
-                    best = lesser(lesser(cost_2[i, k], cost_1[i, k]), cost_1[at, k])
-                    cost[at, k] = best + gaps[i, k]
+                for only in stretch(0, 1):
+                    for (k,) in lanes(width):
+                        gap = u[0, i, only] - v[0, j, k]
+                        best = lesser(lesser(cost_2[i, k], cost_1[i, k]), cost_1[at, k])
+                        cost[at, k] = best + gap * gap
+                    for m in range(1, measures):
+                        for (k,) in lanes(width):
+                            gap = u[m, i, only] - v[m, j, k]
+                            cost[at, k] += gap * gap
+                    if window < padded and shortest < longest:
+                        for (k,) in lanes(width):
+                            shift, longer = d - 2 * places[i, only], end[k] - length
+                            inside = abs(2 * shift - longer) <= abs(longer) + 2 * window
+                            cost[at, k] = choose(inside, cost[at, k], np.inf)
             for (k,) in lanes(width):
                 cost[low, k] = cost[high + 1, k] = np.inf
             if d >= length + shortest - 2:
