@@ -10,8 +10,9 @@ from .classify import Classify
 from .from_blocks import FromBlocks
 from .from_series import FromSeries
 from .from_topography import FromTopography
+from .report import Report
 
-ALGORITHMS: tuple[type, ...] = (FromTopography, FromBlocks, FromSeries, Classify)
+ALGORITHMS: tuple[type, ...] = (FromTopography, FromBlocks, FromSeries, Classify, Report)
 
 
 class Provider(QgsProcessingProvider):

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from qgis.PyQt.QtCore import QBuffer, QRectF, QSize
+from qgis.PyQt.QtCore import QBuffer, QMarginsF, QPointF, QRectF
 from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette
 from qgis.PyQt.QtSvg import QSvgGenerator
 
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
+from ...core.words import tr
 from ..charts.chart import Chart
 from ..dendrogram.figure import paint_tree_top, tree_top_height
-from .page import BLACK, Band, Picture, band_of, stack
-from .typeset import CAPTION, POINT, SMALL, font_family, text
+from .page import BLACK, Band, Label, Picture, Placed, Style, stack
+from .typeset import CAPTION, POINT, SMALL, font_family, text, text_height, text_width
 
 _PIXELS = 60
 """The size of the font that is painted with. It is large, so that rounding does not show."""
 _CHART_POINTS = 7.0
+_BLEED = 0.4
+"""Room for the outer half of a line along a picture's edge."""
 
 
-def chart_band(chart: Chart, width: float) -> Band:
+def chart_band(
+    chart: Chart, width: float, titled: bool = True, points: float = _CHART_POINTS
+) -> Band:
     """Set a chart under its title."""
-    unit = _CHART_POINTS * POINT / _PIXELS
+    unit = points * POINT / _PIXELS
     height = chart.height_for(width / unit, QFontMetricsF(_font())) * unit
     picture = _record(lambda on, area: chart.paint(on, area, _palette()), width, height, unit)
-    return stack([text(chart.title, CAPTION, width), picture], 1)
+    return stack([text(chart.title, CAPTION, width), picture], 1) if titled else picture
 
 
 def tree_height(study: Study, node: int | None = None, points: float = SMALL.points) -> float:
@@ -50,22 +55,51 @@ def tree_band(
     return _record(paint, *size, points * POINT / _PIXELS)
 
 
+def shares_note(study: Study, by: Weighting | None = None) -> str:
+    """Say what the tree's shares are of."""
+    if (
+        by or study.settings.tree.weighting
+    ) is Weighting.HECTARES and study.evolution.hectares.any():
+        return tr("Shares are of hectares.")
+    return tr("Shares are of paths.")
+
+
+class _Recorder(QPainter):
+    """Keeps text out of the picture, where a PDF would get it as outlines that no search finds."""
+
+    def __init__(self, device: QSvgGenerator, unit: float) -> None:
+        super().__init__(device)
+        self.labels: list[Placed] = []
+        self._unit = unit
+
+    def drawText(self, baseline: QPointF, words: str) -> None:
+        font, unit = self.font(), self._unit
+        style = Style(font.pixelSize() * unit / POINT, font.bold(), self.pen().color().name())
+        label, start = Label(words, style), self.transform().map(baseline)
+        top = (start.y() - QFontMetricsF(font).ascent()) * unit
+        size = text_width(words, style), text_height(label)
+        if words.strip():
+            self.labels.append(Placed(label, start.x() * unit, top, *size))
+
+
 def _record(
     paint: Callable[[QPainter, QRectF], None], width: float, height: float, unit: float
 ) -> Band:
     """Record what `paint` draws in pixels of `unit` millimetres."""
     area, svg, generator = QRectF(0, 0, width / unit, height / unit), QBuffer(), QSvgGenerator()
+    whole = area.marginsAdded(QMarginsF(*[_BLEED / unit] * 4))
     generator.setOutputDevice(svg)
-    generator.setSize(QSize(round(area.width()), round(area.height())))
-    # The margin keeps the outer half of a line along the edge.
-    generator.setViewBox(area.adjusted(-3, -3, 3, 3))
-    painter = QPainter(generator)
+    generator.setSize(whole.size().toSize())
+    generator.setViewBox(whole)
+    painter = _Recorder(generator, unit)
     try:
         painter.setFont(_font())
         paint(painter, area)
     finally:
         painter.end()
-    return band_of(Picture(svg.data().data(), is_svg=True), width, height)
+    picture = Picture(svg.data().data(), is_svg=True)
+    placed = Placed(picture, -_BLEED, -_BLEED, width + 2 * _BLEED, height + 2 * _BLEED)
+    return Band(height, (placed, *painter.labels))
 
 
 def _font() -> QFont:

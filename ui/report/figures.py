@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
 
-import numpy as np
 from qgis.core import QgsRectangle
 
 from ...core.errors import StudyError
@@ -17,18 +16,17 @@ from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.style.paintings import (
     Painting,
-    Swatch,
     paint_classes,
     paint_clusters,
     paint_focus,
-    paint_rows,
 )
 from ...core.words import language, tr, writing_in
-from .draft import Backdrop, Draft, with_images
-from .drawings import tree_band, tree_height
-from .framing import credit_of, extent_of, telling_surveys
-from .maps import swatches_of_rows
-from .page import MARGIN, Band, Extent, Page, Paper, overlay, stack
+from .credits import credit_line, sources_of, study_name
+from .draft import Draft, with_images
+from .drawings import shares_note, tree_band, tree_height
+from .framing import extent_of, telling_surveys
+from .maps import paint_classes_of
+from .page import MARGIN, Backdrop, Band, Extent, Page, Paper, overlay, stack
 from .plates import Plate
 from .symbols import patterns_of
 from .typeset import HEADING, NOTE, SMALL, SUBTITLE, text
@@ -59,10 +57,13 @@ class FigureOptions:
     subject: Subject = Subject.CLUSTERS
     node: int | None = None
     """What a focus is on, or where the tree starts. The root, if None."""
+    painting: Painting | None = None
+    """Shown in place of the subject's own."""
     dates: tuple[int, ...] = ()
     frames: bool = False
     """Whether each date has a page of its own."""
     title: str = ""
+    sources: str = ""
     paper: Paper = Paper.A4
     wide: bool | None = None
     dpi: int = 300
@@ -107,7 +108,7 @@ def compose_figure(
             options.paper,
             title,
             _subtitle(study, study_path, options),
-            credit_of(study, options.backdrop.credits),
+            credit_line(options.sources or sources_of(study), *options.backdrop.credits),
         )
         if options.subject is Subject.TREE:
             pages = [_tree_page(study, options, frame)]
@@ -134,26 +135,6 @@ def default_dates(study: Study, options: FigureOptions) -> tuple[int, ...]:
     whole = options.subject in (Subject.CLUSTERS, Subject.CLASSES)
     surveys = telling_surveys(study, study.tree.root if whole else _node(study, options))
     return tuple(study.dates[survey] for survey in surveys)
-
-
-def paint_classes_of(study: Study, node: int) -> Painting:
-    """Colour a node's blocks by their class at each date, and leave the rest blank."""
-    classes = paint_classes(study)
-    blank, swatch_of = len(classes.swatches), []
-    for survey in range(len(study.dates)):
-        all_rows, rows = (
-            swatches_of_rows(study, classes, survey),
-            study.grouping.rows_under(node, survey),
-        )
-        swatch_of.append(np.full(len(all_rows), blank))
-        swatch_of[-1][rows] = all_rows[rows] % (blank + 1)
-    return paint_rows(study, [*classes.swatches, Swatch("", (), in_legend=False)], swatch_of)
-
-
-def study_name(study_path: Path) -> str:
-    """Name a study after its file."""
-    name = " ".join(study_path.stem.replace("_", " ").split())
-    return name[:1].upper() + name[1:]
 
 
 @dataclass(frozen=True)
@@ -231,6 +212,8 @@ def _grey_of(study: Study) -> Callable[[int], str]:
 
 
 def _painting(study: Study, options: FigureOptions) -> Painting:
+    if options.painting:
+        return options.painting
     if options.subject is Subject.CLUSTERS:
         return paint_clusters(study)
     if options.subject is Subject.FOCUS:
@@ -247,15 +230,6 @@ def _subtitle(study: Study, study_path: Path, options: FigureOptions) -> str:
     if options.subject is not Subject.TREE:
         return subtitle
     return f"{subtitle}. {shares_note(study, options.shares_by)}"
-
-
-def shares_note(study: Study, by: Weighting | None = None) -> str:
-    """Say what the tree's shares are of."""
-    if (
-        by or study.settings.tree.weighting
-    ) is Weighting.HECTARES and study.evolution.hectares.any():
-        return tr("Shares are of hectares.")
-    return tr("Shares are of paths.")
 
 
 def _node(study: Study, options: FigureOptions) -> int:

@@ -1,28 +1,27 @@
-"""What a figure shows unless the planner says otherwise: its dates, its ground and its credit."""
+"""What a figure shows unless the planner says otherwise: its dates and its ground."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
-from pathlib import PureWindowsPath
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.classes.codes import MISSING
 from ...core.geometry import boxes_of, from_wkb
 from ...core.study import profiles
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import tr, trn
 from .page import Extent
 
 _TAIL = 0.1
 """The share of the change that may come before the first date shown, or after the last."""
+_CLOSEST = 8
+"""The greatest zoom on a cluster."""
+_MOST_FRAMED = 3000
+"""More blocks than this spread over the whole area anyway."""
 _VAST = 0.25
 """The share of the study area from which a block of water is the sea, or a great lake."""
-_MOST_SOURCES = 6
-_CONNECTION = re.compile(r"://|\b(?:dbname|host|user|password|pwd|service|authcfg|url)\s*=", re.I)
-_PATH = re.compile(r"""^['"]?(?:[A-Za-z]:[\\/]|[\\/]|\.{1,2}[\\/]|~)|\\|/\S*\.[A-Za-z]\w+""")
 
 
 def telling_surveys(study: Study, node: int) -> tuple[int, ...]:
@@ -50,29 +49,27 @@ def extent_of(study: Study) -> Extent:
         if codes[row] != MISSING and classes[codes[row]].is_network
     ]
     land = [study.blocks.outlines[block] for block in np.delete(survey.blocks, sea).tolist()]
-    boxes = boxes_of(map(from_wkb, land if sea and land else [study.blocks.area]))
+    return _with_margin(boxes_of(map(from_wkb, land if sea and land else [study.blocks.area])))
+
+
+def extent_around(study: Study, node: int, surveys: Iterable[int], whole: Extent) -> Extent:
+    """Close in on a node's blocks, keeping enough around them to tell where they are."""
+    dated = (study.blocks.surveys[at].blocks[study.grouping.rows_under(node, at)] for at in surveys)
+    blocks = np.unique(np.concatenate(list(dated))).tolist()
+    if not 0 < len(blocks) <= _MOST_FRAMED:
+        return whole
+    boxes = boxes_of(from_wkb(study.blocks.outlines[block]) for block in blocks)
+    centre = (boxes[:, :2].min(axis=0) + boxes[:, 2:].max(axis=0)) / 2
+    reach = max(whole[2] - whole[0], whole[3] - whole[1]) / _CLOSEST / 2
+    west, south, east, north = _with_margin(
+        np.vstack([boxes, [*(centre - reach), *(centre + reach)]])
+    )
+    if (east - west) * (north - south) > (whole[2] - whole[0]) * (whole[3] - whole[1]):
+        return whole
+    return (west, south, east, north)
+
+
+def _with_margin(boxes: Floats) -> Extent:
     (west, south), (east, north) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
     margin = 0.03 * max(east - west, north - south)
     return (west - margin, south - margin, east + margin, north + margin)
-
-
-def credit_of(study: Study, backgrounds: Iterable[str] = ()) -> str:
-    """Credit each layer as its makers ask, or else by its name."""
-    named = (choice.credit or public_name(choice.name) for choice in study.settings.blocks.layers)
-    sources = [source for source in dict.fromkeys(named) if source]
-    if len(sources) > _MOST_SOURCES + 1:
-        others = trn(len(sources) - _MOST_SOURCES, "{n} other layer", "{n} other layers")
-        sources[_MOST_SOURCES:] = [others]
-    sources += [source for source in dict.fromkeys(backgrounds) if source not in ("", *sources)]
-    made = tr("Made with Urban Fabric Evolution for QGIS.")
-    if not sources:
-        return made
-    return tr("Sources: {sources}.", sources=" · ".join(sources).rstrip(".")) + " " + made
-
-
-def public_name(name: str) -> str:
-    """Give a layer's name as it may be published. QGIS names some layers after their source."""
-    if _CONNECTION.search(name):
-        return ""
-    source = name.partition("|")[0]
-    return PureWindowsPath(source).name if _PATH.search(source) else name

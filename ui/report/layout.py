@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import singledispatchmethod
 
 from qgis.core import (
-    QgsBasicNumericFormat,
     QgsFillSymbol,
     QgsLayoutFrame,
     QgsLayoutItem,
@@ -39,7 +38,6 @@ from ...core.words import RESOURCES
 from .draft import Draft
 from .maps import crs_of
 from .page import (
-    BLACK,
     CELL_PADDING,
     RULE,
     Box,
@@ -67,11 +65,9 @@ _EVALUATED = re.compile(r"\[(?=%)|\$(?=CURRENT_DATE)")
 def build_layout(
     draft: Draft, pages: Sequence[Page], blocks: Callable[[Map], QgsMapLayer]
 ) -> QgsPrintLayout:
-    """Lay out pages, with undo off. `blocks` gives a map's layer, and must keep it alive."""
+    """Lay out some of a draft's pages. `blocks` gives a map's layer, and must keep it alive."""
     layout = QgsPrintLayout(QgsProject.instance())
-    layout.setName(draft.title)
     # Any step of undo would mark the planner's project as changed.
-    layout.undoStack().stack().blockSignals(True)
     layout.undoStack().blockCommands(True)
     for page in pages:
         sheet = QgsLayoutItemPage(layout)
@@ -81,6 +77,7 @@ def build_layout(
         builder = _Builder(layout, number, draft, blocks)
         for item in page.items:
             builder.add(item.content, item)
+    layout.undoStack().blockCommands(False)
     return layout
 
 
@@ -160,24 +157,20 @@ class _Builder:
 
     @add.register
     def _scale_bar(self, content: ScaleBar, place: Placed) -> None:
-        bar, figures = QgsLayoutItemScaleBar(self._layout), QgsBasicNumericFormat()
-        figures.setShowThousandsSeparator(False)
-        per_unit, unit = (1000, "km") if content.segment_metres >= 1000 else (1, "m")
-        bar.setStyle("Single Box")
+        bar = QgsLayoutItemScaleBar(self._layout)
+        per_unit, unit = (1000, "km") if content.metres >= 1000 else (1, "m")
+        bar.setStyle("Line Ticks Up")
         bar.setLinkedMap(self._last_map)
         bar.setUnits(QgsUnitTypes.DistanceUnit.DistanceMeters)
-        bar.setUnitsPerSegment(content.segment_metres)
+        bar.setUnitsPerSegment(content.metres)
         bar.setMapUnitsPerScaleBarUnit(per_unit)
         bar.setUnitLabel(unit)
-        bar.setNumberOfSegments(2)
+        bar.setNumberOfSegments(1)
         bar.setNumberOfSegmentsLeft(0)
-        bar.setNumericFormat(figures)
         bar.setTextFormat(_text_format(Style(NOTE.points)))
         bar.setHeight(1.2)
         bar.setLabelBarSpace(1)
         bar.setBoxContentSpace(0.5)
-        bar.lineSymbol().setWidth(0.15)
-        bar.fillSymbol().setColor(QColor(BLACK))
         self._put(bar, place)
         bar.resizeToMinimumWidth()
 

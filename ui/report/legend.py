@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from math import ceil
 
 from qgis.core import QgsRenderContext
-from qgis.PyQt.QtCore import QSize, Qt
-from qgis.PyQt.QtGui import QImage, QPainter
+from qgis.PyQt.QtGui import QColor, QPainter
 
 from ...core.style.paintings import Swatch
 from ...core.words import trn
-from .maps import picture_of
-from .page import GREY, MM_PER_INCH, Band, Box, band_of, beside, overlay, stack
+from .maps import blank_image, picture_of
+from .page import GREY, Band, Box, Style, band_of, beside, overlay, stack
 from .symbols import PrintSymbols
 from .typeset import NOTE, SMALL, text, text_width
 
@@ -20,8 +19,8 @@ _PATCH = (6.0, 3.4)
 _INDENT = 7.5
 _GUTTER, _GAP = 4.0, 1.0
 _PATCH_DPI = 600
-_SQUEEZES = ((130, 8, 4), (60, 8, 4), (55, 7, 3), (55, 7, 2), (42, 6.5, 2), (42, 6.5, 1))
-"""Ways to fit, the roomiest first: a column's least width, the points and an entry's most lines."""
+_SQUEEZES = ((130, 8), (60, 8), (60, 7), (40, 6.5))
+"""Ways to fit, the roomiest first: a column's least width, and the size of its text."""
 
 Entry = tuple[Band, str]
 
@@ -31,45 +30,54 @@ def legend_entries(swatches: Sequence[Swatch], symbols: PrintSymbols, plain: boo
     return [(_patch(swatch, symbols, plain), swatch.label) for swatch in swatches]
 
 
-def legend(entries: Sequence[Entry], width: float, most_height: float) -> Band:
-    """Set entries in columns, as roomily as the height allows."""
-    for least_width, points, most_lines in _SQUEEZES:
-        style = SMALL.sized(points)
-        widest = max((text_width(words, style) for _, words in entries), default=0)
-        count = max(1, int((width + _GUTTER) // (min(least_width, widest + _INDENT) + _GUTTER)))
-        step = (width + _GUTTER) / count
-        rows = [
-            overlay(
-                [patch, text(words, style, step - _GUTTER - _INDENT, most_lines).moved(_INDENT)]
-            )
-            for patch, words in entries
-        ]
-        band = _in_columns(rows, count, step)
+def legend(entries: Sequence[Entry], width: float, most_height: float) -> Band | None:
+    """Set entries whole, in columns, as roomily as the height allows; None if they cannot fit."""
+    for least_width, points in _SQUEEZES:
+        band = _in_columns(entries, SMALL.sized(points), width, least_width)
         if band.height <= most_height:
             return band
-    kept = count * max(1, int(most_height // (_PATCH[1] + _GAP)) - 1)
-    rest = trn(len(rows) - kept, "and {n} more", "and {n} more")
-    return stack([_in_columns(rows[:kept], count, step), text(rest, NOTE, width)], _GAP)
+    return None
 
 
-def _in_columns(rows: Sequence[Band], count: int, step: float) -> Band:
-    each = max(1, ceil(len(rows) / count))
+def short_legend(entries: Sequence[Entry], width: float, most_height: float) -> Band:
+    """Shorten the entries that `legend` cannot fit, and at worst leave out the last ones."""
+    least_width, points = _SQUEEZES[-1]
+    style = SMALL.sized(points)
+    for most_lines in (3, 2, 1):
+        band = _in_columns(entries, style, width, least_width, most_lines)
+        if band.height <= most_height:
+            return band
+    kept = int(len(entries) * (most_height - 2 * (_PATCH[1] + _GAP)) / band.height)
+    rest = text(trn(len(entries) - kept, "and {n} more", "and {n} more"), NOTE, width)
+    return stack([_in_columns(entries[:kept], style, width, least_width, 1), rest], _GAP)
+
+
+def _in_columns(
+    entries: Sequence[Entry],
+    style: Style,
+    width: float,
+    least: float,
+    most_lines: int | None = None,
+) -> Band:
+    widest = max((text_width(words, style) for _, words in entries), default=0) + _INDENT
+    count = min(int((width + _GUTTER) // (min(least, widest) + _GUTTER)), len(entries)) or 1
+    step, each = (width + _GUTTER) / count, ceil(len(entries) / count) or 1
+    rows = [
+        overlay([patch, text(words, style, step - _GUTTER - _INDENT, most_lines).moved(_INDENT)])
+        for patch, words in entries
+    ]
     return beside([stack(rows[at : at + each], _GAP) for at in range(0, len(rows), each)], step)
 
 
 def _patch(swatch: Swatch, symbols: PrintSymbols, plain: bool) -> Band:
     if plain and len(swatch.colours) == 1:
         return band_of(Box(swatch.colours[0], GREY), *_PATCH)
-    size = QSize(*(round(mm * _PATCH_DPI / MM_PER_INCH) for mm in _PATCH))
-    image = QImage(size, QImage.Format.Format_RGB32)
-    image.setDotsPerMeterX(round(1000 * _PATCH_DPI / MM_PER_INCH))
-    image.setDotsPerMeterY(image.dotsPerMeterX())
-    image.fill(Qt.GlobalColor.white)
+    image = blank_image(*_PATCH, _PATCH_DPI, QColor("white"))
     painter = QPainter(image)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     context = QgsRenderContext.fromQPainter(painter)
     context.setFlag(QgsRenderContext.Flag.RenderSymbolPreview)
-    symbols(swatch.colours).drawPreviewIcon(painter, size, context)
+    symbols(swatch.colours).drawPreviewIcon(painter, image.size(), context)
     painter.end()
     edge = Band() if symbols.lines else band_of(Box("", GREY), *_PATCH)
     return overlay([band_of(picture_of(image), *_PATCH), edge])

@@ -23,9 +23,9 @@ from ...core.arrays import Ints
 from ...core.geometry import from_wkb
 from ...core.progress import SILENT, Progress
 from ...core.study.study import Study
-from ...core.style.paintings import Painting
+from ...core.style.paintings import Painting, Swatch, paint_classes, paint_rows
 from ...core.style.renderers import Symbols, make_renderer
-from .page import MM_PER_INCH, Map, Picture, Placed
+from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import PrintSymbols
 
 _MOST_VECTOR_BYTES = 6_000_000
@@ -39,6 +39,20 @@ def swatches_of_rows(study: Study, painting: Painting, survey: int) -> Ints:
     swatch_of = dict(zip(painting.values[survey].tolist(), painting.swatch_of[survey].tolist()))
     values = _fields(study, survey)[painting.field]
     return np.array([swatch_of.get(value, -1) for value in values], np.int64)
+
+
+def paint_classes_of(study: Study, node: int) -> Painting:
+    """Colour a node's blocks by their class at each date, and leave the rest blank."""
+    classes = paint_classes(study)
+    blank, swatch_of = len(classes.swatches), []
+    for survey in range(len(study.dates)):
+        all_rows, rows = (
+            swatches_of_rows(study, classes, survey),
+            study.grouping.rows_under(node, survey),
+        )
+        swatch_of.append(np.full(len(all_rows), blank))
+        swatch_of[-1][rows] = all_rows[rows] % (blank + 1)
+    return paint_rows(study, [*classes.swatches, Swatch("", (), in_legend=False)], swatch_of)
 
 
 def renderer_of(study: Study, shown: Map) -> QgsFeatureRenderer:
@@ -80,20 +94,39 @@ def suit_vectors(study: Study, maps: Sequence[Map]) -> bool:
 
 
 def draw_maps(
-    study: Study, maps: Sequence[tuple[Map, Placed]], dpi: int, opacity: float, progress: Progress
+    study: Study,
+    maps: Sequence[tuple[Map, Placed]],
+    dpi: int,
+    backdrop: Backdrop,
+    progress: Progress,
 ) -> dict[Map, Picture]:
     """Draw maps at their size on paper, holding one date's blocks at a time."""
     pictures: dict[Map, Picture] = {}
+    paper = QColor(Qt.GlobalColor.transparent if backdrop.below else Qt.GlobalColor.white)
     ordered = sorted(maps, key=lambda pair: pair[0].survey)
     for survey, dated in groupby(ordered, lambda pair: pair[0].survey):
         layer = layer_of(study, survey, progress)
-        layer.setOpacity(opacity)
+        layer.setOpacity(backdrop.opacity)
         for shown, place in dated:
             layer.setRenderer(renderer_of(study, shown))
-            size = QSize(*(round(mm * dpi / MM_PER_INCH) for mm in (place.width, place.height)))
-            pictures[shown] = picture_of(_drawn(layer, QgsRectangle(*shown.extent), size, dpi))
+            image = blank_image(place.width, place.height, dpi, paper)
+            _draw(layer, QgsRectangle(*shown.extent), image, dpi)
+            pictures[shown] = picture_of(image)
             progress.done(len(pictures) / len(maps))
     return pictures
+
+
+def blank_image(width: float, height: float, dpi: int, colour: QColor) -> QImage:
+    """Make an image of a size on paper. An opaque one spares a PDF its mask."""
+    formats = QImage.Format
+    size = QSize(*(round(mm * dpi / MM_PER_INCH) for mm in (width, height)))
+    image = QImage(
+        size, formats.Format_RGB32 if colour.alpha() else formats.Format_ARGB32_Premultiplied
+    )
+    image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    image.fill(colour)
+    return image
 
 
 def picture_of(image: QImage) -> Picture:
@@ -110,19 +143,14 @@ def _fields(study: Study, survey: int) -> dict[str, Sequence[object]]:
     }
 
 
-def _drawn(layer: QgsVectorLayer, extent: QgsRectangle, size: QSize, dpi: int) -> QImage:
+def _draw(layer: QgsVectorLayer, extent: QgsRectangle, image: QImage, dpi: int) -> None:
     settings = QgsMapSettings()
     settings.setLayers([layer])
     settings.setDestinationCrs(layer.crs())
-    settings.setOutputSize(size)
+    settings.setOutputSize(image.size())
     settings.setOutputDpi(dpi)
     settings.setExtent(extent)
-    settings.setBackgroundColor(QColor(Qt.GlobalColor.transparent))
-    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDotsPerMeterX(round(1000 * dpi / MM_PER_INCH))
-    image.setDotsPerMeterY(image.dotsPerMeterX())
-    image.fill(Qt.GlobalColor.transparent)
+    settings.setBackgroundColor(image.pixelColor(0, 0))
     painter = QPainter(image)
     QgsMapRendererCustomPainterJob(settings, painter).renderSynchronously()
     painter.end()
-    return image

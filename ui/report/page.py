@@ -44,6 +44,9 @@ class Style:
     def sized(self, points: float) -> Style:
         return replace(self, points=points)
 
+    def weighted(self, bold: bool) -> Style:
+        return replace(self, bold=bold)
+
     def aligned(self, align: str) -> Style:
         return replace(self, align=align)
 
@@ -96,10 +99,21 @@ class Map:
 
 
 @dataclass(frozen=True)
-class ScaleBar:
-    """Two segments, for the map placed last before it."""
+class Backdrop:
+    """The project's layers around the blocks, by their ids and from the top down."""
 
-    segment_metres: int
+    above: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
+    credits: tuple[str, ...] = ()
+    opacity: float = 1.0
+    """Of the blocks."""
+
+
+@dataclass(frozen=True)
+class ScaleBar:
+    """For the map placed last before it."""
+
+    metres: int
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ...core.arrays import Ints
 from ...core.study.study import Study
 from ...core.style.paintings import Painting
 from ...core.words import tr
-from .legend import Entry, legend, legend_entries
+from .legend import Entry, legend, legend_entries, short_legend
 from .maps import swatches_of_rows
 from .page import Band, Extent, Map, NorthArrow, ScaleBar, band_of, overlay, stack
 from .symbols import EDGE_MM, Ink, PrintSymbols
@@ -23,8 +23,9 @@ _GAP = 4.0
 _CAPTION_HEIGHT = 4.6
 _KEY = (44.0, 9.0)
 """The room for the scale bar and the north arrow."""
-_LONGEST_BAR = 26.0
-_SIDE_LEGEND, _LOW_LEGEND = 0.27, 0.3
+_LONGEST_BAR = 27.0
+_SIDE_LEGENDS, _LOW_LEGEND = (0.5, 0.4, 0.3), 0.3
+"""Shares of the width, and of the height."""
 _STRETCH = 1.25
 """How far a frame may grow beyond its ground to fill the page."""
 _SMALLEST_OUTLINED = 0.7
@@ -84,12 +85,13 @@ class Plate:
         return min(self._arrangements(width, height), key=lambda plan: plan.metres_per_mm)
 
     def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
-        below = legend(self._entries, width - _KEY[0] - _GAP, _LOW_LEGEND * height)
+        across, most = width - _KEY[0] - _GAP, max(_LOW_LEGEND * height, 2 * _KEY[1])
+        below = legend(self._entries, across, most) or short_legend(self._entries, across, most)
         yield from self._grids(width, height - max(below.height, _KEY[1]) - 3, below, 0)
-        side = max(_KEY[0] + 10, _SIDE_LEGEND * width)
-        upright = legend(self._entries, side, np.inf)
-        if upright.height + _CAPTION_HEIGHT + _KEY[1] + 2 <= height:
-            yield from self._grids(width - side - _GAP, height, upright, side)
+        for side in (share * width for share in _SIDE_LEGENDS):
+            upright = legend(self._entries, side, height - _CAPTION_HEIGHT - _KEY[1] - 2)
+            if upright:
+                yield from self._grids(width - side - _GAP, height, upright, side)
 
     def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[Arrangement]:
         west, south, east, north = self.extent
@@ -115,7 +117,7 @@ class Plate:
     def _ink(self, metres_per_mm: float) -> Ink:
         last = self.surveys[-1]
         areas = np.nan_to_num(self.study.blocks.surveys[last].measures["area"]) / metres_per_mm**2
-        side = sqrt(np.median(areas))
+        side = sqrt(np.quantile(areas, 0.8))
         edge = 0 if side < _SMALLEST_OUTLINED else min(EDGE_MM, side / 25)
         coloured = np.array([*(bool(swatch.colours) for swatch in self.painting.swatches), False])
         painted = areas[coloured[self._rows[last]]]
@@ -131,7 +133,7 @@ class Plate:
         """The dates that get a map, each with its heading."""
         dates, first = self.study.dates, self.surveys[0]
         if self.merge and all(self._alike(first, other) for other in range(len(dates))):
-            span = tr("{first} to {last}: the same blocks", first=dates[0], last=dates[-1])
+            span = tr("Every date from {first} to {last}", first=dates[0], last=dates[-1])
             return {self.surveys[-1]: span}
         return {survey: str(dates[survey]) for survey in self.surveys}
 
@@ -161,8 +163,8 @@ class Plate:
 
 
 def _key(metres_per_mm: float) -> Band:
-    longest = max(_LONGEST_BAR / 2 * metres_per_mm, 1)
+    longest = max(_LONGEST_BAR * metres_per_mm, 1)
     power = 10 ** floor(log10(longest))
-    segment = max(step * power for step in (1, 2, 5) if step * power <= longest)
+    metres = max(step * power for step in (1, 2, 5) if step * power <= longest)
     arrow = band_of(NorthArrow(), 5, _KEY[1])
-    return overlay([arrow, band_of(ScaleBar(segment), _KEY[0] - 7, _KEY[1] - 2).moved(7, 2)])
+    return overlay([arrow, band_of(ScaleBar(metres), _KEY[0] - 7, _KEY[1] - 2).moved(7, 2)])

@@ -30,7 +30,7 @@ _PALE_FROM = 190
 _PALE_TONES, _STRONG_TONES = ("#ededed", "#d2d2d2"), ("#2b2b2b", "#b0b0b0", "#767676")
 _DOTS = -1
 _TEXTURES = ((), (_DOTS,), (0,), (90,), (0, 90), (135,))
-"""The angles of each pattern's lines. The rising diagonal is kept for blocks in several clusters."""
+"""The angles of each pattern's lines. The rising diagonal is kept for stripes."""
 _DASHES = ("solid", "dash", "dot", "dash dot", "dash dot dot")
 _SPACING_MM = 0.9
 

@@ -1,0 +1,87 @@
+"""Studies that are hard to print, and ways to read what was printed."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from qgis.PyQt.QtGui import QColor, QImage
+
+from support.blocks import use
+from support.layers import X0, Y0, box, layer_of
+from support.studies import study_of
+from urban_fabric.core.blocks.choices import Role
+from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.study.settings import TreeSettings
+from urban_fabric.core.study.typology import Edit
+
+LONG_NAME = (
+    "Former market gardens and orchards along the western bypass that became detached houses, "
+    "then small blocks of flats, under the second local plan"
+)
+
+
+def cut(study, count):
+    return study.pruned(cut_into(study.tree, count))
+
+
+def renamed(study, *names):
+    """Name the clusters in order, going round the names."""
+    edits = {n: Edit(names[i % len(names)]) for i, n in enumerate(study.typology.pruning)}
+    return replace(study, typology=replace(study.typology, edits=edits))
+
+
+@cache
+def series_study(lines, dates):
+    """Make streets or squares whose value rises, falls or holds."""
+    random, rows = np.random.default_rng(0), []
+    for place in range(48):
+        x, y = 100 * (place % 8), 100 * (place // 8)
+        street = f"LINESTRING({X0 + x} {Y0 + y}, {X0 + x + 100} {Y0 + y + 30})"
+        values = 500 + np.linspace(0, 300, dates) * (place % 3 - 1) + random.normal(0, 20, dates)
+        rows.append((street if lines else box(x, y, x + 100, y + 100), *values.tolist()))
+    fields = [f"v{date}:double" for date in range(dates)]
+    layer = layer_of("counts", "LineString" if lines else "Polygon", rows, fields)
+    uses = [use(layer, Role.SERIES, 1820 + d, value_field=f"v{d}") for d in range(dates)]
+    return study_of(uses, tree=TreeSettings(measures=("value",)))
+
+
+def poppler(program, *arguments):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    return subprocess.run([program, *map(str, arguments)], capture_output=True, check=True).stdout
+
+
+def pdf_pages(path):
+    """Give each page's text, with single spaces."""
+    text = poppler("pdftotext", "-raw", "-enc", "UTF-8", path, "-").decode()
+    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+def pdf_image(path, page=1, dpi=200):
+    return QImage.fromData(poppler("pdftoppm", "-r", dpi, "-f", page, "-l", page, path))
+
+
+def pixels(image):
+    """Give an image as rows of 0xRRGGBB."""
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    content = image.constBits().asstring(image.sizeInBytes())
+    return np.frombuffer(content, np.uint32).reshape(image.height(), -1) & 0xFFFFFF
+
+
+def colours_around(image, page, place, x, y, metres=0):
+    """List the colours printed within some metres of a point of a placed map."""
+    west, _, east, north = place.content.extent
+    per_mm, mm_per_metre = image.width() / page.width, place.width / (east - west)
+    column = round((place.x + (x - west) * mm_per_metre) * per_mm)
+    row = round((place.y + (north - y) * mm_per_metre) * per_mm)
+    reach = round(metres * mm_per_metre * per_mm)
+    patch = pixels(image)[row - reach : row + reach + 1, column - reach : column + reach + 1]
+    values, counts = np.unique(patch, return_counts=True)
+    return {QColor(int(value)).name() for value in values[counts >= patch.size / 8]}
+
+
+def size_in_mm(image):
+    return tuple(round(1000 * side / image.dotsPerMeterX()) for side in (image.width(), image.height()))

@@ -1,0 +1,1 @@
+"""The Export menu: maps, figures and the report."""

@@ -1,0 +1,183 @@
+"""The menu of the dock's Export button."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from qgis.gui import QgisInterface
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
+
+from ....core.progress import Progress
+from ....core.study.study import Study
+from ....core.words import tr
+from ...open_study import OpenStudy, View
+from ...report.designer import add_to_project, freeze_study
+from ...report.document import ReportOptions, compose_report, prepare_report
+from ...report.draft import Draft
+from ...report.figures import FigureOptions, Subject, compose_figure, prepare_figure
+from ...report.writing import files_of, page_image, write
+from ..amounts.export import add_table_actions
+from .canvas import as_on_screen, view_extent
+from .dialogs import FigureDialog, Outcome, ReportDialog
+from .exports import Exports
+
+_SUBJECTS = {View.FOCUS: Subject.FOCUS, View.CLASSES: Subject.CLASSES}
+
+
+class ExportMenu(QMenu):
+    """Its one-step entries keep the paper, language and sources last chosen in a dialog."""
+
+    exported = pyqtSignal(str)
+    """Carries the path of the file, or of the first of several."""
+
+    def __init__(self, open: OpenStudy, iface: QgisInterface, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.jobs = Exports(self)
+        self._open, self._iface = open, iface
+        self._figure, self._report = FigureOptions(), ReportOptions()
+        self._add(tr("Report (PDF)…"), self.save_report)
+        self._add(tr("Report with options…"), self.ask_report)
+        self.addSeparator()
+        self._add(tr("Current map as PNG…"), partial(self.save_map, "png"))
+        self._add(tr("Current map as PDF…"), partial(self.save_map, "pdf"))
+        self._add(tr("Copy the current map"), self.copy_map)
+        self.addSeparator()
+        self._add(tr("Figure with options…"), partial(self.ask_figure, frames=False))
+        self._add(tr("A frame for each date…"), partial(self.ask_figure, frames=True))
+        self.addSeparator()
+        add_table_actions(self, open, self.jobs, lambda path: self.exported.emit(str(path)))
+        self.jobs.busy_changed.connect(self._allow)
+
+    def detach(self) -> None:
+        self.jobs.abandon()
+
+    def save_report(self) -> None:
+        options = replace(self._report, zones=self._open.zones)
+        if target := self._ask_file(tr("Report"), ("pdf",)):
+            self._write(
+                partial(prepare_report, self._open.study, self._open.path, target, options), target
+            )
+
+    def ask_report(self) -> None:
+        dialog = ReportDialog(self._open, self._report, self.parentWidget())
+        if _accepted(dialog):
+            self._report = dialog.options()
+            self._share(self._report)
+            if dialog.outcome is Outcome.SAVE:
+                self.save_report()
+            else:
+                options = replace(self._report, zones=self._open.zones)
+                self._design(partial(compose_report, self._open.study, self._open.path, options))
+
+    def save_map(self, suffix: str) -> None:
+        name = f"{tr('Map')} {self._open.study.dates[self._open.survey]}"
+        self._save_figure(self._open.study, self._current_map(), name, (suffix,))
+
+    def copy_map(self) -> None:
+        self._copy(self._open.study, self._current_map())
+
+    def ask_figure(self, frames: bool) -> None:
+        start = replace(self._as_looked_at(self._figure), frames=frames)
+        dialog = FigureDialog(self._open, self._iface.mapCanvas(), start, self.parentWidget())
+        if not _accepted(dialog):
+            return
+        study, options = dialog.study, dialog.options()
+        self._figure = FigureOptions(
+            wide=options.wide, dpi=options.dpi, greyscale=options.greyscale
+        )
+        self._share(options)
+        if dialog.outcome is Outcome.SAVE:
+            suffixes = ("png", "pdf", "svg") if frames else ("pdf", "png", "svg")
+            self._save_figure(study, options, dialog.windowTitle(), suffixes)
+        elif dialog.outcome is Outcome.COPY:
+            self._copy(study, options)
+        else:
+            self._design(partial(compose_figure, study, self._open.path, options))
+
+    def _add(self, text: str, slot: Callable[[], None]) -> None:
+        self.addAction(text).triggered.connect(lambda: slot())
+
+    def _allow(self, busy: bool) -> None:
+        """One export at a time, since a second would silently cancel the first."""
+        for action in self.actions():
+            action.setEnabled(not busy)
+
+    def _share(self, chosen: FigureOptions | ReportOptions) -> None:
+        common = {"paper": chosen.paper, "language": chosen.language, "sources": chosen.sources}
+        self._figure, self._report = (
+            replace(self._figure, **common),
+            replace(self._report, **common),
+        )
+
+    def _as_looked_at(self, options: FigureOptions) -> FigureOptions:
+        subject = _SUBJECTS.get(self._open.view, Subject.CLUSTERS)
+        return replace(
+            options, subject=subject, node=self._open.chosen, shares_by=self._open.shares_by
+        )
+
+    def _current_map(self) -> FigureOptions:
+        opened, canvas = self._open, self._iface.mapCanvas()
+        titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
+        return replace(
+            self._as_looked_at(self._figure),
+            painting=opened.painting() if opened.view in titles else None,
+            title=titles.get(opened.view, ""),
+            dates=(opened.study.dates[opened.survey],),
+            wide=None,
+            greyscale=False,
+            extent=view_extent(canvas, opened.study),
+            backdrop=as_on_screen(canvas),
+        )
+
+    def _save_figure(
+        self, study: Study, options: FigureOptions, name: str, suffixes: tuple[str, ...]
+    ) -> None:
+        if target := self._ask_file(name, suffixes):
+            self._write(partial(prepare_figure, study, self._open.path, target, options), target)
+
+    def _write(self, prepare: Callable[[Progress], Draft], target: Path) -> None:
+        def finish(draft: Draft) -> None:
+            first = str(files_of(draft, target)[0])
+            self.jobs.write(write(draft, target), lambda: self.exported.emit(first))
+
+        self.jobs.start(tr("Writing “{file}”", file=target.name), prepare, finish)
+
+    def _copy(self, study: Study, options: FigureOptions) -> None:
+        def finish(draft: Draft) -> None:
+            QApplication.clipboard().setImage(page_image(draft, draft.pages[0]))
+            self._iface.messageBar().pushSuccess("", tr("The figure is on the clipboard."))
+
+        prepare = partial(prepare_figure, study, self._open.path, Path("clipboard.png"), options)
+        self.jobs.start(tr("Drawing the maps"), prepare, finish)
+
+    def _design(self, compose: Callable[[Progress], Draft]) -> None:
+        path = self._open.path
+
+        def prepare(progress: Progress) -> tuple[Draft, Path | None]:
+            draft = compose(progress.part(0, 0.5))
+            return draft, freeze_study(draft, path, progress.part(0.5, 1))
+
+        def finish(prepared: tuple[Draft, Path | None]) -> None:
+            self._iface.openLayoutDesigner(add_to_project(*prepared))
+
+        self.jobs.start(tr("Preparing the layout"), prepare, finish)
+
+    def _ask_file(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
+        """Ask for a file beside the study. A name with no ending takes that of the chosen kind."""
+        path, kinds = self._open.path, {f"{s.upper()} (*.{s})": s for s in suffixes}
+        proposed = path.with_name(f"{path.stem} - {name}.{suffixes[0]}")
+        dialog = QFileDialog(self.parentWidget(), tr("Save as"), str(proposed), ";;".join(kinds))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffixes[0])
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
+        return Path(dialog.selectedFiles()[0]) if _accepted(dialog) else None
+
+
+def _accepted(dialog: QDialog) -> bool:
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted

@@ -1,0 +1,80 @@
+"""Naming a study and its sources in print, without giving away where the data is kept."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from qgis.core import QgsMapLayer
+
+from ...core.study.study import Study
+from ...core.words import tr, trn
+
+_MOST_SOURCES = 6
+_SECRET = re.compile(
+    r"://[^/\s]*@|\b(?:dbname|host|server|user|username|uid|password|pwd|service|authcfg|url|uri"
+    r"|key|api_?key|token|access_token)\s*=",
+    re.IGNORECASE,
+)
+_PATH = re.compile(
+    r"""(?:^|[\s'"(])(?:[A-Za-z]:[\\/]|\.{0,2}/\w|~/|file:)|\\|(?<![\w/.:])[\w.-]+(?:/[\w.-]+)+\.[A-Za-z]\w+$"""
+)
+
+
+def study_name(study_path: Path) -> str:
+    """Name a study after its file."""
+    name = " ".join(study_path.stem.replace("_", " ").split())
+    return name[:1].upper() + name[1:]
+
+
+def sources_of(study: Study) -> str:
+    """Credit each layer as its makers ask, or else by its name."""
+    named = (public_text(c.credit) or public_name(c.name) for c in study.settings.blocks.layers)
+    sources = [source for source in dict.fromkeys(named) if source]
+    if len(sources) > _MOST_SOURCES + 1:
+        others = trn(len(sources) - _MOST_SOURCES, "{n} other layer", "{n} other layers")
+        sources[_MOST_SOURCES:] = [others]
+    return " · ".join(sources)
+
+
+def credit_line(*sources: str) -> str:
+    """Write the line that goes under maps."""
+    listed = " · ".join(source for source in dict.fromkeys(sources) if source).rstrip(".")
+    made = tr("Made with Urban Fabric Evolution for QGIS.")
+    return f"{tr('Sources: {sources}.', sources=listed)} {made}" if listed else made
+
+
+def layer_credit(layer: QgsMapLayer) -> str:
+    """Give the attribution that a layer's properties hold, or else its name."""
+    stated = " · ".join(layer.metadata().rights()) or layer.serverProperties().attribution()
+    return public_text(stated) or public_name(layer.name())
+
+
+def public_text(text: str) -> str:
+    """Drop a text that holds a password, a connection string or a path."""
+    return "" if _SECRET.search(text) or _PATH.search(text) else text.strip()
+
+
+def public_name(name: str) -> str:
+    """Keep at most a file's name from a layer that QGIS named after its source."""
+    if _SECRET.search(name) or "://" in name:
+        return ""
+    source = name.partition("|")[0]
+    return PureWindowsPath(source).name if _PATH.search(source) else name
+
+
+def with_public_names(study: Study) -> Study:
+    """Give the study as a report may quote it."""
+
+    def public(name: str) -> str:
+        return name and (public_name(name) or tr("Unnamed layer"))
+
+    chosen = study.settings.blocks
+    layers = (replace(c, name=public(c.name), credit=public_text(c.credit)) for c in chosen.layers)
+    findings = (replace(each, layer=public(each.layer)) for each in study.blocks.findings)
+    return replace(
+        study,
+        settings=replace(study.settings, blocks=replace(chosen, layers=tuple(layers))),
+        blocks=replace(study.blocks, findings=tuple(findings)),
+    )

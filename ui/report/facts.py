@@ -1,0 +1,77 @@
+"""What a report is made from, worked out once for all its sections."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.clustering.quality import Assessment, assess
+from ...core.clustering.stability import stability
+from ...core.progress import Progress
+from ...core.study.amounts import Amounts, count_amounts
+from ...core.study.settings import Weighting
+from ...core.study.study import Cluster, Study
+from ...core.study.zones import Zones
+from ...core.style.paintings import Painting
+from ...core.words import hectares, percent, tr, trn
+from .credits import with_public_names
+from .framing import extent_of
+from .page import Extent
+from .plates import Plate
+
+_QUICK_STABILITY = 3e7
+"""Stability builds twenty trees, so it is measured unasked only up to this many cells of DTW."""
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """`study` has lost any path or password that its layers' names held."""
+
+    study: Study
+    title: str
+    assessment: Assessment
+    amounts: Amounts
+    zones: Zones | None
+    extent: Extent
+
+    @property
+    def has_ground(self) -> bool:
+        """False for a study of lines."""
+        return bool(self.study.evolution.hectares.any())
+
+    @property
+    def by(self) -> Weighting:
+        """What shares are of."""
+        return Weighting.HECTARES if self.has_ground else Weighting.PATHS
+
+    def size(self, cluster: Cluster) -> str:
+        """Say how large a cluster is: "120 ha, 9.4% of ground"."""
+        share = percent(self.study.share(cluster.node, self.by))
+        if self.has_ground:
+            return f"{hectares(cluster.hectares)}, {tr('{share} of ground', share=share)}"
+        paths = trn(cluster.paths, "{n} path", "{n} paths")
+        return f"{paths}, {tr('{share} of paths', share=share)}"
+
+    def silhouette(self, node: int) -> float:
+        """Give the weighted mean over a node's histories."""
+        items: Ints = self.study.tree.items_under(node)
+        weights = self.study.tree.weights[items]
+        return float(np.average(self.assessment.silhouettes[items], weights=weights))
+
+    def plate(self, painting: Painting, surveys: tuple[int, ...]) -> Plate:
+        return Plate(self.study, painting, surveys, self.extent, merge=True)
+
+
+def gather_facts(study: Study, title: str, zones: Zones | None, progress: Progress) -> Facts:
+    study = with_public_names(study)
+    tree, pruning, items = study.tree, study.typology.pruning, study.items
+    assessment = assess(tree, pruning, items, study.comparison, progress.part(0, 0.5))
+    known = study.typology.stability
+    if set(pruning) - set(known) and (len(items) * len(study.dates)) ** 2 <= _QUICK_STABILITY:
+        linkage, part = study.settings.tree.linkage, progress.part(0.5, 1)
+        found = stability(tree, pruning, items, study.comparison, linkage, part).tolist()
+        typology = replace(study.typology, stability={**dict(zip(pruning, found)), **known})
+        study = replace(study, typology=typology)
+    return Facts(study, title, assessment, count_amounts(study, zones), zones, extent_of(study))
