@@ -21,7 +21,7 @@ class Ink(Enum):
     PAPER = 0.0
     RULE = 0.15
     EDGE = 0.4
-    FAINT = 0.7
+    FAINT = 0.85
     TEXT = 1.0
 
 

@@ -57,7 +57,7 @@ class BlockList(QTableView):
         if not self.rows.items:
             painter = QPainter(self.viewport())
             painter.setPen(self.palette().color(QPalette.ColorRole.Text))
-            painter.setOpacity(0.7)
+            painter.setOpacity(0.85)
             room = self.viewport().rect().adjusted(6, 4, -6, 0)
             painter.drawText(room, Qt.TextFlag.TextWordWrap, self.empty_text)
             painter.end()
