@@ -55,11 +55,9 @@ class Frame:
     @cached_property
     def seen(self) -> Ints:
         """The nodes of which the branch, or its elbow up to the parent, is in the window."""
-        layout = self.layout
-        parents = np.append(layout.tree.parents[layout.nodes[:-1]], layout.root)
-        ys = self.origin + self.line * layout.y[np.array([layout.nodes, parents])]
+        ys = self._heights_with_parents(self.layout.nodes)
         top, bottom = self.window.top() - self.line, self.window.bottom() + self.line
-        return layout.nodes[(ys.max(axis=0) >= top) & (ys.min(axis=0) <= bottom)]
+        return self.layout.nodes[(ys.max(axis=0) >= top) & (ys.min(axis=0) <= bottom)]
 
     @cached_property
     def seen_ends(self) -> list[int]:
@@ -68,13 +66,20 @@ class Frame:
         near = np.abs(ys - self.window.center().y()) <= (self.window.height() + self.line) / 2
         return list(ends[near].tolist())
 
-    def elbow(self, node: int) -> list[QLineF]:
-        """Give the lines from a node's parent to the node, cut off near the window."""
+    @cached_property
+    def elbows(self) -> dict[int, tuple[QLineF, QLineF]]:
+        """The upright and level lines that lead to each node seen, cut off near the window."""
         top, bottom = self.window.top() - 2 * self.line, self.window.bottom() + 2 * self.line
-        above = node if node == self.layout.root else int(self.layout.tree.parents[node])
-        start, y = (min(max(self.y(each), top), bottom) for each in (above, node))
-        stem = self.stem(node)
-        return [QLineF(stem, start, stem, y), QLineF(stem, y, self.x[node], y)]
+        nodes = self.seen.tolist()
+        ys = self._heights_with_parents(self.seen).clip(top, bottom).tolist()
+        return {
+            node: (QLineF(stem, start, stem, y), QLineF(stem, y, self.x[node], y))
+            for node, stem, y, start in zip(nodes, map(self.stem, nodes), *ys)
+        }
+
+    def _heights_with_parents(self, nodes: Ints) -> Floats:
+        parents = np.where(nodes == self.layout.root, nodes, self.layout.tree.parents[nodes])
+        return np.asarray(self.origin + self.line * self.layout.y[np.array([nodes, parents])])
 
 
 def paint_branches(
@@ -82,15 +87,14 @@ def paint_branches(
 ) -> None:
     """Draw each branch in its colour, or in grey if it has none, and the folded ones as wedges."""
     tree, lines = frame.layout.tree, defaultdict(list)
-    for node in frame.seen.tolist():
-        upright, level = frame.elbow(node)
+    for node, (upright, level) in frame.elbows.items():
         lines[colour_of(node)].append(level)
         if node != frame.layout.root:
             lines[colour_of(int(tree.parents[node]))].append(upright)
     strokes = {colour: ink.stroke(colour) if colour else ink.quiet for colour in lines}
     for colour, group in lines.items():
         painter.setPen(QPen(strokes[colour], width))
-        painter.drawLines(group)
+        painter.drawLines(*group)
     for node in frame.seen_ends:
         if tree.children(node):
             stroke = strokes[colour_of(node)]
@@ -103,9 +107,9 @@ def trace_branches(
     painter: QPainter, frame: Frame, nodes: Iterable[int], colour: QColor, width: float
 ) -> None:
     """Draw over some branches."""
-    if lines := [line for node in nodes for line in frame.elbow(node)]:
+    if lines := [line for node in nodes for line in frame.elbows[node]]:
         painter.setPen(QPen(colour, width))
-        painter.drawLines(lines)
+        painter.drawLines(*lines)
 
 
 def paint_shares(
@@ -117,7 +121,7 @@ def paint_shares(
     taken: Sequence[QRectF] = (),
 ) -> None:
     """Write each node's share along its branch or inside its fork, where that covers nothing."""
-    lines = [line for node in frame.seen.tolist() for line in frame.elbow(node)]
+    lines = [line for elbow in frame.elbows.values() for line in elbow]
     boxes = [QRectF(line.p1(), line.p2()).normalized() for line in lines]
     boxes += [_wedge(frame, node).boundingRect() for node in frame.seen_ends]
     obstacles = np.array([box.getCoords() for box in (*boxes, *taken)])

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from qgis.PyQt.QtCore import QRectF
-from qgis.PyQt.QtGui import QColor, QPainter
+import numpy as np
+from qgis.PyQt.QtCore import QPointF, QRectF
+from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from ...core.arrays import Floats
 from ...core.classes.codes import MISSING
 from ...core.classes.nomenclature import LandClass
+from ...core.study.names import significant
 from ...core.study.study import Study
-from ..charts.sheet import legible_on
-from .ink import Ink, Lettering
+from .ink import Ink, Lettering, text_on
 
-_FEWEST_LETTERS = "mmmm"
+_LEAST_ROOM = 5.5
+"""In lines of text. A story cut shorter than this says nothing."""
 
 
 def classes_in(study: Study, sequence: Sequence[str]) -> list[LandClass]:
@@ -46,15 +49,16 @@ def paint_leaf(
     """Paint a leaf's chips, then as much of its story as fits."""
     settings, key = study.settings.tree, study.tree.leaves[leaf]
     if settings.measures:
-        lettering.write(box, tell_leaf(study, leaf), ink.text)
+        _paint_values(painter, box, np.reshape(key, (len(key), -1)), lettering, ink)
         return
     classes = classes_in(study, key)
     rest = box.adjusted(_paint_chips(painter, box, classes, lettering) + 3, 0, 0, 0)
-    if rest.width() >= lettering.width(_FEWEST_LETTERS):
-        parts = [", ".join(map(str, _change_years(study, key)))] if settings.timing else []
-        if any(land.short_name != land.code for land in classes):
-            parts.append(" → ".join(land.short_name for land in classes))
-        lettering.write(rest, " · ".join(filter(None, parts)), ink.text)
+    years = ", ".join(map(str, _change_years(study, key))) if settings.timing else ""
+    named = any(land.short_name != land.code for land in classes)
+    story = " → ".join(land.short_name for land in classes) if named else ""
+    if rest.width() < min(_LEAST_ROOM * lettering.height, lettering.width(story)):
+        story = ""
+    lettering.write(rest, " · ".join(filter(None, (years, story))), ink.text)
 
 
 def _paint_chips(
@@ -70,9 +74,27 @@ def _paint_chips(
         chip = QRectF(round(left), top, max(round(right) - round(left) - 1, 1), height)
         painter.fillRect(chip, QColor(land.colour))
         if chip.width() >= min(lettering.width(land.code), 2.5 * height):
-            lettering.write(chip, land.code, QColor(legible_on(land.colour)), align=0.5)
+            lettering.write(chip, land.code, text_on(land.colour), align=0.5)
         left = right
     return float(left - box.left())
+
+
+def _paint_values(
+    painter: QPainter, box: QRectF, values: Floats, lettering: Lettering, ink: Ink
+) -> None:
+    """Sketch each measure's rise and fall from 0, then write its first and last values."""
+    width, height = 2.5 * lettering.height, 0.75 * lettering.height
+    plot = QRectF(box.left() + 1, box.center().y() - height / 2, width, height)
+    painter.fillRect(plot.adjusted(-1, -1, 1, 1), ink.paper)
+    painter.setPen(QPen(ink.text, lettering.height / 12))
+    for series in np.repeat(values, 2 if len(values) == 1 else 1, axis=0).T:
+        low, high = min(series.min(), 0), max(series.max(), 0)
+        ys = plot.bottom() - height * (series - low) / (high - low or 1)
+        xs = np.linspace(plot.left(), plot.right(), len(series))
+        painter.drawPolyline(QPolygonF(list(map(QPointF, xs, ys))))
+    ends = (dict.fromkeys(map(significant, series)) for series in values[[0, -1]].T)
+    rest = box.adjusted(width + lettering.height / 2, 0, 0, 0)
+    lettering.write(rest, " · ".join(map(" → ".join, ends)), ink.text)
 
 
 def _change_years(study: Study, sequence: Sequence[str]) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
 from qgis.PyQt.QtCore import QRectF
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen
 
@@ -57,9 +58,9 @@ def paint_tree_top(
     colour_of = colour_of or cluster_colour
     forks = layout.nodes[layout.unfolded[layout.nodes]][::-1]
     width = min(0.33 * rect.width(), unit * (3 + 4 * len(forks)))
-    gap = min(2 * unit, 0.7 * width / (len(forks) + 1))
     merges = forks if len(forks) else layout.nodes
-    x = rect.left() + unit + spread_heights(study.tree, merges, width, gap)
+    gaps = np.full(len(merges), min(2 * unit, 0.7 * width / len(merges)))
+    x = rect.left() + unit + spread_heights(study.tree, merges, width, gaps)
     frame = Frame(layout, x, rect.top(), line, rect)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

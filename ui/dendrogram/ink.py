@@ -7,6 +7,8 @@ from functools import lru_cache
 from qgis.PyQt.QtCore import QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette
 
+from ..charts.sheet import legible_on
+
 
 class Ink:
     """A palette's colours, and those made from them."""
@@ -34,10 +36,17 @@ class Ink:
         return QColor.fromHslF(hue, saturation * (1 - abs(kept - lightness)), kept)
 
 
+@lru_cache(maxsize=2048)
+def text_on(colour: str) -> QColor:
+    return QColor(legible_on(colour))
+
+
 class Lettering:
     """A variant of a painter's font, that writes one line at a time and never outside its box."""
 
-    def __init__(self, painter: QPainter, base: QFont, scale: float = 1, bold: bool = False):
+    def __init__(
+        self, painter: QPainter, base: QFont, scale: float = 1, bold: bool = False
+    ) -> None:
         self._painter = painter
         self._font = QFont(base)
         self._font.setBold(bold)
@@ -55,14 +64,16 @@ class Lettering:
         if self.width(text) <= width:
             return text
         mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
-        return self._metrics.elidedText(text, mode, width)
+        return str(self._metrics.elidedText(text, mode, width))
 
     def write(self, box: QRectF, text: str, colour: QColor, align: float = 0) -> float:
         """Write from the left (0), centre (0.5) or right (1), and give the width taken."""
         text = self.fitted(text.replace("\n", " "), box.width())
+        if not text:
+            return 0.0
         width = self.width(text)
         start = QPointF(box.left() + align * (box.width() - width), box.center().y() + self._drop)
         self._painter.setFont(self._font)
         self._painter.setPen(colour)
         self._painter.drawText(start, text)
-        return width
+        return float(width)

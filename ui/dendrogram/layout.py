@@ -99,20 +99,22 @@ def lay_out(
 
 
 def spread_heights(
-    tree: Tree, merges: Ints, width: float, gap: float, power: float = 1.0
+    tree: Tree, merges: Ints, width: float, gaps: Floats, power: float = 1.0
 ) -> Floats:
     """Give each node's distance from the root, which is the first of `merges`.
 
-    It follows the height, but `merges`, from the highest down, stay about `gap` apart: ties are
+    It follows the height, but `merges`, from the highest down, stay about `gaps` apart: ties are
     everywhere, and a cut must fit between them. A `power` under 1 widens the low branches.
     """
     highest = tree.heights[merges[0]] if len(merges) else 0
     across = width * (1 - (tree.heights / (highest or 1)) ** power)
     if len(merges):
-        steps = gap * np.arange(len(merges))
-        across[merges] = np.maximum.accumulate(across[merges] - steps) + steps
+        steps, last = np.cumsum(gaps) - gaps, merges[-1]
+        spaced = np.maximum.accumulate(across[merges] - steps) + steps
+        across[:last] = np.interp(across[:last], (across[last], width), (spaced[-1], width))
+        across[merges] = spaced
         across = np.maximum.accumulate(across[::-1])[::-1]
-        across *= min(1, width / (across[merges[-1]] + gap))
+        across *= min(1, width / (across[last] + gaps[-1]))
     across[: len(tree.leaves)] = width
     return across
 

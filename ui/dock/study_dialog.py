@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QKeySequence, QShowEvent
-from qgis.PyQt.QtWidgets import QDialog, QLabel, QPushButton, QShortcut, QWidget
+from qgis.PyQt.QtWidgets import QDialog, QPushButton, QShortcut, QWidget
 
 from ..open_study import OpenStudy
 
@@ -39,14 +39,6 @@ class StudyDialog(QDialog):
     def _follow_if_shown(self) -> None:
         if self.isVisible():
             self.follow()
-
-
-def paragraph(text: str = "") -> QLabel:
-    """Make a label that wraps, and never reads its text as HTML."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(True)
-    return label
 
 
 def button(text: str, action: Callable[[], object]) -> QPushButton:

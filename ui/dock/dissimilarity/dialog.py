@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from qgis.PyQt.QtCore import QSize
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from ....core.classes.codes import code_key, code_order
@@ -13,13 +14,13 @@ from ....core.classes.nomenclature import LandClass
 from ....core.errors import StudyError
 from ....core.formats.dissimilarity import read_dissimilarity, write_dissimilarity
 from ....core.formats.typed_numbers import read_numbers
+from ....core.style.palette import LEFT_OUT
 from ....core.words import number, tr, trn
 from ...open_study import OpenStudy
 from ...task import Jobs
 from ..setup.notice import Notice
 from ..study_dialog import StudyDialog, button
 from .grid import Grid
-from .pairs import marked_pairs
 from .teach import Proposal, TeachBox, present_table
 
 _EXCEL, _CSV = "Excel (*.xlsx)", "CSV (*.csv)"
@@ -29,19 +30,17 @@ class DissimilarityDialog(StudyDialog):
     def __init__(self, open: OpenStudy, parent: QWidget) -> None:
         super().__init__(open, tr("Dissimilarity"), parent)
         self.files = Jobs(self)
-        self._pairs_seen = 0
         self._shown: tuple[object, ...] = ()
         self.grid, self.notice, self.teaching = Grid(), Notice(), TeachBox(open)
         self.all_classes = QCheckBox(tr("Also show the classes that this study lacks"))
         self.reset = button(tr("Reset"), lambda: self._use(None))
         self.load = button(tr("Import…"), self._ask_import)
         self.save = button(tr("Export…"), self._ask_export)
-        self.teach = button(tr("Teach…"), self._fit)
+        self.teach = button(tr("Teach…"), self._show_teaching)
         self.teach.setCheckable(True)
         self.take = button(tr("Accept"), self.teaching.accept)
         self.drop = button(tr("Reject"), self.teaching.reject)
         self._arrange()
-        self.teach.toggled.connect(self.teaching.setVisible)
         self.teaching.proposal_changed.connect(self.follow)
         self.all_classes.toggled.connect(self.follow)
         self.grid.table.typed.connect(self._set_value)
@@ -49,19 +48,16 @@ class DissimilarityDialog(StudyDialog):
             failed.connect(self.notice.show_error)
         self.finished.connect(self.teaching.reject)
         self.follow()
+        self._resize_to(self.sizeHint() + QSize(0, 2 * self.fontMetrics().height()))
 
     def follow(self) -> None:
         if self.open.study.settings.tree.measures or self.open.tree_settings.measures:
             self.hide()
             return
         self.teaching.follow()
-        pairs = len(marked_pairs(self.open))
-        if pairs > self._pairs_seen and not self.teach.isChecked():
-            self.teach.click()
-        self._pairs_seen = pairs
         table, proposal = present_table(self.open), self.teaching.proposal
         offered = proposal.table if proposal and proposal.table != table else None
-        classes = self._classes(table)
+        classes = self._classes(table, offered)
         self.reset.setEnabled(self.open.tree_settings.dissimilarity is not None)
         for control in (self.reset, self.load, self.save):
             control.setVisible(offered is None)
@@ -78,6 +74,10 @@ class DissimilarityDialog(StudyDialog):
         self.files.abandon()
         self.teaching.jobs.abandon()
         super().detach()
+
+    def show_pairs(self) -> None:
+        if not self.teach.isChecked():
+            self.teach.click()
 
     def import_file(self, path: str) -> None:
         used = sorted(self.open.study.classes.known, key=code_order)
@@ -102,9 +102,12 @@ class DissimilarityDialog(StudyDialog):
 
     def _arrange(self) -> None:
         self.teaching.hide()
-        self.notice.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        column = QVBoxLayout()
+        column.addWidget(self.grid, 1)
+        column.addWidget(self.all_classes)
+        column.addWidget(self.notice)
         beside = QHBoxLayout()
-        beside.addWidget(self.grid, 1)
+        beside.addLayout(column, 1)
         beside.addWidget(self.teaching)
         buttons = QHBoxLayout()
         for control in (self.reset, self.load, self.save, self.take, self.drop):
@@ -114,29 +117,31 @@ class DissimilarityDialog(StudyDialog):
         buttons.addWidget(button(tr("Close"), self.close))
         layout = QVBoxLayout(self)
         layout.addLayout(beside, 1)
-        layout.addWidget(self.all_classes)
-        layout.addWidget(self.notice)
         layout.addLayout(buttons)
 
-    def _fit(self) -> None:
+    def _show_teaching(self) -> None:
         """Make room for teaching beside the grid, or take it back."""
-        if self.isVisible():
-            change = self.teaching.sizeHint().width() * (1 if self.teach.isChecked() else -1)
-            self.layout().activate()
-            widest = self.screen().availableGeometry().width()
-            self.resize(min(self.width() + change, widest), self.height())
+        shown, size = self.teach.isChecked(), self.size()
+        self.teaching.setVisible(shown)
+        self._resize_to(size + QSize(self.teaching.sizeHint().width() * (1 if shown else -1), 0))
 
-    def _classes(self, table: Dissimilarity) -> list[LandClass]:
-        """List the classes in use or, if that is asked for, all those of the table."""
+    def _resize_to(self, size: QSize) -> None:
+        self.layout().activate()
+        self.resize(size.boundedTo(0.9 * self.screen().availableSize()))
+
+    def _classes(self, table: Dissimilarity, offered: Dissimilarity | None) -> list[LandClass]:
+        """List the classes that a proposal touches, or else those in use, or on request all."""
         study = self.open.study
         known = {code_key(code): land for code, land in study.nomenclature.classes.items()}
         used = set(map(code_key, study.classes.known))
-        has_others = 1 < len(used) < len(table.codes)
-        self.all_classes.setVisible(has_others)
+        codes, has_others = list(table.codes), 1 < len(used) < len(table.codes)
+        self.all_classes.setVisible(has_others and not offered)
+        if offered:
+            codes = [c for c, old, new in zip(codes, table.values, offered.values) if old != new]
+        elif has_others and not self.all_classes.isChecked():
+            codes = [code for code in codes if code_key(code) in used]
         return [
-            known.get(code_key(code)) or LandClass(code, code, code, "#bbbbbb")
-            for code in table.codes
-            if code_key(code) in used or not has_others or self.all_classes.isChecked()
+            known.get(code_key(code)) or LandClass(code, code, code, LEFT_OUT) for code in codes
         ]
 
     def _use(self, table: Dissimilarity | None) -> None:
@@ -157,12 +162,10 @@ class DissimilarityDialog(StudyDialog):
     def _explain(self, proposal: Proposal | None) -> None:
         if proposal is None:
             self.notice.show_hint(
-                tr(
-                    "The higher the number, the more two classes differ. Type in a cell to change it."
-                )
+                tr("The higher the number, the more two classes differ. Type in a cell to edit it.")
             )
             return
-        moved = np.count_nonzero(np.array(proposal.table.values) != proposal.start.values) // 2
+        moved = int((np.array(proposal.table.values) != proposal.start.values).sum()) // 2
         text = trn(
             moved,
             "{n} value would change: blue is closer, orange is further apart.",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWid
 from ....core.arrays import Floats
 from ....core.classes.nomenclature import LandClass
 from ....core.words import number
-from ...charts.sheet import legible_on
-from ...dendrogram.ink import Ink
+from ...dendrogram.ink import Ink, text_on
+from ...plain import plain_tip
 
 Role = Qt.ItemDataRole
 _SHADE, _CLOSER, _FURTHER = "#2b6ca3", "#0072b2", "#d55e00"
@@ -67,7 +66,7 @@ class GridModel(QAbstractTableModel):
             metrics = self._view.fontMetrics()
             return metrics.elidedText(text, Qt.TextElideMode.ElideRight, 11 * metrics.height())
         if role == Role.ToolTipRole:
-            return f"<p>{escape(land.name)}</p>"
+            return plain_tip(land.name)
         return QColor(land.colour) if role == Role.DecorationRole and is_row else None
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
@@ -77,11 +76,11 @@ class GridModel(QAbstractTableModel):
         if role == Role.EditRole:
             return self._write(cell, 10)
         if role == Role.ToolTipRole:
-            return f"<p>{escape(self.describe(index))}</p>"
+            return plain_tip(self._describe(index))
         if role == Role.BackgroundRole:
             return self._fill(cell)
         if role == Role.ForegroundRole:
-            return QColor(legible_on(self._fill(cell).name()))
+            return text_on(self._fill(cell).name())
         return int(Qt.AlignmentFlag.AlignCenter) if role == Role.TextAlignmentRole else None
 
     def setData(self, index: QModelIndex, text: Any, role: int = Role.EditRole) -> bool:
@@ -89,7 +88,7 @@ class GridModel(QAbstractTableModel):
             self.typed.emit(self.classes[index.row()].code, self.classes[index.column()].code, text)
         return True
 
-    def describe(self, index: QModelIndex) -> str:
+    def _describe(self, index: QModelIndex) -> str:
         """Name a cell's two classes in full, with its value."""
         first, second = self.classes[index.row()], self.classes[index.column()]
         return f"{first.name} ↔ {second.name} = {self.data(index, Role.EditRole)}"
@@ -139,7 +138,7 @@ class Grid(QTableView):
         self._share_width()
 
     def sizeHint(self) -> QSize:
-        count, header = min(len(self.table.classes), 13), self.verticalHeader()
+        count, header = min(len(self.table.classes), 16), self.verticalHeader()
         width = header.sizeHint().width() + count * self._least
         height = self.horizontalHeader().sizeHint().height() + count * header.defaultSectionSize()
         return QSize(width, height) + QSize(2, 2) * self.frameWidth()

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from html import escape
 
 import numpy as np
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -21,13 +20,14 @@ from ....core.classes.dissimilarity import Dissimilarity
 from ....core.clustering.teaching import teach, unmet
 from ....core.clustering.tree import Tree
 from ....core.progress import Progress
-from ....core.words import tr
+from ....core.words import later, tr
 from ...dendrogram.chronology import tell
 from ...icons import theme_icon
 from ...open_study import OpenStudy
+from ...plain import plain_label, plain_tip
 from ...task import Jobs
 from ..setup.controls import narrow
-from ..study_dialog import button, paragraph
+from ..study_dialog import button
 from .pairs import History, Pair, common_histories, keep_pairs, mark_pair, marked_pairs
 
 _MOST_OFFERED = 200
@@ -59,6 +59,9 @@ class TeachBox(QGroupBox):
         self.different = button(tr("Different"), lambda: self._mark(False))
         self.skip = button(tr("Another pair"), self._draw_pair)
         self.marks = QListWidget()
+        self.marks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.marks.setAlternatingRowColors(True)
+        self.marks.setMinimumWidth(22 * self.fontMetrics().height())
         self.marks.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.remove = button(tr("Remove"), self._remove)
         self.propose = button(tr("Propose a table"), self._propose)
@@ -80,6 +83,8 @@ class TeachBox(QGroupBox):
         self.marks.clear()
         for row, pair in enumerate(pairs):
             self.marks.addItem(self._item(pair, bool(proposal and row in proposal.unmet)))
+        if proposal and proposal.unmet:
+            self.marks.scrollToItem(self.marks.item(proposal.unmet[0]))
         self._enable()
 
     def accept(self) -> None:
@@ -93,7 +98,9 @@ class TeachBox(QGroupBox):
 
     def _arrange(self) -> None:
         layout = QVBoxLayout(self)
-        layout.addWidget(paragraph(tr("To your eye, are these two histories alike or different?")))
+        layout.addWidget(
+            plain_label(tr("To your eye, are these two histories alike or different?"))
+        )
         rows = (
             [self.first],
             [self.second],
@@ -118,12 +125,10 @@ class TeachBox(QGroupBox):
         return tell(self._open.study, history, dated=bool(self._open.tree_settings.timing))
 
     def _item(self, pair: Pair, is_unmet: bool) -> QListWidgetItem:
-        lines = [self._tell(pair[0]), self._tell(pair[1])]
-        verdict = tr("is like {other}", other=lines[1])
-        if not pair[2]:
-            verdict = tr("differs from {other}", other=lines[1])
-        item = QListWidgetItem(f"{lines[0]}\n    {verdict}")
-        item.setToolTip(f"<p>{escape(lines[0])}<br>{escape(verdict)}</p>")
+        first, second, alike = pair
+        verdict = later("is like {other}") if alike else later("differs from {other}")
+        item = QListWidgetItem(f"{self._tell(first)}\n    {tr(verdict, other=self._tell(second))}")
+        item.setToolTip(plain_tip(item.text()))
         if is_unmet:
             item.setIcon(theme_icon("mIconWarning"))
         return item

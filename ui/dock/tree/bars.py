@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from html import escape
 
 from qgis.PyQt.QtCore import QSignalBlocker, QSize, Qt
 from qgis.PyQt.QtGui import QResizeEvent
@@ -23,6 +22,8 @@ from qgis.PyQt.QtWidgets import (
 from ....core.words import hectares, percent, tr
 from ...icons import theme_icon
 from ...open_study import MOST_CLUSTERS, OpenStudy
+from ...plain import plain_tip
+from ..study_panel import tool_button
 from .curve import SilhouettePlot
 from .options import SHARES, fill_choices
 from .view import TreeView
@@ -42,7 +43,7 @@ class CutBar(QWidget):
         self.plot.picked.connect(view.cut_into)
         self.suggestion = QToolButton()
         tip = tr("The fewest clusters, from 4 to 10, that are nearly as distinct as the best cut.")
-        self.suggestion.setToolTip(f"<p>{escape(tip)}</p>")
+        self.suggestion.setToolTip(plain_tip(tip))
         self.suggestion.clicked.connect(lambda: view.cut_into(open.study.grouping.suggested_count))
         self.options = _menu_button(options, tr("Dissimilarity, linkage, stability and more"))
         self.options.setIcon(theme_icon("mActionOptions"))
@@ -128,7 +129,7 @@ class Corner(QWidget):
         self._follow()
 
     def _tool(self, icon: str, tip: str, action: Callable[[], None]) -> QToolButton:
-        tool = QToolButton(autoRaise=True, toolTip=tip, accessibleName=tip, icon=theme_icon(icon))
+        tool = tool_button(icon, tip)
         tool.setIconSize(QSize(1, 1) * self.fontMetrics().height())
         tool.clicked.connect(lambda: action())
         return tool
@@ -178,7 +179,7 @@ class StatusLine(QLabel):
             self._usual = tr("Drag the red cut, or click a branch.")
         else:
             self._usual = tr("All the ground has the same history.")
-        self.setToolTip(f"<p>{escape(self._usual)}</p>")
+        self.setToolTip(plain_tip(self._usual))
         self.hint("")
 
 

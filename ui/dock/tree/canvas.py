@@ -117,7 +117,7 @@ class TreeCanvas(QAbstractScrollArea):
     def _lay_out(self) -> None:
         before, frame, y, self._pivot = self.scene, self.frame, self._pivot, None
         scene = self.scene = self._new_scene()
-        scroll = 0.0
+        scroll, self.armed = 0.0, None
         if scene.study.tree is before.study.tree and (y is not None or self.scrolled):
             y = before.area.center().y() if y is None else y
             ends = before.layout.ends
@@ -132,7 +132,7 @@ class TreeCanvas(QAbstractScrollArea):
         self.laid_out.emit()
 
     def _start_afresh(self) -> None:
-        self.zoom, self.armed = 1.0, None
+        self.zoom = 1.0
         self._lay_out()
 
     def _follow_block(self) -> None:

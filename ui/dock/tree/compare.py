@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from qgis.PyQt.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ....core.blocks.choices import Role
 from ....core.errors import StudyError
@@ -13,9 +13,10 @@ from ....core.study.names import measure_label
 from ....core.study.settings import TreeSettings
 from ....core.words import tr
 from ...open_study import OpenStudy
+from ...plain import plain_label
 from ..setup.compare import Compare
 from ..setup.controls import add_row, new_form, optional_number_box, show_row
-from ..study_dialog import StudyDialog, button, paragraph
+from ..study_dialog import StudyDialog, button
 
 
 class CompareDialog(StudyDialog):
@@ -31,7 +32,7 @@ class CompareDialog(StudyDialog):
         add_row(
             self._form, tr("Greatest lag"), self.lag, tr("Most dates between two compared values")
         )
-        self.message = paragraph()
+        self.message = plain_label()
         self.apply_button = button(tr("Apply"), lambda: open.retune(self._wanted()))
         self.apply_button.setDefault(True)
         buttons = QHBoxLayout()
@@ -39,10 +40,12 @@ class CompareDialog(StudyDialog):
         buttons.addWidget(self.apply_button)
         buttons.addWidget(button(tr("Close"), self.close))
         layout = QVBoxLayout(self)
+        layout.addWidget(QLabel(self.compare.kind.toolTip(), wordWrap=True))
         layout.addLayout(self._form)
-        layout.addWidget(self.message, 1)
+        layout.addStretch()
+        layout.addWidget(self.message)
         layout.addLayout(buttons)
-        self.resize(26 * self.fontMetrics().height(), 11 * self.fontMetrics().height())
+        self.resize(26 * self.fontMetrics().height(), 13 * self.fontMetrics().height())
         self.compare.changed.connect(self._check)
         self.lag.valueChanged.connect(self._check)
 

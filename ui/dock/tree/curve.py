@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from html import escape
-
 from qgis.PyQt.QtCore import QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
@@ -11,6 +9,7 @@ from qgis.PyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
 from ....core.words import number, tr
 from ...dendrogram.ink import Ink, Lettering
 from ...open_study import OpenStudy
+from ...plain import plain_tip
 
 
 class SilhouettePlot(QWidget):
@@ -53,10 +52,7 @@ class SilhouettePlot(QWidget):
             painter.setBrush(ink.paper)
             box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
             painter.drawRoundedRect(box, 2, 2)
-            caption = Lettering(painter, self.font(), 0.75)
-            box.setTop(box.bottom() - caption.height)
-            if caption.width(tr("Silhouette")) < 0.6 * box.width():
-                caption.write(box.adjusted(0, 0, -3, 0), tr("Silhouette"), ink.quiet, 1)
+            self._paint_caption(painter, ink)
             painter.setPen(QPen(ink.quiet, 1.3))
             painter.drawPolyline(QPolygonF(list(points.values())))
             if (suggested := study.grouping.suggested_count) in points:
@@ -80,9 +76,19 @@ class SilhouettePlot(QWidget):
                 count=count,
                 value=number(self._open.study.grouping.silhouettes[count], 2),
             )
-            QToolTip.showText(event.globalPos(), f"<p>{escape(tip)}</p>", self)
+            QToolTip.showText(event.globalPos(), plain_tip(tip), self)
             return True
         return bool(super().event(event))
+
+    def _paint_caption(self, painter: QPainter, ink: Ink) -> None:
+        """Name the plot in a corner that the curve leaves free."""
+        lettering, text = Lettering(painter, self.font(), 0.75), tr("Silhouette")
+        width, height = lettering.width(text) + 4, lettering.height
+        for top in (self.height() - height - 1, 1):
+            box = QRectF(self.width() - width - 2, top, width, height)
+            if box.left() > 0 and not any(map(box.contains, self.points().values())):
+                lettering.write(box, text, ink.quiet, 0.5)
+                return
 
     def _count_at(self, x: float) -> int:
         points = self.points()

@@ -10,7 +10,11 @@ from ....core.clustering.quality import cut_by_inconsistency, inconsistency
 from ....core.clustering.tree import Tree
 from ....core.words import number, tr, trn
 from ...open_study import MOST_CLUSTERS, OpenStudy
-from ..study_dialog import StudyDialog, button, paragraph
+from ...plain import plain_label
+from ..study_dialog import StudyDialog, button
+
+_DECIMALS = 4
+"""Thresholds are rounded up to what is shown, so that rounding noise makes no cut of its own."""
 
 
 class InconsistencyDialog(StudyDialog):
@@ -25,7 +29,7 @@ class InconsistencyDialog(StudyDialog):
             "it, so clusters may lie at different depths. Pick a threshold to try it."
         )
         layout = QVBoxLayout(self)
-        layout.addWidget(paragraph(meaning))
+        layout.addWidget(plain_label(meaning))
         layout.addWidget(self.choices)
         layout.addWidget(button(tr("Close"), self.close), 0, Qt.AlignmentFlag.AlignRight)
         self.resize(22 * self.fontMetrics().height(), 20 * self.fontMetrics().height())
@@ -48,16 +52,18 @@ class InconsistencyDialog(StudyDialog):
 
 
 def list_cuts(tree: Tree) -> dict[int, float]:
-    """Give the lowest threshold for each number of clusters that some threshold leads to."""
+    """Give a threshold for each number of clusters that some threshold leads to."""
     worst = inconsistency(tree).tolist()
     for node, parent in enumerate(tree.parents[:-1].tolist()):
         worst[parent] = max(worst[parent], worst[node])
     merges = np.sort(worst[len(tree.leaves) :])
-    thresholds = np.unique(np.append(merges, 0))[::-1]
+    thresholds = np.unique(np.ceil(np.append(merges, 0) * 10**_DECIMALS) / 10**_DECIMALS)[::-1]
     counts = 1 + len(merges) - np.searchsorted(merges, thresholds, "right")
     return {c: t for c, t in zip(counts.tolist(), thresholds.tolist()) if c <= MOST_CLUSTERS}
 
 
 def _name_cut(count: int, threshold: float) -> str:
     clusters = trn(count, "{n} cluster", "{n} clusters")
-    return tr("Threshold {value}: {clusters}", value=number(threshold, 4), clusters=clusters)
+    return tr(
+        "Threshold {value}: {clusters}", value=number(threshold, _DECIMALS), clusters=clusters
+    )

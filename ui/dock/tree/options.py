@@ -43,12 +43,14 @@ class OptionsMenu(QMenu):
         self._linkage, self._weighting = QMenu(tr("Linkage"), self), QMenu(tr("Weighting"), self)
         self.aboutToShow.connect(self._fill)
 
-    def show_dialog(self, kind: Callable[..., StudyDialog], *arguments: object) -> None:
+    def show_dialog(self, kind: Callable[..., StudyDialog], *arguments: object) -> Any:
         if kind not in self.dialogs:
             self.dialogs[kind] = kind(self._open, *arguments, self._panel)
-        self.dialogs[kind].show()
-        self.dialogs[kind].raise_()
-        self.dialogs[kind].activateWindow()
+        dialog = self.dialogs[kind]
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+        return dialog
 
     def _fill(self) -> None:
         settings = self._open.tree_settings
@@ -56,13 +58,12 @@ class OptionsMenu(QMenu):
         table = self.addAction(tr("Dissimilarity…"), lambda: self.show_dialog(DissimilarityDialog))
         table.setEnabled(not settings.measures)
         self.addAction(tr("What to compare…"), lambda: self.show_dialog(CompareDialog))
-        for menu, name, labels in (
-            (self._linkage, "linkage", _LINKAGES),
-            (self._weighting, "weighting", _WEIGHTINGS),
-        ):
-            fill_choices(menu, labels, getattr(settings, name), partial(self._retune, name))
-            self.addMenu(menu)
-        self._weighting.menuAction().setEnabled(settings.paths is PathRule.SAME_GROUND)
+        fill_choices(self._linkage, _LINKAGES, settings.linkage, partial(self._retune, "linkage"))
+        fill_choices(
+            self._weighting, _WEIGHTINGS, settings.weighting, partial(self._retune, "weighting")
+        )
+        self.addMenu(self._linkage)
+        self.addMenu(self._weighting).setEnabled(settings.paths is PathRule.SAME_GROUND)
         self.addSeparator()
         self.addAction(tr("Cut by inconsistency…"), lambda: self.show_dialog(InconsistencyDialog))
         self.addAction(tr("Give each cluster its own hue"), self._open.refresh_colours)

@@ -10,14 +10,12 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 
 from ....core.arrays import Ints
 from ....core.clustering.stability import SOLID
-from ....core.study.names import significant
 from ....core.study.settings import Weighting
 from ....core.words import number, percent
-from ...charts.sheet import legible_on
 from ...dendrogram.branches import paint_branches, paint_shares, trace_branches
 from ...dendrogram.chronology import paint_leaf
 from ...dendrogram.figure import stability_word
-from ...dendrogram.ink import Ink, Lettering
+from ...dendrogram.ink import Ink, Lettering, text_on
 from .scene import Scene
 
 _LIT = "#ffd400"
@@ -65,9 +63,7 @@ class Picture:
             for end in frame.seen_ends:
                 self._paint_end(end)
         cut = self._paint_cut()
-        forks = frame.seen[self.scene.layout.unfolded[frame.seen]][::-1].tolist()
-        forks = [n for n in forks if n != frame.layout.root and n not in self.bands]
-        paint_shares(frame, forks, self._share, self.small, self.ink.quiet, [*titles, *cut])
+        paint_shares(frame, self._forks(), self._share, self.small, self.ink.quiet, titles + cut)
         self._paint_attention()
         self._paint_ruler()
 
@@ -78,11 +74,23 @@ class Picture:
     def _share(self, node: int) -> float:
         return self.study.share(node, self.look.shares_by)
 
+    def _forks(self) -> list[int]:
+        """List the forks to write a share by. In a cluster, a tiny branch would leave a doubt."""
+        frame, layout = self.frame, self.scene.layout
+        forks = frame.seen[layout.unfolded[frame.seen] & (frame.seen != layout.root)][::-1]
+        lengths = frame.x[forks] - frame.x[layout.tree.parents[forks]]
+        clear = (layout.cluster[forks] < 0) | (lengths >= self.em / 3)
+        return [node for node in forks[clear].tolist() if node not in self.bands]
+
     def _paint_grounds(self) -> None:
         for node, band in self.bands.items():
             if not self.study.typology.edit(node).hidden:
                 colour = self.ink.tint(self._colour_of(node), 0.13)
                 self.painter.fillRect(band.adjusted(0, 1, 0, 0) & self.scene.area, colour)
+        if self.look.hovered is not None:
+            self.painter.fillRect(
+                self._area_of(self.look.hovered), self.ink.tint(self.ink.accent, 0.24)
+            )
         for end in self.lit.keys() & self.frame.seen_ends:
             self.painter.fillRect(self._line_of(end), self.ink.tint(_LIT, 0.45))
 
@@ -107,7 +115,7 @@ class Picture:
         elif bar.top() < self.scene.area.top():  # The name stays in sight while its leaves do.
             bar.moveTop(min(self.scene.area.top(), band.bottom() - bar.height()))
         hidden = self.study.typology.edit(node).hidden
-        text = self.ink.quiet if hidden else QColor(legible_on(colour))
+        text = self.ink.quiet if hidden else text_on(colour)
         painter.fillRect(bar, self.ink.paper if hidden else QColor(colour))
         if hidden:
             self._outline(bar, QPen(self.ink.stroke(colour), 1, Qt.PenStyle.DotLine))
@@ -157,12 +165,8 @@ class Picture:
         return [QRectF(a, b).normalized() for a, b in zip(corners, corners[1:])]
 
     def _paint_attention(self) -> None:
-        """Shade the hovered branch, outline the chosen one, and mark what a click would do."""
+        """Outline the chosen branch, and mark what a click would do."""
         look, layout = self.look, self.scene.layout
-        if look.hovered is not None:
-            shade = QColor(self.ink.accent)
-            shade.setAlpha(45)
-            self.painter.fillRect(self._area_of(look.hovered), shade)
         if look.chosen is not None:
             self._outline(self._area_of(look.chosen), QPen(self.ink.accent, self.em / 9))
         if look.armed is not None and self.study.tree.children(look.armed):
@@ -197,8 +201,7 @@ class Picture:
         width = self.bold.width(count) + 1.5 * em
         left = max(self.look.cut - width / 2, 0)
         handle = taken = QRectF(left, bottom - 1.15 * em, width, 1.15 * em)
-        for value, x in self.scene.ticks():
-            text = significant(value) if value < 1 else number(value)
+        for text, x in self.scene.ticks():
             box = QRectF(0, bottom - 1.2 * em, self.small.width(text) + 4, em)
             box.moveLeft(x - box.width() / 2)
             if not box.intersects(handle) and not box.intersects(taken):

@@ -43,6 +43,8 @@ class TreePanel(QWidget):
     def detach(self) -> None:
         """Stop the panel's jobs and close its windows, before it or the study goes."""
         self.check.abandon()
+        self.view.clearFocus()
+        self._open.hover(None)
         for dialog in self.options.dialogs.values():
             dialog.detach()
 
@@ -66,7 +68,7 @@ class TreePanel(QWidget):
 
         def mark(alike: bool) -> None:
             mark_pair(self._open, first, second, alike)
-            self.options.show_dialog(DissimilarityDialog)
+            self.options.show_dialog(DissimilarityDialog).show_pairs()
 
         if first != second:
             menu.addSeparator()

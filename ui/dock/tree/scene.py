@@ -13,6 +13,7 @@ from qgis.PyQt.QtCore import QPointF, QRectF
 from ....core.arrays import Floats, Ints
 from ....core.study.grouping import Grouping
 from ....core.study.study import Study
+from ....core.words import number
 from ...dendrogram.branches import Frame
 from ...dendrogram.layout import ABOVE_CUT, lay_out, level_of, spread_heights, unfolding_order
 
@@ -33,7 +34,7 @@ class Part(Enum):
 
 @dataclass(frozen=True)
 class Target:
-    """What a point is on. The cut may run over a branch: a drag moves one, a click the other."""
+    """What a point is on. The cut may run over a fork: a drag moves one, a click the other."""
 
     node: int | None = None
     part: Part | None = None
@@ -61,7 +62,8 @@ class Scene:
         width = max(0.32 * span, span - max(30 * em, 0.45 * span))
         merges = np.arange(tree.root, len(tree.leaves) - 1, -1)
         spaced = merges[:_SPACED_MERGES]
-        self.x = em + spread_heights(tree, spaced, width, width / 45, 0.5 + 0.5 / zoom)
+        gaps = (0.12 + 0.24 / zoom) * width / (5 + np.arange(len(spaced)))
+        self.x = em + spread_heights(tree, spaced, width, gaps, 0.5 + 0.5 / zoom)
         self._stops = np.concatenate([[0], self.x[merges], self.x[:1]])
 
     def frame(self, scroll: float) -> Frame:
@@ -102,8 +104,10 @@ class Scene:
         distances = np.hypot(self.x[nodes] - x, (layout.y[nodes] - line) * self.line)
         if distances.min() <= 1.5 * reach:
             return Target(int(nodes[distances.argmin()]), Part.BRANCH, on_cut)
+        if on_cut:
+            return Target(on_cut=True)
         beyond = nodes[self.x[nodes] >= x - reach / 2]
-        return Target(int(beyond[-1] if len(beyond) else nodes[0]), Part.BRANCH, on_cut)
+        return Target(int(beyond[-1] if len(beyond) else nodes[0]), Part.BRANCH)
 
     def cluster_of(self, node: int) -> int | None:
         """Give the cluster that holds a node, or None above the cut."""
@@ -115,7 +119,7 @@ class Scene:
         leaves = self.study.tree.leaves_under(node)
         return int(leaves[self.study.grouping.node_paths[leaves].argmax()])
 
-    def ticks(self) -> list[tuple[float, float]]:
+    def ticks(self) -> list[tuple[str, float]]:
         """List round heights, each with its place."""
         heights = self.study.tree.heights[len(self.study.tree.leaves) - 1 :]
         if not heights[-1] > 0:
@@ -124,4 +128,7 @@ class Scene:
         unit = 10.0 ** np.floor(np.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
         values = np.arange(0, heights[-1] * (1 + 1e-9), step)
-        return list(zip(values.tolist(), np.interp(values, heights, self._stops[:0:-1]).tolist()))
+        texts = [
+            number(value, max(-int(np.floor(np.log10(step))), 0) * bool(value)) for value in values
+        ]
+        return list(zip(texts, np.interp(values, heights, self._stops[:0:-1]).tolist()))

@@ -15,8 +15,9 @@ from ....core.progress import Progress
 from ....core.study.study import Study
 from ....core.words import number, percent, tr
 from ...open_study import OpenStudy
+from ...plain import plain_label
 from ...task import Jobs
-from ..study_dialog import StudyDialog, button, paragraph
+from ..study_dialog import StudyDialog, button
 
 
 class StabilityCheck(Jobs):
@@ -85,7 +86,7 @@ class TrustDialog(StudyDialog):
         self._show_figures()
 
     def _add_figure(self, title: str, meaning: str) -> QLabel:
-        box, figure, text = QGroupBox(title), paragraph(), paragraph(meaning)
+        box, figure, text = QGroupBox(title), plain_label(), plain_label(meaning)
         font = figure.font()
         font.setBold(True)
         figure.setFont(font)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, pyqtSignal
-from qgis.PyQt.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from qgis.PyQt.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from qgis.PyQt.QtWidgets import QApplication, QToolTip, QWidget
 
 from ....core.clustering.pruning import Pruning, cut_into
@@ -14,7 +14,7 @@ from ....core.words import number, tr
 from ...open_study import MOST_CLUSTERS, OpenStudy
 from .canvas import TreeCanvas
 from .moves import describe, name_toggle, toggled
-from .scene import Part, Target
+from .scene import Part, Scene, Target
 
 Key = Qt.Key
 
@@ -37,10 +37,11 @@ class TreeView(TreeCanvas):
     def __init__(self, open: OpenStudy, parent: QWidget | None = None) -> None:
         super().__init__(open, parent)
         self._press: _Press | None = None
+        self._pointed: tuple[Target, Scene] | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr("Tree"))
         self.viewport().setMouseTracking(True)
-        open.rebuilt.connect(self._let_go)
+        open.rebuilt.connect(self._forget_press)
 
     def prune(self, pruning: Pruning) -> None:
         if len(pruning) > max(MOST_CLUSTERS, len(self.scene.pruning)):
@@ -74,9 +75,12 @@ class TreeView(TreeCanvas):
         shift = point - press.point
         slack = 2 if press.target.on_cut else QApplication.startDragDistance()
         press.moved |= shift.manhattanLength() > slack
-        if press.moved and press.target.on_cut:
+        if not press.moved:
+            return
+        self._pointed = None
+        if press.target.on_cut:
             self._drag_cut(point.x())
-        elif press.moved:
+        else:
             self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
             self.verticalScrollBar().setValue(press.scrolled - shift.y())
 
@@ -88,12 +92,11 @@ class TreeView(TreeCanvas):
         if not press.moved and target.part is Part.BRANCH and target.node is not None:
             self.pivot_on(press.point.y())
             self.toggle(target.node)
-        elif not press.moved and target == Target(on_cut=True):
+        elif not press.moved and target.on_cut and press.point.y() < self.ruler_height:
             self._drag_cut(press.point.x())
-        elif not press.moved:
+        elif not press.moved and not target.on_cut:
             self.open.choose(target.node)
         self._let_go()
-        self.open.settle()
         self._point_at(self.target(event.pos()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -112,6 +115,11 @@ class TreeView(TreeCanvas):
             point = self.viewport().mapToGlobal(fork.toPoint())
         if node is not None and self._press is None:
             self.menu_wanted.emit(node, point)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """End a drag whose release will never come."""
+        self._let_go()
+        super().focusOutEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -197,10 +205,18 @@ class TreeView(TreeCanvas):
         self.viewport().update()
 
     def _let_go(self) -> None:
+        self._forget_press()
+        if self.open.is_dragging:
+            self.open.settle()
+
+    def _forget_press(self) -> None:
         self._press = self.dragged_cut = None
         self.viewport().update()
 
     def _point_at(self, target: Target) -> None:
+        if (target, self.scene) == self._pointed:
+            return
+        self._pointed = (target, self.scene)
         node, hint, cursor = target.node, "", Qt.CursorShape.ArrowCursor
         action = name_toggle(self.scene, node) if node is not None else ""
         armed = node if target.part is Part.BRANCH and action else None
