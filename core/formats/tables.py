@@ -6,14 +6,13 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import accumulate
 from numbers import Integral, Real
 from pathlib import Path
 
 from ..errors import StudyError
-from ..files import replacing
+from ..files import replacing, replacing_all
 from ..progress import SILENT, Progress
 from ..words import language, number, tr
 from .xlsx import MOST_COLUMNS, MOST_ROWS, Cell, write_workbook
@@ -56,9 +55,9 @@ def write_tables(
         return [target]
     files = [target.with_name(f"{target.stem}_{name}.csv") for name in names]
     files = [target] if len(tables) == 1 else files
-    with ExitStack() as drafts:
-        for file, rows in zip(files, sheets.values()):
-            _write_csv(rows, drafts.enter_context(replacing(file)))
+    with replacing_all(files) as drafts:
+        for draft, rows in zip(drafts, sheets.values()):
+            _write_csv(rows, draft)
     return files
 
 

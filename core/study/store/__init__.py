@@ -48,7 +48,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
     if not _is_free(path):
         with _opened(path, tr("It is left as it is: choose another name for the study.")):
             progress.check()
-    with _writing(path), drafting("study.gpkg") as draft:
+    with _writing(path), drafting(path) as draft:
         outlines, pieces = number_outlines(study)
         write_outlines(outlines, study.blocks.crs, draft, progress.part(0, 0.4))
         with connected(draft) as database:
@@ -65,7 +65,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
                 write_fronts(database, study, progress)
                 write_reuse(database, study, progress)
         if _is_free(path):
-            move_into_place(draft, path)
+            move_into_place(draft.parent, [path])
         else:
             install(draft, path, progress.part(0.9, 1))
 
@@ -100,10 +100,6 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except (OSError, KeyError, sqlite3.Error) as error:
         raise unwritable(path, error) from error
-    except StudyError as error:
-        if isinstance(error.__cause__, OSError):  # The draft failed; name the study instead.
-            raise unwritable(path, error.details) from error
-        raise
 
 
 @contextmanager
