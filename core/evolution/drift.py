@@ -29,11 +29,12 @@ class Drift:
     """If most blocks were merely moved or turned, how far they went, outliers apart; else 0."""
 
     def at(self, points: Points) -> Points:
-        """Give the median shift of the twins nearest to each point."""
+        """Give the most central of the shifts of the twins nearest to each point."""
         if len(self.places) < _WITNESSES:
             return np.zeros_like(points)
         near = self.shifts[cKDTree(pairs_of(self.places)).query(pairs_of(points), _WITNESSES)[1]]
-        return np.median(near.real, axis=1) + 1j * np.median(near.imag, axis=1)
+        central = abs(near[:, :, None] - near[:, None]).sum(axis=2).argmin(axis=1)
+        return near[np.arange(len(near)), central]
 
 
 NO_DRIFT = Drift(np.zeros(0, complex), np.zeros(0, complex), 0.0)
