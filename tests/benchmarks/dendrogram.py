@@ -42,7 +42,7 @@ def measure_view(case, view):
     """Time whole repaints, with a block lit, a branch hovered and another chosen."""
     shown, bar = view.open, view.verticalScrollBar()
     tree = shown.study.tree
-    view.cut_into(8)
+    shown.prune(cut_into(tree, 8), dragging=True)
     shown.pick((0, LEAVES // 2))
     shown.hover(tree.children(tree.root)[0])
     shown.choose(tree.root)
@@ -62,5 +62,4 @@ def measure_view(case, view):
     view.show_whole()
     cuts = [cut_into(tree, count) for count in range(2, 30)]
     steps = [timed(lambda cut=cut: (shown.prune(cut, dragging=True), repaint()))[0] for cut in cuts]
-    shown.settle()
     yield within(f"Step of a drag, with new colours and names: {case}", statistics.median(steps))

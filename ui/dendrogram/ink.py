@@ -9,6 +9,8 @@ from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette
 
 from ..charts.sheet import legible_on
 
+_NEARLY_WHITE = QColor("#eeeeee")
+
 
 class Ink:
     """A palette's colours, and those made from them."""
@@ -17,7 +19,12 @@ class Ink:
         self.paper = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
         self.text = palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
         self.is_dark = self.paper.lightness() < self.text.lightness()
-        self.quiet = self.tint(self.text, 0.68)
+        # QGIS's themes have grey text or grey paper, too dull for thin lines and tinted grounds.
+        if self.is_dark:
+            self.text = max(self.text, _NEARLY_WHITE, key=QColor.lightness)
+        else:
+            self.paper = max(self.paper, _NEARLY_WHITE, key=QColor.lightness)
+        self.quiet = self.tint(self.text, 0.72)
         self.faint = self.tint(self.text, 0.25)
         self.accent = self.stroke(
             palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)

@@ -14,9 +14,11 @@ from support.studies import made_up_study, sample_study, strips, study_of
 from urban_fabric.core.clustering.pruning import cut_into
 from urban_fabric.core.study.settings import Weighting
 from urban_fabric.core.study.typology import Edit
+from urban_fabric.core.style.palette import PALE_PALETTE, PALETTE
 from urban_fabric.core.words import percent
 from urban_fabric.ui.dendrogram.chronology import tell
 from urban_fabric.ui.dendrogram.figure import paint_tree_top, tree_top_height
+from urban_fabric.ui.dendrogram.ink import Ink
 
 PAPER = QPalette(QColor("white"))
 
@@ -101,3 +103,15 @@ def test_a_history_is_told_without_its_repeats_and_gaps():
     study = study_of(strips("C9>C9>C3>C3"))
     assert tell(study, ("C9", "-", "C9", "C3"), dated=False) == "open land → houses"
     assert tell(study, ("C9", "-", "C3", "C3"), dated=True) == "open land → houses (2020)"
+
+
+@pytest.mark.parametrize(
+    "paper, text", [("white", "black"), ("#323232", "#aaa"), ("#737373", "#111")]
+)
+def test_lines_and_small_text_stand_out_in_each_of_qgiss_themes(paper, text):
+    palette = QPalette()
+    palette.setColor(QPalette.ColorRole.Base, QColor(paper))
+    palette.setColor(QPalette.ColorRole.Text, QColor(text))
+    ink = Ink(palette)
+    for colour in (ink.quiet, ink.cut, *map(ink.stroke, (*PALETTE, *PALE_PALETTE))):
+        assert abs(colour.lightness() - ink.paper.lightness()) > 100

@@ -64,7 +64,7 @@ class GridModel(QAbstractTableModel):
             named = is_row and land.short_name != land.code
             text = f"{land.code}  {land.short_name}" if named else land.code
             metrics = self._view.fontMetrics()
-            return metrics.elidedText(text, Qt.TextElideMode.ElideRight, 11 * metrics.height())
+            return metrics.elidedText(text, Qt.TextElideMode.ElideRight, 14 * metrics.height())
         if role == Role.ToolTipRole:
             return plain_tip(land.name)
         return QColor(land.colour) if role == Role.DecorationRole and is_row else None

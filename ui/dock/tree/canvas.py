@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from qgis.PyQt.QtCore import QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
-from qgis.PyQt.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent, QWheelEvent
+from qgis.PyQt.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from qgis.PyQt.QtWidgets import QAbstractScrollArea, QWidget
 
 from ....core.arrays import Ints
@@ -30,7 +30,6 @@ class TreeCanvas(QAbstractScrollArea):
         self._block = open.block
         self._pivot: float | None = None
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.viewport().setBackgroundRole(QPalette.ColorRole.Base)
         self.scene = self._new_scene()
         open.changed.connect(self._lay_out)
         open.rebuilt.connect(self._start_afresh)

@@ -83,6 +83,7 @@ class Picture:
         return [node for node in forks[clear].tolist() if node not in self.bands]
 
     def _paint_grounds(self) -> None:
+        self.painter.fillRect(self.scene.area, self.ink.paper)
         for node, band in self.bands.items():
             if not self.study.typology.edit(node).hidden:
                 colour = self.ink.tint(self._colour_of(node), 0.13)
