@@ -1,5 +1,6 @@
 """Studies that are hard to print, and ways to read what was printed."""
 
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -10,7 +11,7 @@ import pytest
 from qgis.PyQt.QtGui import QColor, QImage
 
 from support.blocks import use
-from support.layers import X0, Y0, box, layer_of
+from support.layers import box, layer_of
 from support.studies import study_of
 from urban_fabric.core.blocks.choices import Role
 from urban_fabric.core.clustering.pruning import cut_into
@@ -39,7 +40,7 @@ def series_study(lines, dates):
     random, rows = np.random.default_rng(0), []
     for place in range(48):
         x, y = 100 * (place % 8), 100 * (place // 8)
-        street = f"LINESTRING({X0 + x} {Y0 + y}, {X0 + x + 100} {Y0 + y + 30})"
+        street = f"LINESTRING({x} {y}, {x + 100} {y + 30})"
         values = 500 + np.linspace(0, 300, dates) * (place % 3 - 1) + random.normal(0, 20, dates)
         rows.append((street if lines else box(x, y, x + 100, y + 100), *values.tolist()))
     fields = [f"v{date}:double" for date in range(dates)]
@@ -84,4 +85,26 @@ def colours_around(image, page, place, x, y, metres=0):
 
 
 def size_in_mm(image):
-    return tuple(round(1000 * side / image.dotsPerMeterX()) for side in (image.width(), image.height()))
+    return tuple(
+        round(1000 * side / image.dotsPerMeterX()) for side in (image.width(), image.height())
+    )
+
+
+def faults_of(path):
+    """List a PDF's words that overlap or leave the margins, and its pages with little on them."""
+    faults = []
+    pages = poppler("pdftotext", "-bbox", path, "-").decode().split("<page ")[1:]
+    for number, page in enumerate(pages, 1):
+        size = np.array(re.match(r'width="(.+?)" height="(.+?)"', page).groups(), float)
+        found = re.findall(r'xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)<', page)
+        boxes, words = np.array([each[:4] for each in found], float), [each[4] for each in found]
+        outside = (boxes[:, :2] < 40).any(axis=1) | (boxes[:, 2:] > size - [40, 25]).any(axis=1)
+        faults += [(number, "outside", words[at]) for at in np.flatnonzero(outside)]
+        common = np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(
+            boxes[:, None, :2], boxes[:, :2]
+        )
+        pairs = np.argwhere(np.triu((common > [0.7, 2.5]).all(axis=2), 1))
+        faults += [(number, "overlap", words[one], words[other]) for one, other in pairs]
+        if np.count_nonzero(boxes[:, 1] < size[1] - 70) < 5:
+            faults.append((number, "blank"))
+    return faults

@@ -60,8 +60,9 @@ def public_name(name: str) -> str:
     """Keep at most a file's name from a layer that QGIS named after its source."""
     if _SECRET.search(name) or "://" in name:
         return ""
-    source = name.partition("|")[0]
-    return PureWindowsPath(source).name if _PATH.search(source) else name
+    source, _, sublayer = name.partition("|layername=")
+    source = PureWindowsPath(source.partition("|")[0]).name if _PATH.search(source) else source
+    return " — ".join(filter(None, (source, sublayer.partition("|")[0])))
 
 
 def with_public_names(study: Study) -> Study:

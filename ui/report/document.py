@@ -17,6 +17,7 @@ from .flow import Flow
 from .page import Band, Paper, beside, overlay, stack
 from .sections.amounts import write_amounts, write_flows
 from .sections.clusters import write_clusters
+from .sections.further import write_episodes, write_reused
 from .sections.method import write_method
 from .sections.overview import write_maps, write_tree
 from .sections.summary import write_summary
@@ -32,6 +33,8 @@ SECTIONS: tuple[Section, ...] = (
     write_clusters,
     write_flows,
     write_amounts,
+    write_episodes,
+    write_reused,
     write_method,
 )
 """In order. Each begins with `flow.chapter`, and adds nothing if the study has nothing for it."""

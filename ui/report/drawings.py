@@ -18,13 +18,13 @@ from .typeset import CAPTION, POINT, SMALL, font_family, text, text_height, text
 
 _PIXELS = 60
 """The size of the font that is painted with. It is large, so that rounding does not show."""
-_CHART_POINTS = 7.0
+CHART_POINTS = 7.0
 _BLEED = 0.4
 """Room for the outer half of a line along a picture's edge."""
 
 
 def chart_band(
-    chart: Chart, width: float, titled: bool = True, points: float = _CHART_POINTS
+    chart: Chart, width: float, titled: bool = True, points: float = CHART_POINTS
 ) -> Band:
     """Set a chart under its title."""
     unit = points * POINT / _PIXELS
@@ -105,6 +105,7 @@ def _record(
 def _font() -> QFont:
     font = QFont(font_family())
     font.setPixelSize(_PIXELS)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import floor
 
 import numpy as np
 
@@ -14,11 +16,12 @@ from ...core.study.amounts import Amounts, count_amounts
 from ...core.study.settings import Weighting
 from ...core.study.study import Cluster, Study
 from ...core.study.zones import Zones
-from ...core.style.paintings import Painting
-from ...core.words import hectares, percent, tr, trn
+from ...core.style.paintings import Painting, paint_clusters
+from ...core.words import hectares, number, percent, tr, trn
 from .credits import with_public_names
 from .framing import extent_of
 from .page import Extent
+from .paintings import without_sea
 from .plates import Plate
 
 _QUICK_STABILITY = 3e7
@@ -59,6 +62,14 @@ class Facts:
         items: Ints = self.study.tree.items_under(node)
         weights = self.study.tree.weights[items]
         return float(np.average(self.assessment.silhouettes[items], weights=weights))
+
+    def agreement(self, node: int) -> str:
+        """Write a measured stability, rounded down so that a fragile one never reads as solid."""
+        return number(floor(100 * self.study.typology.stability[node] + 1e-9) / 100, 2)
+
+    @cached_property
+    def clusters_painting(self) -> Painting:
+        return without_sea(self.study, paint_clusters(self.study))
 
     def plate(self, painting: Painting, surveys: tuple[int, ...]) -> Plate:
         return Plate(self.study, painting, surveys, self.extent, merge=True)

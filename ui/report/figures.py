@@ -25,8 +25,8 @@ from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images
 from .drawings import shares_note, tree_band, tree_height
 from .framing import extent_of, telling_surveys
-from .maps import paint_classes_of
 from .page import MARGIN, Backdrop, Band, Extent, Page, Paper, overlay, stack
+from .paintings import paint_classes_of, without_sea
 from .plates import Plate
 from .symbols import patterns_of
 from .typeset import HEADING, NOTE, SMALL, SUBTITLE, text
@@ -215,14 +215,14 @@ def _painting(study: Study, options: FigureOptions) -> Painting:
     if options.painting:
         return options.painting
     if options.subject is Subject.CLUSTERS:
-        return paint_clusters(study)
+        return without_sea(study, paint_clusters(study))
     if options.subject is Subject.FOCUS:
-        return paint_focus(study, _node(study, options))
+        return without_sea(study, paint_focus(study, _node(study, options)))
     if not study.classes.known:
         raise StudyError(tr("This study has no classes."), tr("Show its clusters instead."))
     if options.subject is Subject.CLASSES:
         return paint_classes(study)
-    return paint_classes_of(study, _node(study, options))
+    return paint_classes_of(study, study.grouping.histories_under(_node(study, options)))
 
 
 def _subtitle(study: Study, study_path: Path, options: FigureOptions) -> str:

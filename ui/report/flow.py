@@ -102,13 +102,13 @@ class Flow:
             self.new_page()
         self.add(make(self.width, self.room))
 
-    def table(self, table: TextTable) -> None:
+    def table(self, table: TextTable, whole_up_to: float = _SHORT_TABLE) -> None:
         """Add a table, whose headings are repeated on each page that it runs over."""
         for widths, (headings, *lines) in set_table(table, self.width, self._progress):
             while lines:
                 whole = headings.height + sum(line.height for line in lines)
                 least = headings.height + sum(line.height for line in lines[:_LEAST_ROWS])
-                if (whole if whole <= _SHORT_TABLE else least) > self.room:
+                if (whole if whole <= min(whole_up_to, self._floor - 15) else least) > self.room:
                     self.new_page()
                 count, left = 1, self.room - headings.height - lines[0].height
                 while count < len(lines) and (left := left - lines[count].height) >= 0:

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.classes.codes import MISSING
+from ...core.arrays import Floats, Ints
 from ...core.geometry import boxes_of, from_wkb
 from ...core.study import profiles
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
+from ...core.style.paintings import Painting
+from .maps import painted_rows
 from .page import Extent
 
 _TAIL = 0.1
@@ -20,8 +21,7 @@ _CLOSEST = 8
 """The greatest zoom on a cluster."""
 _MOST_FRAMED = 3000
 """More blocks than this spread over the whole area anyway."""
-_VAST = 0.25
-"""The share of the study area from which a block of water is the sea, or a great lake."""
+_MANY_BLOCKS = 20
 
 
 def telling_surveys(study: Study, node: int) -> tuple[int, ...]:
@@ -38,23 +38,31 @@ def telling_surveys(study: Study, node: int) -> tuple[int, ...]:
     return (int(start), *between[:1], int(end))
 
 
+def sea_rows(study: Study, survey: int) -> Ints:
+    """Find the block, if any, that is open water and covers most of a study of many blocks."""
+    areas, codes = (
+        np.nan_to_num(study.blocks.surveys[survey].measures["area"]),
+        study.classes.codes[survey],
+    )
+    vast = np.flatnonzero((areas > areas.sum() / 2) & (len(areas) >= _MANY_BLOCKS))
+    classes = (study.nomenclature.classes.get(codes[row]) for row in vast)
+    return vast[[bool(land and land.is_network) for land in classes]]
+
+
 def extent_of(study: Study) -> Extent:
     """Frame the study area, but not the open sea around it."""
-    survey, classes = study.blocks.surveys[-1], study.nomenclature.classes
-    areas = np.nan_to_num(survey.measures["area"])
-    codes = study.classes.codes[-1]
-    sea = [
-        row
-        for row in np.flatnonzero(areas > _VAST * areas.sum()).tolist()
-        if codes[row] != MISSING and classes[codes[row]].is_network
-    ]
-    land = [study.blocks.outlines[block] for block in np.delete(survey.blocks, sea).tolist()]
-    return _with_margin(boxes_of(map(from_wkb, land if sea and land else [study.blocks.area])))
+    sea, outlines = sea_rows(study, -1), [study.blocks.area]
+    if len(sea):
+        land = np.delete(study.blocks.surveys[-1].blocks, sea)
+        outlines = [study.blocks.outlines[block] for block in land.tolist()]
+    return _with_margin(boxes_of(map(from_wkb, outlines)))
 
 
-def extent_around(study: Study, node: int, surveys: Iterable[int], whole: Extent) -> Extent:
-    """Close in on a node's blocks, keeping enough around them to tell where they are."""
-    dated = (study.blocks.surveys[at].blocks[study.grouping.rows_under(node, at)] for at in surveys)
+def extent_around(
+    study: Study, painting: Painting, surveys: Iterable[int], whole: Extent
+) -> Extent:
+    """Close in on the painted blocks, keeping enough around them to tell where they are."""
+    dated = (study.blocks.surveys[at].blocks[painted_rows(study, painting, at)] for at in surveys)
     blocks = np.unique(np.concatenate(list(dated))).tolist()
     if not 0 < len(blocks) <= _MOST_FRAMED:
         return whole

@@ -12,10 +12,10 @@ from .typeset import SMALL, text_height, text_width, wrap
 
 _PADDING = 2 * CELL_PADDING
 _AIR = 1.8
-_WIDEST_HEADING, _LEAST_WORDS, _ROOMY_FIGURES = 24.0, 52.0, 30.0
+_WIDEST_HEADING, _LEAST_WORDS, _LEAST_CODE, _ROOMY_FIGURES = 24.0, 44.0, 20.0, 30.0
 _CHIP = 3.0
 _MARKED = "#dde5ee"
-_MOST_LINES = 30
+_MOST_LINES = 45
 _BODY = SMALL.sized(7.5)
 _HEAD = Style(7, bold=True, colour="#ffffff")
 
@@ -60,7 +60,9 @@ def set_table(
     width -= _CHIP * chips
     needs = [_need(table, column) for column in range(len(table.headings))]
     words = list(range(table.words))
-    kept = min(sum(needs[: table.words]), _LEAST_WORDS * (1 + (table.words > 1) / 2))
+    kept = min(sum(needs[: table.words]), _LEAST_WORDS + _LEAST_CODE * (table.words - 1))
+    if kept + sum(needs[table.words :]) > width:  # Crowding the figures may keep the table whole.
+        needs[table.words :] = [need - _AIR for need in needs[table.words :]]
     for figures in _parts(needs, table.words, width - kept):
         widths = _share(needs[: table.words], [needs[column] for column in figures], width)
         columns = list(zip([*words, *figures], widths))

@@ -23,7 +23,7 @@ from ...core.arrays import Ints
 from ...core.geometry import from_wkb
 from ...core.progress import SILENT, Progress
 from ...core.study.study import Study
-from ...core.style.paintings import Painting, Swatch, paint_classes, paint_rows
+from ...core.style.paintings import Painting
 from ...core.style.renderers import Symbols, make_renderer
 from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import PrintSymbols
@@ -41,18 +41,10 @@ def swatches_of_rows(study: Study, painting: Painting, survey: int) -> Ints:
     return np.array([swatch_of.get(value, -1) for value in values], np.int64)
 
 
-def paint_classes_of(study: Study, node: int) -> Painting:
-    """Colour a node's blocks by their class at each date, and leave the rest blank."""
-    classes = paint_classes(study)
-    blank, swatch_of = len(classes.swatches), []
-    for survey in range(len(study.dates)):
-        all_rows, rows = (
-            swatches_of_rows(study, classes, survey),
-            study.grouping.rows_under(node, survey),
-        )
-        swatch_of.append(np.full(len(all_rows), blank))
-        swatch_of[-1][rows] = all_rows[rows] % (blank + 1)
-    return paint_rows(study, [*classes.swatches, Swatch("", (), in_legend=False)], swatch_of)
+def painted_rows(study: Study, painting: Painting, survey: int) -> Ints:
+    """Find the blocks of one date that are not blank."""
+    coloured = np.array([*(bool(swatch.colours) for swatch in painting.swatches), False])
+    return np.flatnonzero(coloured[swatches_of_rows(study, painting, survey)])
 
 
 def renderer_of(study: Study, shown: Map) -> QgsFeatureRenderer:

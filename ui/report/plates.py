@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import ceil, floor, log10, sqrt
 
 import numpy as np
 
 from ...core.arrays import Ints
 from ...core.study.study import Study
-from ...core.style.paintings import Painting
+from ...core.style.paintings import Painting, Swatch
 from ...core.words import tr
 from .legend import Entry, legend, legend_entries, short_legend
-from .maps import swatches_of_rows
+from .maps import painted_rows, swatches_of_rows
 from .page import Band, Extent, Map, NorthArrow, ScaleBar, band_of, overlay, stack
 from .symbols import EDGE_MM, Ink, PrintSymbols
 from .typeset import CAPTION, text
@@ -24,13 +25,13 @@ _CAPTION_HEIGHT = 4.6
 _KEY = (44.0, 9.0)
 """The room for the scale bar and the north arrow."""
 _LONGEST_BAR = 27.0
-_SIDE_LEGENDS, _LOW_LEGEND = (0.5, 0.4, 0.3), 0.3
+_SIDE_LEGENDS, _LOW_LEGENDS = (0.5, 0.4, 0.3), (0.25, 0.35, 0.5)
 """Shares of the width, and of the height."""
 _STRETCH = 1.25
 """How far a frame may grow beyond its ground to fill the page."""
 _SMALLEST_OUTLINED = 0.7
 """The side of a typical block, in millimetres on paper."""
-_MOST_RINGS, _SPECK_MM = 40, 1.3
+_MOST_RINGS, _SPECK_MM = 40, 2.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Arrangement:
     legend: Band
     side: float
     """The width of the legend if it is beside the maps, or else 0."""
+    is_cut: bool = False
+    """Whether the legend had to be shortened."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,16 +85,29 @@ class Plate:
 
     def arrange(self, width: float, height: float) -> Arrangement:
         """Choose the grid, and the legend's side, that give the largest scale."""
-        return min(self._arrangements(width, height), key=lambda plan: plan.metres_per_mm)
+        return min(self._arrangements(width, height), key=_cost)
 
     def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
-        across, most = width - _KEY[0] - _GAP, max(_LOW_LEGEND * height, 2 * _KEY[1])
-        below = legend(self._entries, across, most) or short_legend(self._entries, across, most)
-        yield from self._grids(width, height - max(below.height, _KEY[1]) - 3, below, 0)
+        low = [
+            band.moved(0, top)
+            for across, top in ((width - _KEY[0] - _GAP, 0), (width, _KEY[1] + 1))
+            for band in islice(self._low_legends(across, height, top), 1)
+        ]
+        for band in low or [
+            short_legend(self._entries, width - _KEY[0] - _GAP, _LOW_LEGENDS[-1] * height)
+        ]:
+            for plan in self._grids(width, height - max(band.height, _KEY[1]) - 3, band, 0):
+                yield replace(plan, is_cut=not low)
         for side in (share * width for share in _SIDE_LEGENDS):
             upright = legend(self._entries, side, height - _CAPTION_HEIGHT - _KEY[1] - 2)
             if upright:
                 yield from self._grids(width - side - _GAP, height, upright, side)
+
+    def _low_legends(self, width: float, height: float, top: float) -> Iterator[Band]:
+        """Yield whole legends to go under the maps, the lowest first."""
+        return filter(
+            None, (legend(self._entries, width, share * height - top) for share in _LOW_LEGENDS)
+        )
 
     def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[Arrangement]:
         west, south, east, north = self.extent
@@ -119,8 +135,7 @@ class Plate:
         areas = np.nan_to_num(self.study.blocks.surveys[last].measures["area"]) / metres_per_mm**2
         side = sqrt(np.quantile(areas, 0.8))
         edge = 0 if side < _SMALLEST_OUTLINED else min(EDGE_MM, side / 25)
-        coloured = np.array([*(bool(swatch.colours) for swatch in self.painting.swatches), False])
-        painted = areas[coloured[self._rows[last]]]
+        painted = areas[painted_rows(self.study, self.painting, last)]
         specks = len(painted) <= min(_MOST_RINGS, len(areas) / 4) and (painted < _SPECK_MM**2).all()
         return Ink(self.greyscale, edge, bool(specks))
 
@@ -146,20 +161,23 @@ class Plate:
     @cached_property
     def _entries(self) -> Sequence[Entry]:
         swatches = self.painting.swatches
-        drawn = {
-            swatches[index].colours
-            for rows in self._rows.values()
-            for index in set(rows.tolist()) - {-1}
-        }
-        striped = any(len(colours) > 1 for colours in drawn)
-        listed = [
-            swatch
-            for swatch in swatches
-            if swatch.in_legend
-            and (self.whole_legend or (striped if swatch.colours[1:] else swatch.colours in drawn))
-        ]
+        used = {swatches[at] for rows in self._rows.values() for at in np.unique(rows[rows >= 0])}
+        colours = {colour for swatch in used for colour in swatch.colours}
+        striped = any(swatch.colours[1:] for swatch in used)
+
+        def is_seen(swatch: Swatch) -> bool:
+            if swatch.colours[1:]:
+                return striped
+            return swatch in used or not colours.isdisjoint(swatch.colours)
+
+        listed = [s for s in swatches if s.in_legend and (self.whole_legend or is_seen(s))]
         symbols = PrintSymbols(self.study.blocks, self.painting, Ink(self.greyscale))
         return legend_entries(listed, symbols, plain=not (self.greyscale or symbols.lines))
+
+
+def _cost(plan: Arrangement) -> tuple[bool, float]:
+    """A whole legend comes first. One beside the maps leaves a gap, so it must win clearly."""
+    return plan.is_cut, plan.metres_per_mm * (1.08 if plan.side else 1)
 
 
 def _key(metres_per_mm: float) -> Band:

@@ -23,6 +23,8 @@ _MEASURED_AT = 200
 """Text is measured large, where hinting and rounding no longer count."""
 _SLACK = 1.015
 """QGIS breaks a line again if it finds it a hair too long."""
+_PIECES = re.compile(r"[^-_/]*[-_/]|[^-_/]+")
+"""Where a word that is longer than a line is broken, if that is enough."""
 _SPACES = re.compile(r"[ \x00-\x1f\u2028\u2029]+")
 
 
@@ -75,6 +77,7 @@ def _large(style: Style) -> tuple[QFont, float]:
     font = QFont(font_family())
     font.setPixelSize(_MEASURED_AT)
     font.setBold(style.bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font, style.points * POINT / _MEASURED_AT
 
 
@@ -90,8 +93,9 @@ def _break(words: str, style: Style, width: float) -> list[str]:
             continue
         if lines[-1]:
             lines.append("")
-        for letter in word:
-            if lines[-1] and measure(lines[-1] + letter) > room:
-                lines.append("")
-            lines[-1] += letter
+        for piece in _PIECES.findall(word):
+            for part in [piece] if measure(piece) <= room else piece:
+                if lines[-1] and measure(lines[-1] + part) > room:
+                    lines.append("")
+                lines[-1] += part
     return lines

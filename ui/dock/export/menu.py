@@ -124,7 +124,7 @@ class ExportMenu(QMenu):
         titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
         return replace(
             self._as_looked_at(self._figure),
-            painting=opened.painting() if opened.view in titles else None,
+            painting=opened.painting(),
             title=titles.get(opened.view, ""),
             dates=(opened.study.dates[opened.survey],),
             wide=None,

@@ -11,14 +11,16 @@ from ....core.progress import Progress
 from ....core.study.amounts import NOT_LAND_TAKE, count_transitions, period_label
 from ....core.study.study import Study
 from ....core.study.tables import changed_heading, cluster_labels
-from ....core.words import number, percent, tr
+from ....core.study.zones import LEAST_HECTARES
+from ....core.words import hectares, number, percent, tr
 from ...charts.catalogue import study_charts
 from ..drawings import chart_band
 from ..facts import Facts
 from ..flow import Flow
 from ..grids import Row, TextTable, figure
+from ..typeset import SMALL
 
-_MOST_CLASSES, _MOST_PERIODS = 45, 25
+_MOST_CROSSED, _MOST_LISTED, _MOST_PERIODS = 12, 20, 25
 _MOST_ZONES, _MOST_ZONE_ROWS = 200, 240
 
 
@@ -27,7 +29,7 @@ def write_flows(facts: Facts, flow: Flow, _progress: Progress) -> None:
     flow.chapter(tr("The whole study through time"))
     for chart in study_charts(study):
         flow.heading(chart.title)
-        flow.add(chart_band(chart, flow.width, titled=False))
+        flow.add(chart_band(chart, flow.width, titled=False, points=SMALL.points))
     if study.classes.known:
         _write_transitions(facts, flow)
 
@@ -59,35 +61,51 @@ def class_label(study: Study, code: str) -> str:
 
 
 def _write_transitions(facts: Facts, flow: Flow) -> None:
+    """Cross a few classes in a table, and list the largest changes among many."""
     study = facts.study
-    first, last = study.dates[0], study.dates[-1]
-    found = count_transitions(study, (first, last))
+    span = {"first": study.dates[0], "last": study.dates[-1]}
+    found = count_transitions(study, (study.dates[0], study.dates[-1]))
     values, write = (found.hectares, figure) if facts.has_ground else (found.paths, number)
-    totals = values.sum(axis=0) + values.sum(axis=1)
-    kept = np.sort(np.argsort(-totals, kind="stable")[:_MOST_CLASSES])
-    sources, targets = ([at for at in kept if values.sum(axis=a)[at]] for a in (1, 0))
-    rows = []
-    for at in sources:
-        cells = [write(value) if value else "·" for value in values[at, targets]]
-        label, total = class_label(study, found.codes[at]), write(values[at].sum())
-        marked = targets.index(at) + 1 if at in targets else None
-        rows.append(Row([label, *cells, total], marked=marked))
+    unit = tr("Hectares") if facts.has_ground else tr("Paths")
+    labels = [class_label(study, code) for code in found.codes]
+    sources, targets = (np.flatnonzero(values.sum(axis=axis)).tolist() for axis in (1, 0))
+    flow.heading(tr("From class to class, {first}–{last}", **span))
+    if len(targets) > _MOST_CROSSED:
+        moved = values * (1 - np.eye(len(values)))
+        cells = np.argsort(-moved, axis=None, kind="stable")[: np.count_nonzero(moved)]
+        rows = [
+            Row([*(labels[at] for at in divmod(cell, len(moved))), write(moved.flat[cell])])
+            for cell in cells[:_MOST_LISTED]
+        ]
+        if len(cells) > len(rows):
+            rows.append(Row([tr("Other changes"), "", write(moved.flat[cells[len(rows) :]].sum())]))
+        rows.append(Row([tr("Same class at both dates"), "", write(values.trace())]))
+        rows.append(Row([tr("Total"), "", write(values.sum())], bold=True))
+        flow.table(TextTable([tr("Class before"), tr("Class after"), unit], rows, words=2))
+        return
+    rows = [
+        Row(
+            [
+                labels[at],
+                *(write(v) if v else "·" for v in values[at, targets]),
+                write(values[at].sum()),
+            ],
+            marked=targets.index(at) + 1 if at in targets else None,
+        )
+        for at in sources
+    ]
     sums = [*values.sum(axis=0)[targets], values.sum()]
     rows.append(Row([tr("Total"), *map(write, sums)], bold=True))
     codes = (tr("No class") if found.codes[at] == MISSING else found.codes[at] for at in targets)
-    flow.heading(tr("From class to class, {first}–{last}", first=first, last=last))
     flow.introduce(
         tr(
             "{unit}, by class in {first} (rows) and in {last} (columns). "
             "Shaded cells have the same class at both dates.",
-            unit=tr("Hectares") if facts.has_ground else tr("Paths"),
-            first=first,
-            last=last,
+            unit=unit,
+            **span,
         )
     )
     flow.table(TextTable([tr("Class"), *codes, tr("Total")], rows))
-    if np.count_nonzero(totals) > _MOST_CLASSES:
-        flow.note(see_tables())
 
 
 def _write_zones(facts: Facts, flow: Flow, periods: range) -> None:
@@ -102,14 +120,32 @@ def _write_zones(facts: Facts, flow: Flow, periods: range) -> None:
     flow.table(_by_period(facts, zones, shown))
     if len(zones) < len(busiest) or shown != periods:
         flow.note(see_tables())
-    labels = [code or name for code, name in cluster_labels(facts.study)]
-    clusters = np.flatnonzero(amounts.by_cluster[0])
-    rows = [
-        Row([amounts.zones[z], *(figure(v) if v else "·" for v in amounts.by_cluster[z, clusters])])
-        for z in zones
-    ]
     flow.heading(tr("Hectares by zone and cluster"))
-    flow.table(TextTable([tr("Zone"), *(labels[at] for at in clusters)], rows))
+    flow.table(_by_zone_and_cluster(facts, zones))
+
+
+def _by_zone_and_cluster(facts: Facts, zones: Sequence[int]) -> TextTable:
+    """Give a few clusters a column each, and list many, the largest first."""
+    names, ground = facts.amounts.zones, facts.amounts.by_cluster
+    labels = [code or name for code, name in cluster_labels(facts.study)]
+    clusters = np.flatnonzero(ground[0])
+    if len(clusters) <= _MOST_CROSSED:
+        rows = [Row([names[zone], *map(_or_dot, ground[zone, clusters])]) for zone in zones]
+        return TextTable([tr("Zone"), *(labels[at] for at in clusters)], rows)
+    rows = []
+    for zone in zones:
+        order = np.argsort(-ground[zone], kind="stable")
+        held = (
+            f"{labels[at]}\u00a0({hectares(ground[zone, at])})"
+            for at in order
+            if ground[zone, at] >= LEAST_HECTARES
+        )
+        rows.append(Row([names[zone], ", ".join(held)]))
+    return TextTable([tr("Zone"), tr("Clusters")], rows, words=2)
+
+
+def _or_dot(area: float) -> str:
+    return figure(area) if area >= LEAST_HECTARES else "·"
 
 
 def _by_period(facts: Facts, zones: Sequence[int], periods: range) -> TextTable:
@@ -117,9 +153,7 @@ def _by_period(facts: Facts, zones: Sequence[int], periods: range) -> TextTable:
     for zone in zones:
         for period in periods:
             changed, area = amounts.changed[zone, period], amounts.hectares[zone]
-            cells = (
-                {tr("Zone"): amounts.zones[zone] if period == periods[0] else ""} if zone else {}
-            )
+            cells = {tr("Zone"): amounts.zones[zone]} if zone else {}
             cells[tr("Period")] = period_label(amounts.periods[period])
             cells[changed_heading(facts.study)] = figure(changed)
             cells[tr("Share of ground")] = percent(changed / area if area else 0)
@@ -142,7 +176,7 @@ def _by_cluster(facts: Facts, periods: range) -> TextTable:
     labels = [(f"{c.name} ({c.code})", c.colour) for c in study.clusters]
     labels += [(tr("Left out"), "")] if study.left_out[0] else []
     rows = [
-        Row([label, *(figure(value) if value else "·" for value in values)], colour=colour)
+        Row([label, *map(_or_dot, values)], colour=colour)
         for (label, colour), values in zip(labels, changed.T)
     ]
     rows.append(Row([tr("Total"), *map(figure, changed.sum(axis=1))], bold=True))

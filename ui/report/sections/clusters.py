@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ....core.progress import Progress
 from ....core.study import profiles
 from ....core.study.study import Cluster
@@ -13,16 +15,19 @@ from ....core.words import number, percent, tr
 from ...charts.catalogue import cluster_charts
 from ...charts.chart import Chart
 from ...dendrogram.figure import stability_word
-from ..drawings import chart_band
+from ..drawings import CHART_POINTS, chart_band
 from ..facts import Facts
 from ..flow import Flow
 from ..framing import extent_around, telling_surveys
-from ..maps import paint_classes_of
 from ..page import ACCENT, GREY, Band, Box, band_of, beside, overlay, rule, stack
+from ..paintings import paint_classes_of, without_sea
+from ..plates import Plate
 from ..typeset import BODY, CAPTION, HEADING, SUBTITLE, text
 
 _PLATE_TITLE = replace(CAPTION, colour=ACCENT)
-_GUTTER = 6.0
+_TITLE_HEIGHT = 4.0
+_GUTTER, _GAP = 6.0, 3.0
+_LOWER_SHARE = 0.52
 _COLUMNS = 3
 _ONE_PLATE, _TWO_PLATES = 60.0, 112.0
 """The least height that they need."""
@@ -38,14 +43,15 @@ def write_clusters(facts: Facts, flow: Flow, progress: Progress) -> None:
         flow.add(_head(cluster, index + 1, len(study.typology.pruning), flow.width))
         flow.add(chart_band(size, flow.width, titled=False, points=BODY.points), gap=1.5)
         flow.paragraph(*_sentences(facts, cluster))
-        below = _in_columns(charts, flow.width)
+        ways = (_in_columns(charts, flow.width, count) for count in (1, 2, _COLUMNS))
+        below = min(ways, key=lambda band: band.height)
         room = flow.room - below.height - 4
         flow.add(_maps(facts, cluster, flow.width, max(room, _ONE_PLATE)), gap=4)
         if room >= _ONE_PLATE:
             flow.add(below)
         else:  # Many measures are compared, and their charts run over.
             for start in range(0, len(charts), _COLUMNS):
-                flow.add(_in_columns(charts[start : start + _COLUMNS], flow.width), gap=4)
+                flow.add(_in_columns(charts[start : start + _COLUMNS], flow.width, _COLUMNS), gap=4)
     flow.new_page()
 
 
@@ -74,37 +80,44 @@ def _sentences(facts: Facts, cluster: Cluster) -> Iterator[str]:
     if len(study.typology.pruning) > 1:
         yield tr("Its silhouette is {value}.", value=number(facts.silhouette(cluster.node), 2))
     if word := stability_word(study, cluster.node):
-        agreement = number(study.typology.stability[cluster.node], 2)
+        agreement = facts.agreement(cluster.node)
         yield tr("It is {verdict} (stability {value}).", verdict=word, value=agreement)
     if cluster.hidden:
         yield tr("It is hidden on the overview maps.")
 
 
 def _maps(facts: Facts, cluster: Cluster, width: float, height: float) -> Band:
-    """Show where a cluster lies and, if its classes change, what they were at its telling dates."""
-    study, surveys = facts.study, telling_surveys(facts.study, cluster.node)
-    where = facts.plate(paint_focus(study, cluster.node), surveys)
-    plates = {tr("Where it lies"): where}
-    histories = study.grouping.histories_under(cluster.node)
-    if height >= _TWO_PLATES and set(histories) & set(profiles.changing_class(study)):
-        classes = facts.plate(paint_classes_of(study, cluster.node), surveys)
-        closer = extent_around(study, cluster.node, surveys, facts.extent)
-        plates[tr("The classes of its blocks")] = replace(classes, extent=closer)
-    bands, left = [], height + 2
-    for index, (title, plate) in reversed(list(enumerate(plates.items(), 1))):
-        heading = text(title, _PLATE_TITLE, width)
-        band = stack([heading, plate.band(width, left / index - 2 - heading.height)])
-        bands.insert(0, band)
-        left -= band.height + 2
-    return stack(bands, 2)
+    """Show where a cluster lies and, if there is room, the classes that its blocks went through."""
+    study, histories = facts.study, facts.study.grouping.histories_under(cluster.node)
+    surveys = telling_surveys(study, cluster.node)
+    if not study.grouping.digest.changed[histories].any():
+        surveys = surveys[-1:]
+    where = facts.plate(without_sea(study, paint_focus(study, cluster.node)), surveys)
+    changing, lower = np.intersect1d(histories, profiles.changing_class(study)), Band()
+    if height >= _TWO_PLATES and len(changing):
+        painting = paint_classes_of(study, changing)
+        closer = extent_around(study, painting, surveys, facts.extent)
+        classes = replace(facts.plate(painting, surveys), extent=closer)
+        if not classes.arrange(width, height * _LOWER_SHARE - _TITLE_HEIGHT).is_cut:
+            lower = _titled(
+                tr("Its blocks that changed, by class"), classes, width, height * _LOWER_SHARE
+            )
+    upper = _titled(tr("Where it lies"), where, width, height - lower.height - _GAP)
+    return stack([upper, lower], _GAP)
 
 
-def _in_columns(charts: Sequence[Chart], width: float) -> Band:
+def _titled(title: str, plate: Plate, width: float, height: float) -> Band:
+    maps = plate.band(width, height - _TITLE_HEIGHT).moved(0, _TITLE_HEIGHT)
+    return overlay([text(title, _PLATE_TITLE, width), maps])
+
+
+def _in_columns(charts: Sequence[Chart], width: float, count: int) -> Band:
     """Put each chart under the shortest column so far."""
-    count = _COLUMNS if len(charts) > 2 else max(len(charts), 1)
-    step = (width + _GUTTER) / count
-    columns = [Band()] * count
+    step, columns = (width + _GUTTER) / count, [Band()] * count
+    points = BODY.points if len(charts) == 1 else CHART_POINTS
     for chart in charts:
         shortest = min(range(count), key=lambda column: columns[column].height)
-        columns[shortest] = stack([columns[shortest], chart_band(chart, step - _GUTTER)], 3)
+        columns[shortest] = stack(
+            [columns[shortest], chart_band(chart, step - _GUTTER, points=points)], _GAP
+        )
     return beside(columns, step)

@@ -46,7 +46,7 @@ _ROLES = {
     Role.AREA: later("Study area"),
 }
 _LINKAGES = {"average": later("Average"), "single": later("Single"), "complete": later("Complete")}
-_MOST_CLASSES, _MOST_CORRECTIONS, _MOST_FIELDS = 45, 120, 12
+_MOST_CLASSES, _MOST_NAMED, _MOST_CORRECTIONS, _MOST_FIELDS = 45, 16, 120, 12
 
 
 def write_method(facts: Facts, flow: Flow, _progress: Progress) -> None:
@@ -141,7 +141,10 @@ def _details(choice: LayerChoice) -> Iterator[str]:
 def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
     study = facts.study
     settings, tree, crs = study.settings, study.settings.tree, crs_of(study)
-    yield tr("Dates of the study"), ", ".join(map(str, study.dates))
+    dates = list(map(str, study.dates))
+    if len(dates) > _MOST_FIELDS and len(set(np.diff(study.dates))) == 1:
+        dates[2:-1] = ["…"]
+    yield tr("Dates of the study"), ", ".join(dates)
     name = crs.description() or study.blocks.crs.split('"')[1]
     yield tr("Coordinate system"), f"{name} ({crs.authid() or crs.toProj()})"
     if _has(study, Role.NETWORK):
@@ -189,7 +192,13 @@ def _write_dissimilarity(study: Study, flow: Flow) -> None:
         if study.settings.tree.dissimilarity is None:
             flow.introduce(tr("This is the default table, for the classes that the study has."))
         rows = [
-            Row([class_label(study, code), *map(_exact, row)], marked=at)
+            Row(
+                [
+                    class_label(study, code) if len(codes) <= _MOST_NAMED else code,
+                    *map(_exact, row),
+                ],
+                marked=at,
+            )
             for at, (code, row) in enumerate(zip(codes, values), 1)
         ]
         flow.table(TextTable([tr("Class"), *codes], rows))

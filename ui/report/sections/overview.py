@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import isnan
+from math import inf, isnan
 
 import numpy as np
 
 from ....core.clustering.stability import SOLID
 from ....core.progress import Progress
 from ....core.study.settings import Weighting
-from ....core.style.paintings import paint_classes, paint_clusters
+from ....core.style.paintings import paint_classes
 from ....core.words import number, percent, tr
 from ...dendrogram.figure import stability_word
 from ..drawings import shares_note, tree_band, tree_height
 from ..facts import Facts
 from ..flow import Flow
 from ..grids import Row, TextTable, figure
-from ..typeset import BODY, SMALL
+from ..typeset import BODY, SMALL, text_width
 from .summary import left_out_sentence
 
 _MOST_MAPS = 6
 _FEW_CLUSTERS = 10
-_WHOLE_PAGE = 200.0
+_NAME_ROOM, _TWO_LINES = 0.4, 9.0
+"""The share of the tree's width that a name gets, and the height that lets a long one wrap."""
+_WHOLE_PAGE, _TRUST_HEIGHT = 200.0, 52.0
 
 
 def write_maps(facts: Facts, flow: Flow, _progress: Progress) -> None:
@@ -37,7 +39,7 @@ def write_maps(facts: Facts, flow: Flow, _progress: Progress) -> None:
             "A colour tells the whole history, not the state at one date."
         )
     )
-    flow.fill(facts.plate(paint_clusters(study), surveys).band, _WHOLE_PAGE)
+    flow.fill(facts.plate(facts.clusters_painting, surveys).band, _WHOLE_PAGE)
     if study.classes.known:
         flow.heading(tr("Classes by date"))
         flow.fill(facts.plate(paint_classes(study), surveys).band, _WHOLE_PAGE if count > 2 else 90)
@@ -52,21 +54,27 @@ def write_tree(facts: Facts, flow: Flow, _progress: Progress) -> None:
     )
     points = BODY.points if len(study.clusters) <= _FEW_CLUSTERS else SMALL.points
     wanted = tree_height(study, points=points)
+    if (
+        max(text_width(c.name, SMALL.sized(points)) for c in study.clusters)
+        > _NAME_ROOM * flow.width
+    ):
+        wanted = max(wanted, len(study.clusters) * _TWO_LINES)
     flow.fill(
-        lambda width, room: tree_band(study, (width, min(wanted, room)), facts.by, points=points),
-        min(wanted, _WHOLE_PAGE),
+        lambda width, room: tree_band(
+            study, (width, min(wanted, room - _TRUST_HEIGHT)), facts.by, points=points
+        ),
+        min(wanted + _TRUST_HEIGHT, _WHOLE_PAGE),
     )
-    flow.heading(tr("The clusters in figures"))
-    flow.table(_clusters_table(facts))
-    flow.paragraph(left_out_sentence(facts))
-    flow.heading(tr("How far to trust them"))
+    flow.heading(tr("How far to trust the clusters"))
     flow.bullets(_quality(facts))
+    flow.heading(tr("The clusters in figures"))
+    flow.introduce(left_out_sentence(facts))
+    flow.table(_clusters_table(facts), whole_up_to=inf)
 
 
 def _clusters_table(facts: Facts) -> TextTable:
     study, rows = facts.study, []
     for cluster in study.clusters:
-        agreement = study.typology.stability.get(cluster.node)
         word = stability_word(study, cluster.node)
         cells = {tr("Code"): cluster.code, tr("Name"): cluster.name}
         if facts.has_ground:
@@ -77,7 +85,7 @@ def _clusters_table(facts: Facts) -> TextTable:
         if len(study.typology.pruning) > 1:
             cells[tr("Silhouette")] = number(facts.silhouette(cluster.node), 2)
         if study.typology.stability:
-            cells[tr("Stability")] = "–" if agreement is None else f"{word} {number(agreement, 2)}"
+            cells[tr("Stability")] = f"{word} {facts.agreement(cluster.node)}" if word else "–"
         rows.append(Row(list(cells.values()), colour=cluster.colour))
     return TextTable(list(cells), rows, words=2)
 

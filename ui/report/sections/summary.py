@@ -7,17 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....core.evolution.result import HECTARE
 from ....core.findings import Kind
 from ....core.progress import Progress
 from ....core.study import profiles
 from ....core.study.amounts import NOT_LAND_TAKE, count_transitions
 from ....core.study.check import caveats
-from ....core.study.study import Study
+from ....core.study.study import Cluster, Study
+from ....core.study.typology import Edit
 from ....core.style.paintings import paint_clusters
 from ....core.words import hectares, number, percent, tr, trn
 from ..facts import Facts
 from ..flow import Flow
+from ..framing import sea_rows
 from ..page import ACCENT, TINT, Band, Box, band_of, beside, overlay, rule, stack
+from ..paintings import without_sea
 from ..typeset import HEADING, SMALL, SUBHEADING, SUBTITLE, TITLE, bullet, text
 
 _MOST_DATES_LISTED = 12
@@ -36,18 +40,19 @@ def write_summary(facts: Facts, flow: Flow, _progress: Progress) -> None:
     flow.add(stack([title, subtitle, rule(flow.width, ACCENT, 0.4)], 1.5))
     flow.add(_tiles(list(_key_figures(facts)), flow.width))
     flow.paragraph(*_overall(facts))
-    if changes := [*_main_transitions(facts), *_main_clusters(facts)]:
-        flow.heading(tr("The main kinds of change"))
+    main = _main_clusters(facts)
+    if changes := [*_main_transitions(facts), *(_describe(facts, cluster) for cluster in main)]:
+        by_class = study.histories.series is None
+        flow.heading(
+            tr("The main kinds of change") if by_class else tr("The main kinds of history")
+        )
         flow.bullets(changes)
     warnings = [bullet(line, flow.width, SMALL) for line in _warnings(facts)]
-    care = stack([text(tr("To keep in mind"), SUBHEADING, flow.width), *warnings], 1)
-    room = flow.room - (care.height + 4 if warnings else 0)
-    if room >= _SMALLEST_MAP:
-        plate = facts.plate(paint_clusters(study), (len(study.dates) - 1,))
-        if plate.arrange(flow.width, room).side:  # Or the legend would crowd the map out.
-            flow.add(plate.band(flow.width, room), gap=4)
-    if warnings:
-        flow.add(care)
+    heading = text(tr("To keep in mind"), SUBHEADING, flow.width).moved(0, 1.5)
+    care = stack([heading, *warnings], 1) if warnings else Band()
+    if (room := flow.room - care.height - 3) >= _SMALLEST_MAP:
+        flow.add(_map(facts, main, flow.width, room))
+    flow.add(care)
 
 
 def uses_default_model(study: Study) -> bool:
@@ -115,6 +120,10 @@ def _overall(facts: Facts) -> Iterator[str]:
         area=hectares(area),
         blocks=trn(blocks[-1], "{n} block", "{n} blocks"),
     )
+    for row in sea_rows(study, -1):
+        name = study.nomenclature.classes[study.classes.codes[-1][row]].name
+        sea = hectares(study.blocks.surveys[-1].measures["area"][row] / HECTARE)
+        yield tr("One block, “{name}”, makes up {area} of it.", name=name, area=sea)
     if not changed[-1]:
         yield tr("No ground changed between these dates.")
         return
@@ -151,17 +160,34 @@ def _main_transitions(facts: Facts) -> Iterator[str]:
             )
 
 
-def _main_clusters(facts: Facts) -> Iterator[str]:
-    """Name the clusters that hold the most change."""
+def _main_clusters(facts: Facts) -> list[Cluster]:
+    """Choose, among the clusters that mostly change, those that hold the most change."""
     study, changing = facts.study, []
     for cluster in study.clusters:
         group = profiles.weigh(study, study.grouping.histories_under(cluster.node), facts.by)
         changed = float(group.shares @ study.grouping.digest.changed[group.histories])
         if changed >= 0.5 and group.by is facts.by:
             changing.append((changed * group.total, cluster))
-    for _, cluster in sorted(changing, key=lambda pair: -pair[0])[:_MOST_CLUSTERS]:
-        named = {"name": cluster.name, "code": cluster.code, "size": facts.size(cluster)}
-        yield tr("The cluster “{name}” ({code}) holds {size}.", **named)
+    return [cluster for _, cluster in sorted(changing, key=lambda pair: -pair[0])[:_MOST_CLUSTERS]]
+
+
+def _describe(facts: Facts, cluster: Cluster) -> str:
+    named = {"name": cluster.name, "code": cluster.code, "size": facts.size(cluster)}
+    return tr("The cluster “{name}” ({code}) holds {size}.", **named)
+
+
+def _map(facts: Facts, main: list[Cluster], width: float, height: float) -> Band:
+    """Map the last date: every cluster if their legend fits, or else the main ones."""
+    study, last = facts.study, (len(facts.study.dates) - 1,)
+    plate = facts.plate(facts.clusters_painting, last)
+    if plate.arrange(width, height).is_cut:
+        shown = main or sorted(study.clusters, key=lambda c: -c.hectares)[:_MOST_CLUSTERS]
+        others = {c.node: Edit(hidden=True) for c in study.clusters if c not in shown}
+        typology = replace(study.typology, edits={**study.typology.edits, **others})
+        plate = facts.plate(
+            without_sea(study, paint_clusters(replace(study, typology=typology))), last
+        )
+    return plate.band(width, height)
 
 
 def _warnings(facts: Facts) -> Iterator[str]:

@@ -1,0 +1,38 @@
+"""The paintings that only print needs."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.study.study import Study
+from ...core.style.paintings import Painting, Swatch, paint_classes, paint_rows
+from ...core.words import tr
+from .framing import sea_rows
+from .maps import painted_rows, swatches_of_rows
+
+_BLANK = Swatch("", (), in_legend=False)
+
+
+def paint_classes_of(study: Study, histories: Ints) -> Painting:
+    """Colour the blocks that some histories go through by their class, and leave the rest blank."""
+    classes, swatch_of = paint_classes(study), []
+    for survey, through in enumerate(study.histories.of_block):
+        own = swatches_of_rows(study, classes, survey)
+        shown = (through[:, histories].getnnz(axis=1) > 0) & (own >= 0)
+        swatch_of.append(np.where(shown, own, len(classes.swatches)))
+    return without_sea(study, paint_rows(study, [*classes.swatches, _BLANK], swatch_of))
+
+
+def without_sea(study: Study, painting: Painting) -> Painting:
+    """Leave the open sea blank, and say so: one changed cove would colour or stripe all of it."""
+    seas = [sea_rows(study, survey) for survey in range(len(study.dates))]
+    if not len(seas[-1]) or np.array_equal(painted_rows(study, painting, -1), seas[-1]):
+        return painting
+    blank, swatch_of = len(painting.swatches), []
+    for survey, sea in enumerate(seas):
+        swatch_of.append(swatches_of_rows(study, painting, survey))
+        swatch_of[-1][np.intersect1d(sea, painted_rows(study, painting, survey))] = blank
+    name = study.nomenclature.classes[study.classes.codes[-1][seas[-1][0]]].name
+    note = Swatch(tr("{name}: left blank", name=name), ())
+    return paint_rows(study, [*painting.swatches, note], swatch_of)
