@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +61,25 @@ def write_features(layer: Features, path: str | Path, progress: Progress) -> Non
                     raise unwritable(path, writer.errorMessage())
         finally:
             del writer
+        check_whole(draft, layer.name, layer.count)
+
+
+def check_whole(path: Path, name: str, count: int) -> None:
+    """Raise `OSError` if a layer lacks features or its index.
+
+    QGIS's writer saves both as it closes, and does not report a full disk then.
+    """
+    recorded = (
+        "SELECT feature_count FROM gpkg_ogr_contents JOIN gpkg_extensions USING (table_name)"
+        " WHERE table_name = ? AND extension_name = 'gpkg_rtree_index'"
+    )
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            found = database.execute(recorded, (name,)).fetchall()
+    except sqlite3.Error as error:
+        raise OSError(error) from error
+    if found != [(count,)]:
+        raise OSError(f"{name}: {found} ≠ {count}")
 
 
 def check_holds_only(path: str | Path, name: str) -> None:

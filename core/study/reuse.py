@@ -77,7 +77,7 @@ def reference_of(study: Study, name: str) -> Reference:
         KnownCluster(each.code, own, each.colour, float(each.paths), each.hectares)
         for own, each in zip(names, study.clusters)
     )
-    settings = replace(study.settings.tree, dissimilarity=study.dissimilarity)
+    settings = replace(study.settings.tree, dissimilarity=study.dissimilarity, pairs=())
     groups = study.cluster_of_history[study.grouping.members]
     items, weights = np.array(study.items), np.asarray(study.tree.weights, float)
     return Reference(name, study.dates, settings, clusters, items, weights, groups)

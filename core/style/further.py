@@ -5,8 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 import numpy as np
-from qgis.core import QgsReadWriteContext, QgsVectorLayerTemporalProperties
-from qgis.PyQt.QtXml import QDomDocument
+from qgis.core import Qgis, QgsVectorLayer
 from scipy.sparse import vstack
 
 from ..blocks.result import Blocks
@@ -48,7 +47,7 @@ def paint_episodes(study: Study, fronts: Fronts) -> Painting:
 
 
 def episodes_style(blocks: Blocks) -> str:
-    """Shade the layer of episodes darker with each period, and date it for the time controller."""
+    """Shade the layer of episodes darker with each period."""
     periods = list(zip(blocks.dates, blocks.dates[1:]))
     levels = np.linspace(0.28, 0.8, len(periods))[::-1]
     swatches, keys = [], []
@@ -56,16 +55,16 @@ def episodes_style(blocks: Blocks) -> str:
         colour = shade(_COLOURS[direction][0], level)
         swatches.append(Swatch(f"{direction_word(direction)}, {start}–{end}", (colour,)))
         keys.append(f"{DIRECTIONS[direction]} {end}")
-    document, timing = QDomDocument(), QgsVectorLayerTemporalProperties()
-    document.setContent(_style("direction || ' ' || period_end", keys, swatches, blocks))
-    timing.setIsActive(True)
-    timing.setMode(timing.TemporalMode.ModeFeatureDateTimeStartAndEndFromExpressions)
+    return _style("direction || ' ' || period_end", keys, swatches, blocks)
+
+
+def date_episodes(layer: QgsVectorLayer) -> None:
+    """Have the temporal controller show each period in turn. A default style cannot do this."""
+    timing = layer.temporalProperties()
+    timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromExpressions)
     timing.setStartExpression("make_datetime(period_start, 1, 1, 0, 0, 0)")
-    timing.setEndExpression("make_datetime(period_end, 1, 1, 0, 0, 0)")
-    style = document.documentElement()
-    style.setAttribute("styleCategories", "Symbology|Temporal")
-    timing.writeXml(style, document, QgsReadWriteContext())
-    return str(document.toString(-1))
+    timing.setEndExpression("make_datetime(period_end - 1, 12, 31, 0, 0, 0)")
+    timing.setIsActive(True)
 
 
 def paint_reused(study: Study, reuse: Reuse) -> Painting:

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from qgis.PyQt.QtCore import QPoint, Qt, QTimer
+from qgis.PyQt.QtCore import QMetaObject, QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QLineEdit
 
@@ -42,7 +42,7 @@ def answering(path):
         if dialog := QApplication.activeModalWidget():
             timer.stop()
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            dialog.accept()
+            QMetaObject.invokeMethod(dialog, "accept")
 
     timer = QTimer(interval=5, timeout=answer)
     timer.start()

@@ -23,12 +23,14 @@ class SharePairs(Chart):
     clusters: tuple[Swatch, ...]
     shares: Floats
     """Studies by clusters."""
+    longest: float
+    """The share that takes the whole width, the same for each part of a long chart."""
 
     def draw(self, sheet: Sheet) -> None:
         em = sheet.em
         margin = min(max(map(sheet.measure, self.studies)), 0.3 * sheet.width)
         start = margin + 1.5 * em
-        scale = (sheet.width - start - sheet.measure(percent(0.9999)) - em / 3) / self.shares.max()
+        scale = (sheet.width - start - sheet.measure(percent(0.9999)) - em / 3) / self.longest
         for cluster, shares in zip(self.clusters, self.shares.T.tolist()):
             sheet.paragraph(cluster.name, Ink.TEXT)
             sheet.box(QRectF(0, sheet.bottom + 0.15 * em, 0.7 * em, 0.7 * em), cluster.colour)
@@ -47,4 +49,4 @@ def reused_chart(study: Study, reuse: Reuse, by: Weighting) -> SharePairs:
     shares, by = reused_shares(study, reuse, by)
     title = tr("Shares of the hectares") if by is Weighting.HECTARES else tr("Shares of the paths")
     clusters = tuple(Swatch(colour, f"{name} ({code})") for code, name, colour in reuse.labels)
-    return SharePairs(title, "", (tr("Here"), reuse.reference.name), clusters, shares)
+    return SharePairs(title, "", (tr("Here"), reuse.reference.name), clusters, shares, shares.max())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -16,6 +16,9 @@ from qgis.core import (
 from ...core.blocks.naming import SUBLAYER_MARK
 from ...core.errors import StudyError
 from ...core.words import tr
+
+if TYPE_CHECKING:
+    from ...core.blocks.snapshot import Snapshot
 
 
 class Arguments:
@@ -71,6 +74,12 @@ class Arguments:
                     tr("Take it out of {parameter}.", parameter=name),
                 )
         return layers
+
+    def zones(self) -> Snapshot | None:
+        from ...core.study.zones import snapshot_zones
+
+        layer = self.layer("ZONES")
+        return None if layer is None else snapshot_zones(layer, self._context.transformContext())
 
     def name_of(self, layer: QgsVectorLayer) -> str:
         """Give a layer's name. Processing names one given as a path after its file alone."""

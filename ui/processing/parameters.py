@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterMatrix,
     QgsProcessingParameterMultipleLayers,
@@ -16,6 +17,8 @@ from qgis.core import (
     QgsProcessingParameterVectorLayer,
 )
 from qgis.core import QgsProcessingParameterDefinition as Parameter
+
+from ...core.words import tr
 
 Source = QgsProcessing.SourceType
 
@@ -51,6 +54,18 @@ def pairs(name: str, label: str, headers: tuple[str, str]) -> Parameter:
 
 def file(name: str, label: str, kinds: str) -> Parameter:
     return QgsProcessingParameterFile(name, label, optional=True, fileFilter=kinds)
+
+
+def study(name: str, label: str) -> Parameter:
+    return QgsProcessingParameterFile(name, label, fileFilter="GeoPackage (*.gpkg)")
+
+
+def zones() -> list[Parameter]:
+    """Declare the optional polygons by which amounts are broken down."""
+    field = QgsProcessingParameterField(
+        "ZONE_FIELD", tr("Name field"), None, "ZONES", optional=True
+    )
+    return [layer("ZONES", tr("Zones"), Source.TypeVectorPolygon), field]
 
 
 def amount(name: str, label: str, default: float | None = None) -> Parameter:

@@ -10,9 +10,21 @@ from .classify import Classify
 from .from_blocks import FromBlocks
 from .from_series import FromSeries
 from .from_topography import FromTopography
+from .further import Episodes, Reuse, SeriesEpisodes
 from .report import Report
+from .tables import Tables
 
-ALGORITHMS: tuple[type, ...] = (FromTopography, FromBlocks, FromSeries, Classify, Report)
+ALGORITHMS: tuple[type, ...] = (
+    FromTopography,
+    FromBlocks,
+    FromSeries,
+    Classify,
+    Report,
+    Tables,
+    Episodes,
+    SeriesEpisodes,
+    Reuse,
+)
 
 
 class Provider(QgsProcessingProvider):

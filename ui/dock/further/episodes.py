@@ -29,6 +29,7 @@ from ....core.words import number, percent, tr
 from ...open_study import OpenStudy
 from ..amounts.figures import Column, Figures, FigureTable, Rows
 from ..setup.controls import add_row, combo_box, new_form
+from ..study_panel import tool_button
 from .layer import EpisodesLayer
 from .panel import FurtherPanel
 
@@ -55,8 +56,7 @@ class EpisodesPanel(FurtherPanel):
         self.delta.setTracking(False)
         self.delta_text, self.directed = QLabel(), QCheckBox(tr("Respect the direction of lines"))
         self.find, self.table = QPushButton(tr("Find episodes")), FigureTable()
-        self.add = QPushButton(tr("Add as a layer"))
-        self.add.setToolTip(tr("Add the episodes as a dated layer"))
+        self.add = tool_button("mActionAddOgrLayer", tr("Add the episodes as a dated layer"))
         self._lay_out_controls()
         self._show_settings(FrontSettings(usual_measure(opened.study.blocks)))
         self.delta.sliderMoved.connect(self._write_delta)

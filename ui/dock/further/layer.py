@@ -9,6 +9,7 @@ from qgis.PyQt.QtCore import QObject
 
 from ....core.marks import STUDY_PROPERTY
 from ....core.study.store.further import EPISODES
+from ....core.style.further import date_episodes
 from ....core.words import tr
 from ...open_study import OpenStudy
 
@@ -49,6 +50,7 @@ class EpisodesLayer(QObject):
             if layer is None:
                 layer = QgsVectorLayer(f"{self._open.path}|layername={EPISODES}", tr("Episodes"))
                 layer.setCustomProperty(STUDY_PROPERTY, True)
+                date_episodes(layer)
                 self._project.addMapLayer(layer, False)
             node = root.findLayer(layer) or root.insertLayer(0, layer)
             node.setItemVisibilityCheckedParentRecursive(True)

@@ -49,11 +49,10 @@ class FurtherPanel(StudyPanel):
         self._tools = QWidget()
         row, layout = QHBoxLayout(self._tools), QVBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for button in (self.on_map, *buttons):
-            row.addWidget(button)
+        row.addWidget(self.on_map)
         row.addStretch()
-        row.addWidget(self.save)
-        row.addWidget(self.remove)
+        for button in (*buttons, self.save, self.remove):
+            row.addWidget(button)
         layout.setContentsMargins(4, 2, 4, 4)
         layout.addLayout(top)
         layout.addWidget(self.summary)

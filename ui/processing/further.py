@@ -1,0 +1,182 @@
+"""`urbanfabric:episodes`, `seriesepisodes` and `reuse`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingParameterFileDestination,
+    QgsVectorLayer,
+)
+
+from ...core.errors import StudyError
+from ...core.marks import STUDY_PROPERTY
+from ...core.progress import Progress
+from ...core.words import later, tr
+from . import parameters as declare
+from .algorithm import Algorithm
+from .arguments import Arguments
+from .from_series import FromSeries
+from .parameters import Parameter
+
+if TYPE_CHECKING:
+    from ...core.study.study import Study
+
+_USUAL_DELTA, _WIDEST_DELTA = 0.5, 2.0
+
+
+class _Addition(Algorithm):
+    """Adds a result to a study, or to a copy of it, and loads the layer that shows it."""
+
+    layer = ""
+    layer_title = ""
+
+    def declare(self) -> list[Parameter]:
+        raise NotImplementedError
+
+    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+        """Give the study with its result, and a sentence about that."""
+        raise NotImplementedError
+
+    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
+        output = _output(tr("Study with the result"))
+        for parameter in (declare.study("STUDY", tr("Study")), *self.declare(), output):
+            self.addParameter(parameter)
+
+    def compute(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        progress: Progress,
+    ) -> dict[str, Any]:
+        from ...core.study.store import load_study, read_earlier, save_study
+
+        given = Arguments(self, parameters, context)
+        path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
+        study = load_study(given.file("STUDY"), progress.part(0, 0.15, tr("Opening the study")))
+        there = read_earlier(Path(path), progress.part(0.15, 0.3))
+        if there and there.blocks.digest != study.blocks.digest:
+            raise StudyError(
+                tr("“{file}” holds another study.", file=Path(path).name),
+                tr("It is left as it is: choose another name."),
+            )
+        study, sentence = self.add(study, given, progress.part(0.3, 0.7, self.displayName()))
+        save_study(study, path, progress.part(0.7, 1, tr("Saving the study")))
+        feedback.pushInfo(sentence)
+        _load(context, path, self.layer, tr(self.layer_title))
+        return {"OUTPUT": path}
+
+
+class Episodes(_Addition):
+    identifier = layer = "episodes"
+    layer_title = later("Episodes")
+    title = later("Neighbours that change together")
+    help = later(
+        "Finds where and when a measure rose or fell across several neighbouring blocks at once. "
+        "The output is the study with a dated layer of episodes, which its report then shows."
+    )
+
+    def declare(self) -> list[Parameter]:
+        return [declare.text("MEASURE", tr("Measure (the built share if not set)")), *_rule()]
+
+    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+        from ...core.study.fronts import FrontSettings, describe_fronts, find_fronts, usual_measure
+
+        measure = given.text("MEASURE").lower() or usual_measure(study.blocks)
+        settings = FrontSettings(measure, *_read_rule(given))
+        fronts = find_fronts(study.blocks, study.evolution, settings, progress)
+        return replace(study, fronts=fronts), describe_fronts(fronts, study.blocks)
+
+
+class Reuse(_Addition):
+    identifier, layer = "reuse", "reused"
+    layer_title = later("Reused clusters")
+    title = later("Reuse another study's clusters")
+    help = later(
+        "Gives each history of a study the cluster of those most like it in another study, or "
+        "marks it as unlike them all. The output is the study with a layer in the other’s names "
+        "and colours, and a table of both studies’ amounts. It keeps its own clusters too."
+    )
+
+    def declare(self) -> list[Parameter]:
+        return [declare.study("OTHER", tr("Study whose clusters are reused"))]
+
+    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+        from ...core.study.reuse import describe_reuse, reference_of, reuse_typology
+        from ...core.study.store import load_study
+
+        path = Path(given.file("OTHER"))
+        reference = reference_of(load_study(path, progress.part(0, 0.5)), path.stem)
+        reuse = reuse_typology(study, reference, progress.part(0.5, 1))
+        sentence = describe_reuse(study, reuse, study.settings.tree.weighting)
+        return replace(study, reuse=reuse), sentence
+
+
+class SeriesEpisodes(FromSeries):
+    """Builds no tree, so the number of series has no limit."""
+
+    identifier = "seriesepisodes"
+    title = later("Neighbours that change together, from series of numbers")
+    help = later(
+        "Finds where and when a number rose or fell across several neighbouring polygons or lines "
+        "at once, such as speeds by road link. Give the fields as in “Study from series of "
+        "numbers”. The output is a dated layer of episodes."
+    )
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for parameter in (*self.declare(), *_rule(), _output(tr("Episodes"))):
+            self.addParameter(parameter)
+
+    def compute(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        progress: Progress,
+    ) -> dict[str, Any]:
+        from ...core.blocks.build import build_blocks
+        from ...core.evolution.follow import follow_blocks
+        from ...core.study.fronts import FrontSettings, describe_fronts, find_fronts
+        from ...core.study.store.further import EPISODES, write_episodes_file
+
+        settings = FrontSettings("value", *_read_rule(Arguments(self, parameters, context)))
+        path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
+        blocks = build_blocks(self._snapshots, self._settings.blocks, progress.part(0, 0.3))
+        evolution = follow_blocks(blocks, None, progress.part(0.3, 0.4, self.displayName()))
+        fronts = find_fronts(blocks, evolution, settings, progress.part(0.4, 0.9))
+        write_episodes_file(blocks, fronts, path, progress.part(0.9, 1))
+        feedback.pushInfo(describe_fronts(fronts, blocks))
+        _load(context, path, EPISODES, tr("Episodes"))
+        return {"OUTPUT": path}
+
+
+def _rule() -> list[Parameter]:
+    delta = declare.amount("DELTA", tr("Widest gap between neighbours’ values (δ)"), _USUAL_DELTA)
+    delta.setMaximum(_WIDEST_DELTA)
+    return [delta, declare.switch("DIRECTED", tr("Respect the direction of lines"))]
+
+
+def _read_rule(given: Arguments) -> tuple[float, bool]:
+    return given.amount("DELTA") or 0.0, given.switch("DIRECTED")
+
+
+def _output(label: str) -> Parameter:
+    return QgsProcessingParameterFileDestination("OUTPUT", label, "GeoPackage (*.gpkg)")
+
+
+def _load(context: QgsProcessingContext, path: str, table: str, title: str) -> None:
+    from ...core.study.store.further import EPISODES
+    from ...core.style.further import date_episodes
+    from ..map.layers import load_result
+
+    def finish(layer: QgsVectorLayer) -> None:
+        layer.setCustomProperty(STUDY_PROPERTY, True)
+        if table == EPISODES:
+            date_episodes(layer)
+
+    load_result(context, f"{path}|layername={table}", title, finish)
