@@ -84,11 +84,14 @@ class Progress:
                 self.done(min(index / max(total, 1), 1))
             yield item
 
-    def in_threads(self, work: Callable[[T], R], chunks: Sequence[T]) -> list[R]:
-        """Map `work` over chunks on a thread pool, in order. Long chunks call `check` too."""
+    def in_threads(self, work: Callable[[T], R], chunks: Sequence[T], most: int = 0) -> list[R]:
+        """Map `work` over chunks on a thread pool, in order. Long chunks call `check` too.
+
+        `most` limits the threads, for chunks that each need much memory.
+        """
         if len(chunks) < 2:
             return [work(chunk) for chunk in self.each(chunks, 1)]
-        pool = ThreadPoolExecutor(thread_count())
+        pool = ThreadPoolExecutor(min(thread_count(), most or len(chunks)))
         try:
             futures = [pool.submit(copy_context().run, work, chunk) for chunk in chunks]
             return [future.result() for future in self.each(futures, len(futures))]

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+from qgis.core import QgsCoordinateReferenceSystem
 
 from ..progress import Progress
 from ..words import tr
@@ -10,7 +13,8 @@ from .bulk.wkb import multi_polygon
 from .choices import BlockSettings, Role
 from .crs import wkt_of, working_crs
 from .dating import dated_layers
-from .ground import series_ground, table_ground, tiled_ground
+from .footprints import Footprints
+from .ground import Ground, series_ground, table_ground, tiled_ground
 from .inputs import clean_inputs, digest_of, is_one_table, read_inputs
 from .labels import with_codes
 from .plan import study_dates
@@ -36,33 +40,48 @@ def build_blocks(
         return earlier
     crs = working_crs(layers)
     clean_inputs(layers, crs, part)
-    layers = with_codes(layers)
-
-    part = progress.part(0.45, 0.7, tr("Making the blocks"))
-    area = chosen_area(_of(layers, Role.AREA), part.quiet())
-    if series := _of(layers, Role.SERIES):
-        ground = series_ground(series, dates, area, crs, part.quiet())
-        surveys, changes = tuple(ground.surveys), None
-    else:
-        dated = dated_layers(layers, dates, settings.undated, part.quiet())
-        layers = [each.layer for each in dated]
-        if is_one_table([layer.snapshot for layer in layers]):
-            ground = table_ground(_of(layers, Role.LABELLED), area, crs, part.quiet())
-        else:
-            ground = tiled_ground(dated, dates, area, settings.gap, crs, part)
-        part = progress.part(0.7, 1, tr("Measuring the blocks and their buildings"))
-        pool = footprints_of(dated, dates, ground.area, part.quiet())
-        surveys, changes = measured(ground, pool, settings.open_space, part.part(0.1, 1))
+    part = progress.part(0.45, 0.72, tr("Making the blocks"))
+    ground, pool = _lay_out(with_codes(layers), dates, settings, crs, part)
+    # The pool now holds all that is needed of the buildings, which are most of the memory.
+    del layers
+    surveys, changes = tuple(ground.surveys), None
+    if pool is not None:
+        part = progress.part(0.72, 1, tr("Measuring the blocks and their buildings"))
+        surveys, changes = measured(ground, pool, settings.open_space, part)
     return Blocks(
         wkt_of(crs),
         multi_polygon(ground.area),
         tuple(ground.wkbs),
         surveys,
-        (*(finding for layer in layers for finding in layer.findings), *ground.findings),
+        tuple(ground.findings),
         changes,
         ground.row_by_row,
         digest,
     )
+
+
+def _lay_out(
+    layers: Sequence[Layer],
+    dates: Sequence[int],
+    settings: BlockSettings,
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> tuple[Ground, Footprints | None]:
+    """Give the blocks with every finding, and the footprints. Series have nothing to measure."""
+    quiet = progress.quiet()
+    area, pool = chosen_area(_of(layers, Role.AREA), quiet), None
+    if series := _of(layers, Role.SERIES):
+        ground = series_ground(series, dates, area, crs, quiet)
+    else:
+        dated = dated_layers(layers, dates, settings.undated, quiet)
+        layers = [each.layer for each in dated]
+        if is_one_table([layer.snapshot for layer in layers]):
+            ground = table_ground(_of(layers, Role.LABELLED), area, crs, quiet)
+        else:
+            ground = tiled_ground(dated, dates, area, settings.gap, crs, progress.part(0, 0.85))
+        pool = footprints_of(dated, dates, ground.area, quiet)
+    found = [finding for layer in layers for finding in layer.findings]
+    return replace(ground, findings=[*found, *ground.findings]), pool
 
 
 def _of(layers: Sequence[Layer], role: Role) -> list[Layer]:

@@ -17,6 +17,7 @@ from .bulk.runs import components, run_starts, sums
 from .bulk.shapes import Shapes
 from .bulk.wkb import write_polygons
 from .footprints import Footprints, touching_pairs
+from .plan import DATES_AT_ONCE
 
 _SLIGHT = 0.1
 """Up to this share of the smaller footprint, overlaps are subtracted pair by pair."""
@@ -45,12 +46,12 @@ def buildings_by_date(
     """Yield the buildings of each date, given its blocks. Only what has changed is worked out."""
     nothing = np.zeros(len(pool.areas), bool)
 
-    def news(step: int) -> tuple[Ints, Ints, Ints, Floats]:
+    def news(step: int) -> tuple[np.ndarray, Ints, Ints, Floats]:
         """Give the block of each footprint that is new or is in a new block, and new contacts."""
         standing, blocks = pool.standing[step], surveys[step]
         stood, old = (pool.standing[step - 1], surveys[step - 1]) if step else (nothing, blocks)
         new, lasting = np.flatnonzero(standing & ~stood), np.flatnonzero(standing & stood)
-        home = np.full(len(standing), -1)
+        home = np.full(len(standing), -1, np.int32)
         for rows, among in (new, blocks), (lasting, np.setdiff1d(blocks, old)):
             found = locate(pool.spots[rows], outlines.take(among), progress)
             home[rows] = np.append(among, -1)[found]
@@ -59,7 +60,7 @@ def buildings_by_date(
 
     home, earlier = np.full(len(nothing), -1), None
     contacts, shared = np.zeros((2, 0), np.int64), np.zeros(0)
-    found = progress.in_threads(news, range(len(surveys)))
+    found = progress.in_threads(news, range(len(surveys)), DATES_AT_ONCE)
     for standing, blocks, (moved, first, second, overlap) in zip(pool.standing, surveys, found):
         lasting = standing[contacts].all(0)
         contacts = np.hstack([contacts[:, lasting], [first, second]])

@@ -21,7 +21,7 @@ from .crs import north_to_south
 from .dating import Dated
 from .inputs import shared_numbers
 from .labels import classed
-from .plan import READY_MADE, belongs, names_of
+from .plan import DATES_AT_ONCE, READY_MADE, belongs, names_of
 from .reading import Layer
 from .ready_made import tile_ready_made
 from .result import Survey
@@ -71,7 +71,9 @@ def tiled_ground(
     # Dates at which the same features stand share one tiling.
     states = [(*makers[d], *(x.standing(d).tobytes() for x in (*makers[d], *water))) for d in dates]
     first_dates = {state: dates[states.index(state)] for state in states}
-    made = dict(zip(first_dates, progress.in_threads(tile, list(first_dates.values()))))
+    made = dict(
+        zip(first_dates, progress.in_threads(tile, list(first_dates.values()), DATES_AT_ONCE))
+    )
     tilings = [made[state] for state in states]
 
     every = joined([tiling.polygons for tiling in made.values()])

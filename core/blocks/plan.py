@@ -10,6 +10,8 @@ from ..words import tr
 from .choices import BlockSettings, LayerChoice, Role
 
 MOST_DATES = 200
+DATES_AT_ONCE = 3
+"""How many dates are worked on together, however many cores there are, to bound the memory."""
 READY_MADE = (Role.BLOCKS, Role.LABELLED)
 GROUND = (Role.NETWORK, *READY_MADE, Role.SERIES)
 """The roles of the layers that blocks can be made from."""

@@ -19,7 +19,7 @@ from .dating import Dated
 from .footprints import Footprints, pooled
 from .ground import Ground
 from .measures import building_measures, open_space, shape_measures, street_measures
-from .plan import belongs
+from .plan import DATES_AT_ONCE, belongs
 from .result import BuildingChanges, Survey
 from .study_area import check_in_area
 
@@ -74,6 +74,7 @@ def measured(
     changes = progress.part(0.8, 1).in_threads(
         lambda step: _changes(ground, pool, step, buildings, quiet),
         range(1, len(numbers)),
+        DATES_AT_ONCE,
     )
     return surveys, BuildingChanges(*map(np.concatenate, zip(*changes)))
 
