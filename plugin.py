@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QMenu
 
 from .core.errors import StudyError
 from .core.marks import STUDY_PROPERTY
@@ -22,47 +22,50 @@ if TYPE_CHECKING:
 
 NAME = "Urban Fabric Evolution"
 
+_REGISTERED: set[Provider] = set()
+"""A provider that Python forgets loses its algorithms, and scripts do not keep the plugin."""
+
 
 class Plugin:
     def __init__(self, iface: QgisInterface) -> None:
         set_interface_language(QgsApplication.locale())
         self.iface = iface
         self.dock: Dock | None = None
-        self.actions: list[QAction] = []
+        self.menu: QMenu | None = None
         self._provider: Provider | None = None
 
     def initProcessing(self) -> None:
         if self._provider is None:
             self._provider = Provider()
+            _REGISTERED.add(self._provider)
             QgsApplication.processingRegistry().addProvider(self._provider)
 
     def initGui(self) -> None:
         self.initProcessing()
-        for icon, text, slot in (
-            (plugin_icon(), NAME, self.show_dock),
-            (theme_icon("mActionAddMap"), tr("Try the sample"), self.try_sample),
-            (theme_icon("mActionHelpContents"), tr("Help"), self.show_manual),
-        ):
-            self.actions.append(QAction(icon, text, self.iface.mainWindow()))
-            self.actions[-1].triggered.connect(slot)
-            self.iface.addPluginToMenu(NAME, self.actions[-1])
-        self.iface.addToolBarIcon(self.actions[0])
+        # QGIS never deletes a menu that `addPluginToMenu` has made, so the plugin owns its own.
+        self.menu = menu = QMenu(NAME, self.iface.mainWindow())
+        menu.setIcon(plugin_icon())
+        menu.addAction(plugin_icon(), NAME, self.show_dock)
+        menu.addAction(theme_icon("mActionAddMap"), tr("Try the sample"), self.try_sample)
+        menu.addAction(theme_icon("mActionHelpContents"), tr("Help"), self.show_manual)
+        self.iface.pluginMenu().addMenu(menu)
+        self.iface.addToolBarIcon(menu.actions()[0])
         self.iface.projectRead.connect(self._follow_project)
 
     def unload(self) -> None:
-        if self.actions:
+        if self.menu is not None:
             self.iface.projectRead.disconnect(self._follow_project)
-            self.iface.removeToolBarIcon(self.actions[0])
-        while self.actions:
-            self.iface.removePluginMenu(NAME, self.actions[-1])
-            self.actions.pop().deleteLater()
+            self.iface.removeToolBarIcon(self.menu.actions()[0])
+            self.iface.pluginMenu().removeAction(self.menu.menuAction())
+            self.menu.deleteLater()
         if self.dock:
             self.dock.detach()
             self.iface.removeDockWidget(self.dock)
             self.dock.deleteLater()
         if self._provider:
             QgsApplication.processingRegistry().removeProvider(self._provider)
-        self.dock = self._provider = None
+            _REGISTERED.remove(self._provider)
+        self.menu = self.dock = self._provider = None
 
     def show_dock(self) -> None:
         if self.dock is None:

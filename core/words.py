@@ -72,6 +72,8 @@ def percent(share: float) -> str:
 
 def hectares(value: float) -> str:
     """Write an area with its unit, and with decimals only where they matter."""
+    if 0 < value < 0.005:
+        return "<" + hectares(0.01)
     return number(value, 0 if value >= 100 or value == 0 else 1 if value >= 1 else 2) + "\u00a0ha"
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from package import ROOT, write_zip
 
@@ -20,6 +21,8 @@ news-feed\items\httpsfeedqgisorg\disabled=true
 downloadMissingFonts=false
 [plugins]
 automatically-check-for-updates=false
+[Projections]
+promptWhenMultipleTransformsExist=false
 [locale]
 overrideFlag=true
 userLocale={locale}
@@ -71,6 +74,15 @@ def start_qgis(
     if timeout:
         command = ["timeout", "--kill-after=5", str(timeout), *command]
     return subprocess.run(command, env=variables, cwd=folder).returncode
+
+
+def play_scene(folder: Path, scene: str, *arguments: object, **options: Any) -> None:
+    """Call `module.function(desk, *arguments)` inside QGIS, and raise what went wrong there."""
+    then = f"from support.desk import play; play({scene!r}, *{arguments!r})"
+    status = start_qgis(folder, then, **({"screen": "1366x768", "timeout": 600} | options))
+    faults = (folder / ("crash.txt" if status else "faults.txt")).read_text(encoding="utf-8")
+    if status or faults:
+        raise RuntimeError(f"QGIS ended with status {status}:\n{faults}")
 
 
 def outside_checkout() -> dict[str, str]:

@@ -2,18 +2,13 @@
 
 import pytest
 
-from desktop import start_qgis
+from desktop import play_scene
 
 
 @pytest.fixture
 def play(tmp_path):
-    def play(scene, *arguments):
-        then = f"from support.desk import play; play('scenes.{scene}', *{arguments!r})"
-        status = start_qgis(tmp_path, then, screen="1366x768", timeout=400)
-        assert status == 0, (tmp_path / "crash.txt").read_text()
-        assert (tmp_path / "faults.txt").read_text(encoding="utf-8") == ""
-
-    return play
+    """Play a scene of tests/scenes, whose assertions are the test's."""
+    return lambda scene, *arguments: play_scene(tmp_path, f"scenes.{scene}", *arguments)
 
 
 def test_the_sample_runs_from_the_dock_and_the_map_follows_the_cut(play):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from qgis.core import QgsProject, QgsVectorLayer
+from qgis.core import QgsProject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
@@ -16,12 +15,10 @@ from ..core.study.settings import Settings
 from ..core.study.store import load_study
 from ..core.study.study import Study
 from ..core.words import tr
-from .map.layers import studies_in
+from .map.layers import is_newcomer, mark_current, studies_in, was_current
 from .map.study_map import StudyMap
 from .open_study import OpenStudy
 from .task import Jobs
-
-_CURRENT_PROPERTY = "urban_fabric/current"
 
 
 class Workspace(QObject):
@@ -121,6 +118,7 @@ class Workspace(QObject):
         shown = StudyMap(opened, self.project, self.canvas, rewritten)
         self._opened[path] = (opened, shown)
         self._unreadable.discard(path)
+        shown.style_loaded.connect(self._notice_layers)
         self._make_current(opened)
         shown.zoom_to_study()
         self._scan()
@@ -129,8 +127,8 @@ class Workspace(QObject):
         self.current = study
         if study:
             for path, layers in studies_in(self.project).items():
-                for layer in layers.values():
-                    layer.setCustomProperty(_CURRENT_PROPERTY, int(path == study.path))
+                for layer in layers:
+                    mark_current(layer, path == study.path)
         self.current_changed.emit()
 
     def _close(self, path: Path) -> None:
@@ -171,17 +169,9 @@ class Workspace(QObject):
             self.listed.emit()
         if self.jobs.busy:
             return
-        for path, layers in found.items():
-            seen = all(
-                layer.customProperty(_CURRENT_PROPERTY) is not None for layer in layers.values()
-            )
-            if not seen and path not in self._unreadable:
-                self.open(path, rewritten=True)
-                return
         readable = [path for path in found if path not in self._unreadable]
-        if readable and self.current is None:
-            self.open(max(readable, key=lambda path: _was_current(found[path].values())))
-
-
-def _was_current(layers: Iterable[QgsVectorLayer]) -> bool:
-    return any(int(layer.customProperty(_CURRENT_PROPERTY, 0)) for layer in layers)
+        arrived = [path for path in readable if any(map(is_newcomer, found[path]))]
+        if arrived:
+            self.open(arrived[0], rewritten=True)
+        elif readable and self.current is None:
+            self.open(max(readable, key=lambda path: any(map(was_current, found[path]))))

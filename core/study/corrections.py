@@ -35,12 +35,13 @@ def correct(
 ) -> tuple[Correction, ...]:
     """Give (survey, row) blocks a class, or with None the proposed one again."""
     result = {(c.date, c.row if c.row >= 0 else c.outline): c for c in corrections}
+    dates, outlines = study.dates, study.blocks.outlines
+    numbers = [survey.blocks.tolist() for survey in study.blocks.surveys]
     for survey, row in blocks:
-        date = study.dates[survey]
+        date = dates[survey]
         result.pop((date, row), None)
         if code is not None:
-            outline = study.blocks.outlines[study.blocks.surveys[survey].blocks[row]]
-            result[date, row] = Correction(date, row, outline, code)
+            result[date, row] = Correction(date, row, outlines[numbers[survey][row]], code)
     return tuple(result.values())
 
 

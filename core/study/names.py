@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..blocks.measures import MEASURES
+from ..blocks.result import Blocks
 from ..classes.nomenclature import Nomenclature
-from ..words import number, tr
+from ..words import number, percent, tr
 from .grouping import Digest, Grouping, carried_forward
 
 _MOST = 0.7
@@ -21,7 +22,7 @@ _STEADY = 0.1
 def name_node(
     grouping: Grouping,
     node: int,
-    dates: Sequence[int],
+    blocks: Blocks,
     nomenclature: Nomenclature,
     measures: Sequence[str],
 ) -> str:
@@ -33,10 +34,10 @@ def name_node(
     weights = paths / paths.sum() + ground / (ground.sum() or 1)
     series = grouping.histories.series
     if series is not None:
-        name = _name_series(series[histories], weights, dates, measures)
+        name = _name_series(series[histories], weights, blocks, measures)
     else:
         words = [nomenclature.classes[code].short_name for code in grouping.digest.codes]
-        name = _name_classes(grouping.digest, histories, weights, dates, words)
+        name = _name_classes(grouping.digest, histories, weights, blocks.dates, words)
     return name[:1].upper() + name[1:]
 
 
@@ -45,9 +46,15 @@ def measure_label(name: str) -> str:
     return tr(MEASURES[name]) if name in MEASURES else name
 
 
-def significant(value: float) -> str:
-    """Write a measure with about two significant digits."""
-    return number(value, max(0, 1 - int(np.floor(np.log10(abs(value))))) if value else 0)
+def is_share(blocks: Blocks, measure: str) -> bool:
+    """Tell our own measures that read best as percentages from a user's field of the same name."""
+    shares = ("density", "large_share", "open_space", "water")
+    return measure in shares and blocks.building_changes is not None
+
+
+def significant(value: float, digits: int = 2) -> str:
+    """Write a measure with at least so many significant digits."""
+    return number(value, max(0, digits - 1 - int(np.floor(np.log10(abs(value))))) if value else 0)
 
 
 def _name_classes(
@@ -86,23 +93,21 @@ def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:
     return tr("{first} and others", first=words[order[0]])
 
 
-def _name_series(
-    series: Floats, weights: Floats, dates: Sequence[int], measures: Sequence[str]
-) -> str:
+def _name_series(series: Floats, weights: Floats, blocks: Blocks, measures: Sequence[str]) -> str:
     """Speak of the measure that moves most, relative to its size."""
     filled = np.nan_to_num(carried_forward(carried_forward(series)[:, ::-1])[:, ::-1])
     means = np.average(filled, axis=0, weights=weights)
     movement = np.ptp(means, axis=0) / np.maximum(np.abs(means).max(axis=0), 1e-12)
     main = int(movement.argmax())
     mean, label = means[:, main], measure_label(measures[main])
+    write = percent if is_share(blocks, measures[main]) else significant
     if movement[main] < _STEADY:
-        return tr("{measure}: steady near {value}", measure=label, value=significant(mean.mean()))
+        return tr("Steady near {value} · {measure}", measure=label, value=write(mean.mean()))
     story = [mean[0], mean[-1]]
     if abs(mean[-1] - mean[0]) < np.ptp(mean) / 2:
         story.insert(1, mean[np.abs(mean - np.mean(story)).argmax()])
-    values = " → ".join(significant(value) for value in story)
-    name = tr("{measure}: {values}", measure=label, values=values)
-    return _with_period(name, np.abs(np.diff(mean)), dates)
+    values = " → ".join(write(value) for value in story)
+    return f"{_with_period(values, np.abs(np.diff(mean)), blocks.dates)} · {label}"
 
 
 def _with_period(story: str, change: Floats, dates: Sequence[int]) -> str:

@@ -115,7 +115,7 @@ class Study:
         known, key = _names.setdefault(self.grouping, {}), (node, language())
         if key not in known:
             measures = self.settings.tree.measures
-            known[key] = name_node(self.grouping, node, self.dates, self.nomenclature, measures)
+            known[key] = name_node(self.grouping, node, self.blocks, self.nomenclature, measures)
         return self.typology.edit(node).name or known[key]
 
     def share(self, node: int, by: Weighting) -> float:

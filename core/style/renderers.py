@@ -29,8 +29,8 @@ from .paintings import Painting
 SymbolMaker = Callable[[tuple[str, ...]], QgsSymbol]
 
 _EDGE = "50,50,50,150"
-_STRIPE_MM = (0.5, 1.0)
-_STRIPES_PER_BLOCK = 6
+_STRIPE_MM = (0.55, 1.2)
+_STRIPES_PER_BLOCK = 10
 _SYMBOLS_KEPT = 5000
 
 
@@ -70,7 +70,8 @@ class Symbols:
         return symbol
 
     def _stripe(self, colour: str, index: int, count: int) -> QgsLinePatternFillSymbolLayer:
-        unit = QgsUnitTypes.RenderUnit.RenderMetersInMapUnits
+        # A pattern's line ignores "metres at scale". In degrees, the limits keep stripes right.
+        unit = QgsUnitTypes.RenderUnit.RenderMapUnits
         stripe = QgsLinePatternFillSymbolLayer()
         stripe.setLineAngle(45)
         stripe.setDistance(count * self.stripe_metres)

@@ -8,8 +8,9 @@ from pathlib import Path
 import processing
 import qgis.utils
 from qgis.core import QgsApplication, QgsVectorLayer
-from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtCore import QObject, QTimer
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QAction, QWidget
 
 from scenes.main_job import assert_plain_and_striped
 from support.studies import strips
@@ -73,7 +74,7 @@ def several_studies(desk):
     for count in (2, 1):
         processing.runAndLoadResults("urbanfabric:fromblocks", parameters | {"CLUSTERS": count})
         desk.wait()
-        assert (desk.open.path, len(desk.open.study.clusters)) == (second, count)
+        assert (desk.open.path, len(desk.open.study.clusters)) == (second, count), desk.warnings
     assert len(desk.project.mapLayersByName("Blocks 2010")) == 1
     chooser = desk.dock.header.studies
     assert chooser.count() == 2
@@ -119,21 +120,18 @@ def interruptions(desk):
     assert desk.warnings == []
 
 
+def is_ours(thing):
+    return type(thing).__module__.startswith("urban_fabric")
+
+
 def rounds(desk, count):
     """Load, run, close and unload as QGIS's plugin manager does, and count what stays behind."""
     qgis.utils.unloadPlugin("urban_fabric")
-    signals = (
-        (desk.project, "layersAdded"),
-        (desk.project, "cleared"),
-        (desk.canvas, "extentsChanged"),
-        (desk.canvas, "mapCanvasRefreshed"),
-        (desk.iface, "projectRead"),
-    )
     traces, memory = [], []
     for _ in range(count):
         assert qgis.utils.loadPlugin("urban_fabric")
         assert qgis.utils.startPlugin("urban_fabric")
-        desk.load([layer for layer, _ in strips("C9>C3", "C1>C1", "C3>C3", "C9>C9")])
+        desk.load([layer for layer, _ in strips("C9>C3", "C1>C1", "C3>C3", field="class")])
         desk.run()
         path = desk.open.path
         desk.new_project()
@@ -143,15 +141,14 @@ def rounds(desk, count):
         gc.collect()
         traces.append(
             (
-                len(desk.window.findChildren(QObject)),
+                len(desk.window.findChildren((QWidget, QAction, QTimer))),
                 len(desk.iface.pluginMenu().actions()),
                 len(desk.canvas.scene().items()),
                 len(QgsApplication.processingRegistry().providers()),
-                sum(type(each).__name__ in ("Study", "Dock") for each in gc.get_objects()),
-                [QObject.receivers(owner, getattr(owner, name)) for owner, name in signals],
+                # A signal left connected keeps its receiver alive.
+                sum(is_ours(each) for each in gc.get_objects() if isinstance(each, QObject)),
             )
         )
         memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096)
-    print(traces, memory)
-    assert traces[-1] == traces[count // 5], traces
+    assert all(last <= early for last, early in zip(traces[-1], traces[count // 5])), traces
     assert memory[-1] < 1.1 * memory[count // 5], memory

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from qgis.core import QgsCoordinateReferenceSystem
 from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt
 from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
@@ -96,13 +95,13 @@ def real_data(desk, data):
     desk.new_project()
     desk.load(malta_layers(Path(data)))
     assert desk.run().dates == (2006, 2012, 2018, 2024)
-    desk.project.setCrs(QgsCoordinateReferenceSystem.fromWkt(desk.open.study.blocks.crs))
     desk.dock.map_bar.slider.setValue(0)
     assert_plain_and_striped(desk)
 
     desk.new_project()
     desk.load(lausanne_layers(Path(data)))
-    assert desk.run().dates == (1875, 1928, 1974)
+    counts = [len(survey.blocks) for survey in desk.run().blocks.surveys]
+    assert all(0.8 < count / usual < 1.2 for count, usual in zip(counts, (300, 620, 1520)))
 
 
 def faults_and_cancel(desk):

@@ -35,10 +35,10 @@ def hover_and_click(desk):
     plain = [colour_at(desk, block), colour_at(desk, other)]
     desk.open.hover(node)
     wait_until(desk.map.highlight.picture.isVisible)
-    assert colour_at(desk, block) != plain[0]
-    assert colour_at(desk, other) == plain[1]
-    desk.open.hover(None)
     assert colour_at(desk, block) == plain[0]
+    assert colour_at(desk, other) != plain[1]
+    desk.open.hover(None)
+    assert colour_at(desk, other) == plain[1]
 
     desk.dock.pick.trigger()
     QTest.mouseClick(desk.canvas.viewport(), LEFT, pos=desk.pixel_of(middle_of(block)))

@@ -3,6 +3,7 @@
 import faulthandler
 import importlib
 import os
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -23,7 +24,9 @@ LEFT = Qt.MouseButton.LeftButton
 def play(scene, *arguments):
     """Play `module.function`, write what went wrong, if anything, and leave QGIS."""
     faults, folder = [], Path.cwd()
-    faulthandler.enable((folder / "crash.txt").open("w"))
+    crash = (folder / "crash.txt").open("w")
+    faulthandler.enable(crash)
+    faulthandler.register(signal.SIGTERM, crash, chain=True)
     sys.excepthook = lambda *fault: faults.append("".join(traceback.format_exception(*fault)))
     try:
         module, function = scene.rsplit(".", 1)
@@ -147,7 +150,10 @@ class Desk:
     def shares_in(self, feature, colours):
         """Zoom to a block, and give each colour's share of the pixels around its innermost point."""
         centre, radius = feature.geometry().poleOfInaccessibility(0.5)
-        self.canvas.setExtent(centre.buffer(4 * radius, 4).boundingBox())
+        around = centre.buffer(4 * radius, 4).boundingBox()
+        self.canvas.setExtent(
+            self.canvas.mapSettings().layerExtentToOutputExtent(self.layer, around)
+        )
         self.canvas.refresh()
         self.wait()
         image, middle = self.canvas.viewport().grab().toImage(), self.pixel_of(centre.asPoint())

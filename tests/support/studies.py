@@ -32,16 +32,16 @@ def study_of(uses, dates=(), earlier=None, **settings):
     return compute_study(*inputs_of(uses, dates, **settings), SILENT, earlier)
 
 
-def strips(*sequences, dates=None):
+def strips(*sequences, dates=None, field="kind"):
     """Make labelled layers in which each sequence, such as "C9>C3", is a 1 ha block of a row."""
     columns = list(zip(*(sequence.split(">") for sequence in sequences)))
     return [
         polygons(
             Role.LABELLED,
             *((box(100 * i, 0, 100 * i + 100, 100), code) for i, code in enumerate(codes)),
-            fields=["kind:string"],
+            fields=[f"{field}:string"],
             date=date,
-            class_field="kind",
+            class_field=field,
         )
         for date, codes in zip(dates or range(2000, 3000, 10), columns)
     ]

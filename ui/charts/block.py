@@ -11,11 +11,11 @@ from ...core.blocks.measures import MEASURES
 from ...core.evolution.graph import Lineage, lineage
 from ...core.evolution.result import HECTARE, LinkKind
 from ...core.study import profiles
-from ...core.study.names import measure_label, significant
+from ...core.study.names import is_share, measure_label, significant
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.words import hectares, later, number, percent, tr, trn
-from .catalogue import NEUTRAL_COLOUR, is_share, spread_charts
+from .catalogue import NEUTRAL_COLOUR, spread_charts
 from .chart import Chart, Swatch, class_swatch
 from .lineage import Box, LineageChart
 from .lists import SwatchList, ValueList
@@ -103,7 +103,9 @@ def _measures(study: Study, survey: int, row: int) -> Iterator[Chart]:
     for name in dict.fromkeys([*(name for name in MEASURES if name in measures), *measures]):
         value = float(measures[name][row])
         if np.isfinite(value) and (value or name not in ("area", "roundabout", "water")):
-            text = number(value) if value % 1 == 0 else significant(value)
-            values.append((measure_label(name), percent(value) if is_share(study, name) else text))
+            text = number(value) if value % 1 == 0 else significant(value, 3)
+            values.append(
+                (measure_label(name), percent(value) if is_share(study.blocks, name) else text)
+            )
     if values:
         yield ValueList(tr("Measures"), "", tuple(values))

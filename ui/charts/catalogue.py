@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.classes.codes import MISSING
 from ...core.study import profiles
-from ...core.study.names import measure_label
+from ...core.study.names import is_share, measure_label
 from ...core.study.profiles import Group
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
@@ -72,13 +72,9 @@ def spread_charts(
             notes.append(tr("Dashes show the most typical history."))
         if not np.isnan(median).all():
             caption, title = " ".join(notes), measure_label(name)
-            yield LineChart(title, caption, study.dates, tuple(lines), band, is_share(study, name))
-
-
-def is_share(study: Study, measure: str) -> bool:
-    """Tell our own measures that read best as percentages from a user's field of the same name."""
-    shares = ("density", "large_share", "open_space", "water")
-    return measure in shares and study.blocks.building_changes is not None
+            yield LineChart(
+                title, caption, study.dates, tuple(lines), band, is_share(study.blocks, name)
+            )
 
 
 def _compared(study: Study) -> Iterator[tuple[str, Floats]]:
@@ -156,7 +152,7 @@ def _built_form(study: Study, node: int, colour: str) -> Iterator[Chart]:
     )
     for (name, title, caption), values in zip(kinds, profiles.built_form(study, node) or ()):
         if np.nansum(values) > 0 and name not in study.settings.tree.measures:
-            lines, share = (Line(Swatch(colour, title), values),), is_share(study, name)
+            lines, share = (Line(Swatch(colour, title), values),), is_share(study.blocks, name)
             yield LineChart(title, caption, study.dates, lines, as_percent=share, from_zero=True)
 
 
@@ -172,7 +168,7 @@ def _medians(study: Study) -> Iterator[Chart]:
         caption = tr("The median of each cluster.")
         if len(largest) < len(study.typology.pruning):
             caption = tr("The medians of the {count} largest clusters.", count=len(largest))
-        title, share = measure_label(name), is_share(study, name)
+        title, share = measure_label(name), is_share(study.blocks, name)
         yield LineChart(title, caption, study.dates, tuple(lines), as_percent=share, legend=True)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsProject, QgsRectangle
 from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint
 from qgis.PyQt.QtCore import QEvent, QSize
-from qgis.PyQt.QtWidgets import QAction, QTabBar, QTabWidget, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from ...core.clustering import numba_would_help
 from ...core.errors import StudyError
@@ -192,9 +192,12 @@ class _SnugTabs(QTabBar):
     """Some styles pad tabs so much that the last would leave a narrow dock."""
 
     def tabSizeHint(self, index: int) -> QSize:
-        metrics = self.fontMetrics()
-        width = metrics.horizontalAdvance(self.tabText(index)) + metrics.height() * 3 // 4
-        return QSize(width, super().tabSizeHint(index).height())
+        size, metrics = super().tabSizeHint(index), self.fontMetrics()
+        if not QApplication.instance().styleSheet():  # A theme's own padding would clip the text.
+            size.setWidth(
+                metrics.horizontalAdvance(self.tabText(index)) + metrics.height() * 3 // 4
+            )
+        return size
 
 
 class _Body(QWidget):

@@ -75,4 +75,4 @@ class Header(QWidget):
         folder, kinds = self._workspace.project.homePath(), tr("Studies") + " (*.gpkg)"
         file, _ = QFileDialog.getOpenFileName(self, tr("Open a study"), folder, kinds)
         if file:
-            self._workspace.open(Path(file))
+            self._workspace.open(Path(file), rewritten=True)

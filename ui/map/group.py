@@ -8,7 +8,7 @@ from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVecto
 
 from ...core.study.store.schema import layer_name
 from ...core.marks import STUDY_PROPERTY
-from .layers import open_layer, reopen_layer, studies_in
+from .layers import is_newcomer, open_layer, reopen_layer, studies_in, table_of
 
 
 class DatedLayers:
@@ -20,18 +20,22 @@ class DatedLayers:
 
     def take_up(self, rewritten: bool) -> None:
         """Gather the study's layers that the project has, and add those that it lacks."""
-        present = studies_in(self.project).get(self.path, {})
-        for survey, date in enumerate(self.dates):
-            layer = present.pop(layer_name(date), None)
-            self.ids[survey] = layer.id() if layer else ""
-            if layer and rewritten:
+        surveys = {layer_name(date): survey for survey, date in enumerate(self.dates)}
+        spare = []
+        for layer in sorted(studies_in(self.project).get(self.path, []), key=is_newcomer):
+            survey = surveys.get(table_of(layer))
+            if survey is None or (self.ids[survey] and is_newcomer(layer)):
+                spare.append(layer.id())
+                continue
+            self.ids[survey] = self.ids[survey] or layer.id()
+            if rewritten:
                 reopen_layer(layer)
         group = self.group() or self._new_group()
         for survey in range(len(self.dates)):
             node = self.node(survey)
             if node is None or (rewritten and node.parent() is not group):
                 self._insert(survey, group)
-        self.project.removeMapLayers([layer.id() for layer in present.values()])
+        self.project.removeMapLayers(spare)
 
     def restore(self, survey: int) -> None:
         """Bring back a date's layer that the user removed."""

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsMapRendererParallelJob,
     QgsMapSettings,
     QgsRendererCategory,
+    QgsSymbol,
     QgsVectorLayer,
     QgsWkbTypes,
 )
@@ -65,13 +66,10 @@ class Highlight(QObject):
         if self._layer is None or self._layer[0] != date:
             self._layer = (date, open_layer(self._path, date))
         layer = self._layer[1]
-        if layer.geometryType() == QgsWkbTypes.GeometryType.LineGeometry:
-            symbol = QgsLineSymbol.createSimple({"line_color": "#111111", "line_width": "1.2"})
-        else:
-            look = {"color": "255,240,0,150", "outline_color": "#111111", "outline_width": "0.4"}
-            symbol = QgsFillSymbol.createSimple(look)
-        category = QgsRendererCategory(blocks, symbol, "")
-        layer.setRenderer(QgsCategorizedSymbolRenderer("block", [category]))
+        lit, veiled = _symbols(layer)
+        others = QgsRendererCategory(None, veiled, "")
+        categories = [QgsRendererCategory(blocks, lit, ""), others]
+        layer.setRenderer(QgsCategorizedSymbolRenderer("block", categories))
         settings = QgsMapSettings(self._canvas.mapSettings())
         settings.setLayers([layer])
         settings.setBackgroundColor(QColor(0, 0, 0, 0))
@@ -87,6 +85,22 @@ class Highlight(QObject):
             self.picture.update()
         elif self._wanted:
             self._timer.start(0)
+
+
+def _symbols(layer: QgsVectorLayer) -> tuple[QgsSymbol, QgsSymbol]:
+    """Outline what is lit and veil the rest: a tint would read as another cluster's colour."""
+    veil = "255,255,255,185"
+    if layer.geometryType() == QgsWkbTypes.GeometryType.LineGeometry:
+        return (
+            QgsLineSymbol.createSimple({"line_color": "#111111", "line_width": "0.25"}),
+            QgsLineSymbol.createSimple({"line_color": veil, "line_width": "0.9"}),
+        )
+    return (
+        QgsFillSymbol.createSimple(
+            {"style": "no", "outline_color": "#111111", "outline_width": "0.3"}
+        ),
+        QgsFillSymbol.createSimple({"color": veil, "outline_style": "no"}),
+    )
 
 
 class _Picture(QgsMapCanvasItem):

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 from qgis.core import (
     QgsDataProvider,
     QgsMapLayer,
     QgsProcessingContext,
+    QgsProcessingLayerPostProcessorInterface,
     QgsProject,
     QgsProviderRegistry,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
+from ...core.marks import STUDY_PROPERTY
 from ...core.study.store.schema import layer_name
 from ...core.study.study import Study
-from ...core.marks import STUDY_PROPERTY
 from ...core.words import tr
+
+_CURRENT_PROPERTY = "urban_fabric/current"
+# Processing owns these, but only a reference from Python keeps their Python side alive.
+_stylers: list[_DefaultStyle] = []
 
 
 def layer_uri(path: str | Path, date: int) -> str:
@@ -28,6 +35,7 @@ def open_layer(path: Path, date: int) -> QgsVectorLayer:
     options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
     layer = QgsVectorLayer(layer_uri(path, date), _title(date), "ogr", options)
     layer.setCustomProperty(STUDY_PROPERTY, True)
+    mark_current(layer, True)
     return layer
 
 
@@ -38,22 +46,70 @@ def reopen_layer(layer: QgsVectorLayer) -> None:
 
 def load_on_completion(context: QgsProcessingContext, path: str, study: Study) -> None:
     """Have Processing add the dates to the project, where it was asked to load results."""
+    for date in study.dates:
+        load_result(context, layer_uri(path, date), _title(date))
+
+
+def load_result(
+    context: QgsProcessingContext,
+    uri: str,
+    title: str,
+    finish: Callable[[QgsVectorLayer], None] = lambda _: None,
+) -> None:
+    """Have Processing add one styled layer, and then give it to `finish`."""
+    _stylers[:] = [styler for styler in _stylers if not sip.isdeleted(styler)]
     if context.project():
-        for date in study.dates:
-            details = QgsProcessingContext.LayerDetails(_title(date), context.project(), "OUTPUT")
-            details.forceName = True
-            context.addLayerToLoadOnCompletion(layer_uri(path, date), details)
+        details = QgsProcessingContext.LayerDetails(title, context.project(), "OUTPUT")
+        details.forceName = True
+        _stylers.append(_DefaultStyle(finish))
+        details.setPostProcessor(_stylers[-1])
+        context.addLayerToLoadOnCompletion(uri, details)
 
 
-def studies_in(project: QgsProject) -> dict[Path, dict[str, QgsVectorLayer]]:
-    """Find each study's layers, by table. Going by their source lets a project's folder move."""
-    studies: dict[Path, dict[str, QgsVectorLayer]] = {}
+class _DefaultStyle(QgsProcessingLayerPostProcessorInterface):
+    """Processing opens its results without the style that their file holds."""
+
+    def __init__(self, finish: Callable[[QgsVectorLayer], None]) -> None:
+        super().__init__()
+        self._finish = finish
+
+    def postProcessLayer(self, layer: QgsMapLayer, *_: object) -> None:
+        layer.removeCustomProperty(_CURRENT_PROPERTY)  # If it was in the project, it is new again.
+        layer.loadDefaultStyle()
+        self._finish(layer)
+
+
+def studies_in(project: QgsProject) -> dict[Path, list[QgsVectorLayer]]:
+    """Find each study's layers. Going by their source lets a project's folder move."""
+    studies: dict[Path, list[QgsVectorLayer]] = {}
     for node in project.layerTreeRoot().findLayers():
-        layer = node.layer()
-        if _is_ours(layer):
-            parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
-            studies.setdefault(Path(parts["path"]).resolve(), {})[parts["layerName"]] = layer
+        if _is_ours(node.layer()):
+            studies.setdefault(Path(_source(node.layer())["path"]).resolve(), []).append(
+                node.layer()
+            )
     return studies
+
+
+def table_of(layer: QgsVectorLayer) -> str:
+    return _source(layer)["layerName"]
+
+
+def mark_current(layer: QgsVectorLayer, is_current: bool) -> None:
+    """Have the project remember whether the dock shows this layer's study."""
+    layer.setCustomProperty(_CURRENT_PROPERTY, int(is_current))
+
+
+def was_current(layer: QgsVectorLayer) -> bool:
+    return bool(int(layer.customProperty(_CURRENT_PROPERTY, 0)))
+
+
+def is_newcomer(layer: QgsVectorLayer) -> bool:
+    """Tell a layer that Processing or the user has just added from one that the dock has seen."""
+    return _CURRENT_PROPERTY not in layer.customPropertyKeys()
+
+
+def _source(layer: QgsVectorLayer) -> dict[str, str]:
+    return dict(QgsProviderRegistry.instance().decodeUri("ogr", layer.source()))
 
 
 def _is_ours(layer: QgsMapLayer | None) -> bool:

@@ -15,7 +15,7 @@ from qgis.core import (
     QgsRectangle,
 )
 from qgis.gui import QgsMapCanvas, QgsRubberBand
-from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtCore import QObject, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
 from ...core.geometry import from_wkb
@@ -33,6 +33,9 @@ _REACH_PIXELS = 4
 
 class StudyMap(QObject):
     """With `rewritten`, the file has changed since the project's layers opened it."""
+
+    style_loaded = pyqtSignal()
+    """A layer took a style from elsewhere, as it does when Processing has rewritten its study."""
 
     def __init__(
         self, study: OpenStudy, project: QgsProject, canvas: QgsMapCanvas, rewritten: bool
@@ -55,6 +58,8 @@ class StudyMap(QObject):
         study.selection_wanted.connect(self._select_node)
         study.places_wanted.connect(self.show_places)
         canvas.selectionChanged.connect(self._read_selection)
+        for node in self.layers.nodes().values():
+            node.layer().styleLoaded.connect(self.style_loaded)
         self._follow_look()
         self.styling.refresh()
 

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from ...formats.layers import check_whole
 from ...geometry import from_wkb
 from ...progress import Progress
 
@@ -25,6 +26,7 @@ def write_outlines(outlines: Sequence[bytes], crs: str, path: Path, progress: Pr
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = "GPKG"
     options.layerName = "uf_outlines"
+    options.datasourceOptions = ["VERSION=1.2"]  # Older QGIS warns about later ones.
     writer = QgsVectorFileWriter.create(
         str(path),
         QgsFields(),
@@ -43,3 +45,4 @@ def write_outlines(outlines: Sequence[bytes], crs: str, path: Path, progress: Pr
                 raise OSError(writer.errorMessage())
     finally:
         del writer  # Only this closes the file.
+    check_whole(path, options.layerName, len(outlines))

@@ -1,0 +1,28 @@
+"""The tutorial, step by step, with a screenshot of each."""
+
+from pathlib import Path
+
+from urban_fabric.ui.report.document import ReportOptions, export_report
+
+
+def take(desk, folder):
+    def shoot(name, widget=None):
+        desk.shoot(Path(folder, f"{name}.png"), widget)
+
+    desk.use_menu(1)
+    desk.wait()
+    shoot("set-up")
+    study = desk.run()
+    desk.open.show_survey(1)
+    shoot("screenshot")
+    desk.open.choose(study.typology.pruning[0])
+    desk.page(1)
+    shoot("cluster", desk.dock)
+    splits = [row.nnz for row in study.histories.of_block[1]]
+    desk.open.pick((1, splits.index(3)))
+    desk.page(2)
+    shoot("block", desk.dock)
+    desk.page(3)
+    shoot("totals", desk.dock)
+    options = ReportOptions(title="Sample town (synthetic)")
+    export_report(study, desk.open.path, desk.folder / "report.pdf", options)
