@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
+from qgis.core import QgsGeometry
 
 from ..arrays import Floats
-from ..geometry import from_wkb, overlapping_boxes
+from ..geometry import from_wkb, overlapping_boxes, prepared
 from ..progress import Progress
 from ..words import later
 from .buildings import Buildings
@@ -44,6 +45,7 @@ _ROUNDNESS = 0.9
 """4πA/P² is 1 for a disc, 0.91 for a regular hexagon and 0.79 for a square."""
 _LARGEST_ISLAND = 8_000.0
 _CLEARING = 20.0
+_APRONS_AT_ONCE = 500
 _EQUAL = 1e-4
 """Footprints within this share of the mean are as large as it, in any CRS."""
 
@@ -104,11 +106,17 @@ def open_space(blocks: Shapes, footprints: Shapes, progress: Progress) -> Floats
     def share(row: int) -> float:
         block = from_wkb(write_polygons(blocks.between(slice(row, row + 1)))[0])
         core = block.buffer(-_CLEARING, 8)
+        if core.isEmpty():
+            return 0.0
+        engine, aprons = prepared(block), []
         for wkb in write_polygons(footprints.take(near[bounds[row] : bounds[row + 1]])):
-            if core.isEmpty():
-                break
             progress.check()
-            core = core.difference(from_wkb(wkb).buffer(_CLEARING, 8))
+            footprint = from_wkb(wkb)
+            if engine.intersects(footprint.constGet()):
+                aprons.append(footprint.buffer(_CLEARING, 8))
+        for start in range(0, len(aprons), _APRONS_AT_ONCE):
+            progress.check()
+            core = core.difference(QgsGeometry.unaryUnion(aprons[start : start + _APRONS_AT_ONCE]))
         return max(core.area(), 0) / block.area()
 
     return np.array([share(row) for row in progress.each(range(len(blocks)), len(blocks))])

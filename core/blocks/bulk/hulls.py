@@ -60,9 +60,8 @@ def _elongations(hulls: Shapes) -> Floats:
     owner, tails = owners(hulls.sizes - 1), hulls.points[sides]
     along = hulls.points[sides + 1] - tails
     along /= np.maximum(np.abs(along), _FLAT)
-    # Hulls begin at their westernmost point along the slant, so bearings rise from a quarter turn
-    # before it.
-    turns = (np.angle(along * _SLANT * 1j) / (2 * np.pi) + 1e-12) % 1
+    starts = run_starts(owner)
+    turns = (np.angle(along * along[starts].conj()[owner]) / (2 * np.pi) + 1e-12) % 1
     bearings = 2 * owner + turns
 
     def reach(quarters: int) -> Floats:
@@ -71,7 +70,7 @@ def _elongations(hulls: Shapes) -> Floats:
         return np.abs(((corners - tails) * along.conj() / 1j ** (quarters - 1)).real)
 
     length, depth = reach(1) + reach(3), reach(2)
-    starts, size = run_starts(owner), length * depth
+    size = length * depth
     smallest = size <= np.minimum.reduceat(size, starts)[owner] * (1 + _TIE)
     ratio = np.minimum(length, depth) / np.maximum(np.maximum(length, depth), _FLAT)
     return np.maximum.reduceat(ratio * smallest, starts)

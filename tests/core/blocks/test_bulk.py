@@ -91,7 +91,7 @@ def test_the_smallest_rectangle_equals_trying_every_side_of_the_hull(seed):
     clouds = (random.normal(0, (40, 5), (random.integers(3, 30), 2)) @ [1, 1j] for _ in range(200))
     made = [polygon(FAR + cloud * np.exp(7j * random.random())) for cloud in clouds]
     made += stars(seed)[0]
-    shapes = shapes_of(made)
+    shapes = figures.oriented(shapes_of(made))
     for geometry, (area, elongation) in zip(made, hull_figures(shapes)):
         hull = geometry.convexHull()
         points = np.array([complex(p.x(), p.y()) for p in hull.vertices()]) - FAR
