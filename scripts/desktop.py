@@ -17,12 +17,11 @@ showTips=false
 NewsFeed\httpsfeedqgisorg\disabled=true
 [app]
 news-feed\items\httpsfeedqgisorg\disabled=true
+projections\promptWhenMultipleTransformsExist=false
 [fonts]
 downloadMissingFonts=false
 [plugins]
 automatically-check-for-updates=false
-[Projections]
-promptWhenMultipleTransformsExist=false
 [locale]
 overrideFlag=true
 userLocale={locale}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsProject, QgsRectangle
 from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint
 from qgis.PyQt.QtCore import QEvent, QSize
-from qgis.PyQt.QtWidgets import QAction, QApplication, QTabBar, QTabWidget, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QAction, QTabWidget, QVBoxLayout, QWidget
 
 from ...core.clustering import numba_would_help
 from ...core.errors import StudyError
@@ -32,9 +32,9 @@ class Dock(QgsDockWidget):
         self.workspace = Workspace(project, iface.mapCanvas(), self)
         self.header, self.setup = Header(self.workspace), SetupPanel(project)
         self.caveats, self.progress = Caveats(), ProgressRow()
-        self.tabs = QTabWidget()
-        self.tabs.setTabBar(_SnugTabs(autoHide=True))
-        self.tabs.setDocumentMode(True)
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        # Some styles pad tabs so much that the last would leave a narrow dock.
+        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 0.25em 0.35em }")
         self.tabs.tabBar().setExpanding(True)
         self.tabs.addTab(self.setup, tr("Set-up"))
         self.pages: list[Page] = []
@@ -186,18 +186,6 @@ class Dock(QgsDockWidget):
         study = self._shown and self._shown.study
         if study and numba_would_help(len(study.grouping.members), len(study.dates)):
             suggest_numba(self._iface.messageBar())
-
-
-class _SnugTabs(QTabBar):
-    """Some styles pad tabs so much that the last would leave a narrow dock."""
-
-    def tabSizeHint(self, index: int) -> QSize:
-        size, metrics = super().tabSizeHint(index), self.fontMetrics()
-        if not QApplication.instance().styleSheet():  # A theme's own padding would clip the text.
-            size.setWidth(
-                metrics.horizontalAdvance(self.tabText(index)) + metrics.height() * 3 // 4
-            )
-        return size
 
 
 class _Body(QWidget):

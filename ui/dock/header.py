@@ -27,7 +27,6 @@ class Header(QWidget):
         super().__init__()
         self._workspace = workspace
         self.studies = QComboBox(toolTip=tr("The studies in this project"))
-        self.studies.setPlaceholderText(tr("No study yet"))
         self.studies.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.studies.activated.connect(lambda index: workspace.open(workspace.paths[index]))
         self.open = QAction(theme_icon("mActionFileOpen"), tr("Open a study…"), self)
@@ -61,9 +60,9 @@ class Header(QWidget):
     def refresh(self) -> None:
         workspace, study = self._workspace, self._workspace.current
         self.studies.clear()
-        self.studies.addItems([path.stem for path in workspace.paths])
-        listed = study is not None and study.path in workspace.paths
-        self.studies.setCurrentIndex(workspace.paths.index(study.path) if study and listed else -1)
+        self.studies.addItems([path.stem for path in workspace.paths] or [tr("No study yet")])
+        if study and study.path in workspace.paths:
+            self.studies.setCurrentIndex(workspace.paths.index(study.path))
         free = workspace.running is None
         self.studies.setEnabled(free and bool(workspace.paths))
         self.open.setEnabled(free)

@@ -38,7 +38,6 @@ class MapBar(QWidget):
             self.views.addItem(tr("Classes"), View.CLASSES)
         self.views.addItem(tr("One branch"), View.FOCUS)
         self.views.addItem(tr("How typical"), View.SILHOUETTES)
-        self.views.setPlaceholderText(tr("Other view"))
         picker = QToolButton(autoRaise=True)
         picker.setDefaultAction(pick)
         layout = QHBoxLayout(self)
@@ -55,8 +54,12 @@ class MapBar(QWidget):
         study = self._open
         self.slider.setValue(study.survey)
         self.date.setText(str(study.study.dates[study.survey]))
+        if self.views.itemData(self.views.count() - 1) is View.OTHER:
+            self.views.removeItem(self.views.count() - 1)
+        if study.view is View.OTHER:
+            self.views.addItem(tr("Other view"), View.OTHER)
         views = [self.views.itemData(index) for index in range(self.views.count())]
-        self.views.setCurrentIndex(views.index(study.view) if study.view in views else -1)
+        self.views.setCurrentIndex(views.index(study.view) if study.view in views else 0)
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setIcon(theme_icon("temporal_navigation/" + ("pause" if playing else "forward")))
