@@ -27,6 +27,10 @@ def test_the_map_and_the_dock_work_together(play):
     play("on_the_map.everything")
 
 
+def test_totals_episodes_and_reused_clusters_reach_the_map(play):
+    play("going_further.everything")
+
+
 def test_work_comes_back_with_its_project_after_a_move(play):
     play("keeping_work.reopening")
 

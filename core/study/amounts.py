@@ -109,7 +109,7 @@ def count_transitions(study: Study, period: tuple[int, int]) -> Transitions:
     before = np.nan_to_num(_last_classes(study)[:, first], nan=-1).astype(np.int64)
     cells = before % size * size + digest.classes[:, last] % size
     hectares, paths = (
-        np.bincount(cells, amounts, size * size).reshape(size, size)
+        np.bincount(cells, amounts, size * size).reshape(size, size).astype(float)
         for amounts in (histories.hectares, np.array(histories.paths, float))
     )
     return Transitions((*digest.codes, MISSING), hectares, paths)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from io import BufferedWriter, FileIO
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from ..evolution.graph import evolution_graph
-from ..evolution.overlay import stoppable
+from ..evolution.result import HECTARE, LinkKind
 from ..files import replacing
 from ..formats.layers import Features, write_features
 from ..formats.tables import write_tables
@@ -19,6 +17,9 @@ from ..progress import Progress
 from ..words import writing_in
 from .study import Study
 from .tables import cluster_labels, clusters_of_blocks, wide_table
+
+_AT_ONCE = 100
+_END = "</graph></graphml>"
 
 
 def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
@@ -47,52 +48,47 @@ def write_wide(study: Study, path: str | Path, progress: Progress) -> None:
 
 
 def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
-    """Write the evolution graph as GraphML. A node is named `<date>_<block>`."""
-    writer = _StoppableWriter(progress)
-    writer.add_graph_element(_described_graph(study, progress.part(0, 0.3)))
-    with replacing(path) as draft, _StoppableFile(draft, progress.part(0.7, 1)) as file:
-        writer.dump(file)
+    """Write the evolution graph as GraphML. A node is named `<date>_<block>`.
+
+    networkx builds a whole document in memory, where a city's takes most of a gigabyte and hears
+    no cancel, so it is given a batch at a time.
+    """
+    count = sum(map(len, study.classes.codes))
+    nodes = progress.part(0, 0.7).each(_nodes(study), count)
+    edges = progress.part(0.7, 1).each(_edges(study), len(study.evolution.links.kinds))
+    keys = _graphml(islice(_nodes(study), 1), islice(_edges(study), 1))
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(keys[: keys.index("<node ")])
+        while batch := list(islice(nodes, _AT_ONCE)):
+            file.write(_from_first("<node ", _graphml(batch, ())))
+        while batch := list(islice(edges, _AT_ONCE)):
+            file.write(_from_first("<edge ", _graphml((), batch)))
+        file.write(_END)
 
 
-def _described_graph(study: Study, progress: Progress) -> nx.DiGraph:
-    """Copy the graph with what each block is, in the plain types that GraphML has."""
-    bare, graph = (
-        stoppable(lambda: evolution_graph(study.blocks, study.evolution), progress),
-        nx.DiGraph(),
-    )
-    surveys = list(zip(study.blocks.surveys, study.classes.codes, clusters_of_blocks(study)))
-    for (survey, codes, clusters), part in progress.part(0, 0.5).parts(surveys):
-        rows = zip(survey.blocks.tolist(), codes, clusters)
-        for block, code, own in part.each(rows, len(codes)):
+def _nodes(study: Study) -> Iterator[tuple]:
+    surveys = zip(study.blocks.surveys, study.classes.codes, clusters_of_blocks(study))
+    for survey, codes, clusters in surveys:
+        areas = (survey.measures["area"] / HECTARE).tolist()
+        for block, code, own, area in zip(survey.blocks.tolist(), codes, clusters, areas):
             facts = {"date": survey.date, "block": block, "class": code, "clusters": own}
-            graph.add_node(f"{survey.date}_{block}", **facts, **bare.nodes[survey.date, block])
-    for *ends, link in progress.part(0.5, 1).each(bare.edges(data=True), len(bare.edges)):
-        names = (f"{date}_{block}" for date, block in ends)
-        graph.add_edge(*names, kind=link["kind"].name.lower(), hectares=link["hectares"])
-    return graph
+            yield f"{survey.date}_{block}", facts | {"hectares": area}
 
 
-class _StoppableWriter(nx.GraphMLWriter):
-    """`nx.write_graphml` would neither hear a cancel nor let the interface breathe."""
-
-    def __init__(self, progress: Progress) -> None:
-        super().__init__(prettyprint=False)
-        self._progress = progress
-
-    def add_attributes(self, *arguments: Any) -> None:
-        self._progress.check()
-        super().add_attributes(*arguments)
-
-    def add_data(self, *arguments: Any, **options: Any) -> Any:
-        self._progress.check()
-        return super().add_data(*arguments, **options)
+def _edges(study: Study) -> Iterator[tuple]:
+    links, surveys = study.evolution.links, study.blocks.surveys
+    starts, ends = zip(links.from_survey, links.from_row), zip(links.to_survey, links.to_row)
+    for *pair, kind, hectares in zip(starts, ends, links.kinds, links.hectares.tolist()):
+        names = (f"{surveys[at].date}_{surveys[at].blocks[row]}" for at, row in pair)
+        yield (*names, {"kind": LinkKind(kind).name.lower(), "shared_hectares": hectares})
 
 
-class _StoppableFile(BufferedWriter):
-    def __init__(self, path: Path, progress: Progress) -> None:
-        super().__init__(FileIO(path, "w"))
-        self._progress = progress
+def _graphml(nodes: Iterable[tuple], edges: Iterable[tuple]) -> str:
+    graph = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(edges)
+    return "".join(nx.generate_graphml(graph, prettyprint=False, named_key_ids=True))
 
-    def write(self, data: Any) -> int:
-        self._progress.check()
-        return super().write(data)
+
+def _from_first(tag: str, document: str) -> str:
+    return document[document.index(tag) :].removesuffix(_END) + "\n"

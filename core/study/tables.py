@@ -106,10 +106,11 @@ def blocks_table(study: Study) -> Table:
     ]
     columns += [tr("Clusters"), tr("Hectares"), *map(measure_label, measures)]
 
-    def rows() -> Iterator[Row]:
+    # Tuples of plain values cost the garbage collector nothing; lists would stall the interface.
+    def rows() -> Iterator[tuple]:
         names, clusters = _class_names(study), clusters_of_blocks(study)
         for at, survey in enumerate(study.blocks.surveys):
-            values = [survey.measures["area"] / HECTARE, *map(survey.measures.get, measures)]
+            values = [survey.measures["area"] / HECTARE, *(survey.measures[m] for m in measures)]
             for block, code, proposed, codes, numbers in zip(
                 survey.blocks.tolist(),
                 study.classes.codes[at],
@@ -118,7 +119,7 @@ def blocks_table(study: Study) -> Table:
                 _rounded(np.column_stack(values)),
             ):
                 before = None if proposed == code else proposed
-                yield [survey.date, block, _code(code), names.get(code), before, codes, *numbers]
+                yield survey.date, block, _code(code), names.get(code), before, codes, *numbers
 
     return Table(tr("Blocks"), columns, rows())
 
@@ -143,7 +144,7 @@ def transitions_table(study: Study) -> Table:
 def amounts_table(study: Study, zones: Zones | None) -> Table:
     """Give a row for each zone and period: the ground that changed, and the buildings."""
     amounts = count_amounts(study, zones)
-    figures = {
+    figures: dict[str, np.ndarray] = {
         tr("Hectares"): np.broadcast_to(amounts.hectares[:, None], amounts.changed.shape).round(4),
         changed_heading(study): amounts.changed.round(4),
     }

@@ -91,7 +91,8 @@ def _read_outlines(
     if not len(layer.ids):
         raise _elsewhere(snapshot)
     layer = cleaned(layer, crs, progress.quiet())
-    values = layer.columns[name_field] if name_field else range(1, len(layer.ids) + 1)
+    numbered = (f"{tr('Zone')} {row + 1}" for row in range(len(layer.ids)))
+    values = layer.columns[name_field] if name_field else list(numbered)
     polygons = defaultdict(list)
     for row, wkb in zip(layer.rows.tolist(), write_polygons(layer.parts)):
         polygons[_name_of(values[row])].append(wkb)

@@ -8,6 +8,7 @@ from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVecto
 
 from ...core.study.store.schema import layer_name
 from ...core.marks import STUDY_PROPERTY
+from .further import reopen_further_layers
 from .layers import is_newcomer, open_layer, reopen_layer, studies_in, table_of
 
 
@@ -36,6 +37,8 @@ class DatedLayers:
             if node is None or (rewritten and node.parent() is not group):
                 self._insert(survey, group)
         self.project.removeMapLayers(spare)
+        if rewritten:
+            reopen_further_layers(self.project, self.path)
 
     def restore(self, survey: int) -> None:
         """Bring back a date's layer that the user removed."""

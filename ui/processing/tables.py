@@ -60,7 +60,7 @@ class Tables(Algorithm):
         given = Arguments(self, parameters, context)
         study = load_study(given.file("STUDY"), progress.part(0, 0.1, tr("Opening the study")))
         field, part = given.text("ZONE_FIELD"), progress.part(0.1, 0.2)
-        zones = self._zones and read_zones(self._zones, field, study, part)
+        zones = read_zones(self._zones, field, study, part) if self._zones else None
         results = {"OUTPUT": self.parameterAsFileOutput(parameters, "OUTPUT", context)}
         part = progress.part(0.2, 0.6, tr("Tables"))
         for file in write_tables(study_tables(study, zones), results["OUTPUT"], part):

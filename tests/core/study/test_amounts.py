@@ -69,7 +69,7 @@ def test_features_of_one_name_are_one_zone_and_overlaps_count_once_in_it(row):
 def test_numbers_name_zones_in_their_own_order(row):
     layer = named((box(0, 0, 100, 100), 10.0), (box(100, 0, 400, 100), 9.0), kind="double")
     assert zones_of(layer, row).names == ("9", "10")
-    assert zones_of(layer, row, "").names == ("1", "2")
+    assert zones_of(layer, row, "").names == ("Zone 1", "Zone 2")
 
 
 def test_a_crossed_outline_is_repaired(row):

@@ -11,6 +11,7 @@ from qgis.core import QgsVectorLayer
 from support.studies import sample_study, strips, study_of
 from support.zones import bands_over, zones_of
 from urban_fabric.core.errors import Cancelled, StudyError
+from urban_fabric.core.evolution.graph import evolution_graph
 from urban_fabric.core.formats.tables import write_tables
 from urban_fabric.core.progress import SILENT, Listener, Progress
 from urban_fabric.core.study.corrections import correct
@@ -122,7 +123,10 @@ def test_the_graph_reads_back_whole(tmp_path):
     write_graph(study, tmp_path / "graph.graphml", SILENT)
     graph = nx.read_graphml(tmp_path / "graph.graphml")
     assert graph.is_directed()
-    assert len(graph.edges) == len(study.evolution.links.kinds)
+    shared = sum(hectares for *_, hectares in graph.edges(data="shared_hectares"))
+    assert shared == pytest.approx(study.evolution.links.hectares.sum())
+    links = evolution_graph(study.blocks, study.evolution).edges
+    assert set(graph.edges) == {tuple(f"{date}_{block}" for date, block in link) for link in links}
     for block in records(study, "Blocks"):
         node = graph.nodes[f"{block['Date']}_{block['Block']}"]
         assert (node["class"], node["clusters"]) == (block["Class"], block["Clusters"])

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....core.arrays import Floats
 from ....core.study.amounts import Amounts, Tally, period_label
 from ....core.study.study import Study
 from ....core.study.tables import changed_heading
@@ -69,7 +68,7 @@ def summary(study: Study, amounts: Amounts) -> str:
     return f"{text} {held}"
 
 
-def _by_period(amounts: Amounts, figures: Sequence[tuple[Column, Floats]]) -> Figures:
+def _by_period(amounts: Amounts, figures: Sequence[tuple[Column, np.ndarray]]) -> Figures:
     columns, arrays = zip(*figures)
     values, labels = np.dstack(arrays), [period_label(each) for each in amounts.periods[:-1]]
 

@@ -61,7 +61,8 @@ class ZoneChoice(QWidget):
         return self._pause.isActive() or self.jobs.busy
 
     def detach(self) -> None:
-        self.layers.blockSignals(True)
+        """Give up the zones too, since nothing would keep them true."""
+        self._opened.zones = None
         self._watch(None)
         self._pause.stop()
         self.jobs.abandon()

@@ -26,11 +26,11 @@ from ....core.study.tables import EPISODES_TABLE
 from ....core.style.further import episode_colours, paint_episodes
 from ....core.style.paintings import Painting
 from ....core.words import number, percent, tr
+from ...map.further import EpisodesLayer
 from ...open_study import OpenStudy
 from ..amounts.figures import Column, Figures, FigureTable, Rows
 from ..setup.controls import add_row, combo_box, new_form
 from ..study_panel import tool_button
-from .layer import EpisodesLayer
 from .panel import FurtherPanel
 
 _STEPS = 20
@@ -75,8 +75,8 @@ class EpisodesPanel(FurtherPanel):
     def result(self) -> Fronts | None:
         return self.open.study.fronts
 
-    def paint(self) -> Painting:
-        return paint_episodes(self.open.study, self.result())
+    def paint(self, result: Fronts) -> Painting:
+        return paint_episodes(self.open.study, result)
 
     def forget(self) -> None:
         self.open.change(replace(self.open.study, fronts=None))
@@ -164,7 +164,8 @@ class EpisodesPanel(FurtherPanel):
             self.show_on_map()
 
     def _zoom(self, episode: int, phase: int) -> None:
-        fronts = self.result()
+        if (fronts := self.result()) is None:
+            return
         grounds = fronts.grounds[episode] if phase < 0 else fronts.grounds[episode][phase:][:1]
         self.open.show_survey(fronts.episodes[episode].phases[phase].survey)
         self.open.places_wanted.emit(to_wkb(QgsGeometry.collectGeometry([*map(from_wkb, grounds)])))

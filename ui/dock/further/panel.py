@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
 
 from ....core.style.paintings import Painting
@@ -37,8 +39,8 @@ class FurtherPanel(StudyPanel):
         """Give the study's result of this method, or None."""
         raise NotImplementedError
 
-    def paint(self) -> Painting:
-        """Paint the result."""
+    def paint(self, result: Any) -> Painting:
+        """Give the map of a result."""
         raise NotImplementedError
 
     def forget(self) -> None:
@@ -74,8 +76,8 @@ class FurtherPanel(StudyPanel):
             self.open.show_view(View.CLUSTERS)
 
     def show_on_map(self, shown: bool = True) -> None:
-        if shown and self.result() is not None:
-            self._painted = self.result(), self.paint()
+        if shown and (result := self.result()):
+            self._painted = result, self.paint(result)
             self.open.show_painting(self._painted[1])
         else:
             self.open.show_view(View.CLUSTERS)

@@ -39,8 +39,8 @@ class ReusePanel(FurtherPanel):
     def result(self) -> Reuse | None:
         return self.open.study.reuse
 
-    def paint(self) -> Painting:
-        return paint_reused(self.open.study, self.result())
+    def paint(self, result: Reuse) -> Painting:
+        return paint_reused(self.open.study, result)
 
     def forget(self) -> None:
         self.open.change(replace(self.open.study, reuse=None))

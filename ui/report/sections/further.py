@@ -19,7 +19,7 @@ from ..grids import Row, TextTable, figure
 from .amounts import see_tables
 
 _MOST_MAPS, _MOST_EPISODES, _CLUSTERS_A_BAND = 6, 25, 3
-_LEAST_MAP_HEIGHT = 130.0
+_LEAST_MAP_HEIGHT = 115.0
 
 
 def write_episodes(facts: Facts, flow: Flow, _progress: Progress) -> None:
@@ -37,13 +37,14 @@ def write_episodes(facts: Facts, flow: Flow, _progress: Progress) -> None:
     busiest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_MAPS)]
     plate = facts.plate(paint_episodes(study, fronts), tuple(sorted(busiest.tolist())))
     flow.fill(plate.band, _LEAST_MAP_HEIGHT)
-    rows = []
+    rows: list[Row] = []
     for each, colour in zip(fronts.episodes[:_MOST_EPISODES], episode_colours(fronts)):
         label = f"{len(rows) + 1}. {direction_word(each.direction)}"
         size = figure(each.hectares) if facts.has_ground else number(each.metres)
         cells = [label, str(each.start), str(each.end), number(each.objects), size]
         rows.append(Row(cells, colour=colour))
     units = (tr("Blocks"), tr("Hectares")) if facts.has_ground else (tr("Lines"), tr("Length (m)"))
+    flow.heading(tr("Episodes"))
     flow.table(TextTable([tr("Episode"), tr("Start"), tr("End"), *units], rows))
     if len(rows) < len(fronts.episodes):
         flow.note(see_tables())

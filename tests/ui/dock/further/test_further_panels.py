@@ -20,6 +20,7 @@ from urban_fabric.core.study.settings import TreeSettings
 from urban_fabric.core.study.store import load_study, save_study
 from urban_fabric.ui.dock.further.episodes import EpisodesPanel
 from urban_fabric.ui.dock.further.reuse import ReusePanel
+from urban_fabric.ui.map.group import DatedLayers
 from urban_fabric.ui.open_study import View
 
 
@@ -113,6 +114,17 @@ def test_the_layer_is_added_once_and_follows_the_study(episodes, project):
     click(episodes, episodes.remove)
     assert layer.featureCount() == 0
     assert episodes.find.isVisible()
+
+
+def test_the_layer_takes_the_dates_of_a_new_run(episodes, project):
+    click(episodes, episodes.add)
+    (layer,), path = project.mapLayers().values(), episodes.open.path
+    study = study_of(counted((1, 1, 1, 2), (1, 1, 1, 2)), earlier=episodes.open.study)
+    save_study(study, path)
+    DatedLayers(project, path, study.dates).take_up(rewritten=True)
+    assert [each["period_end"] for each in layer.getFeatures()] == [2030]
+    assert "Rise, 2020–2030" in [each.label() for each in layer.renderer().categories()]
+    assert layer.temporalProperties().isActive()
 
 
 def test_episodes_found_while_the_tree_is_rebuilt_are_kept(episodes):
