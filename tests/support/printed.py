@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from qgis.PyQt.QtGui import QColor, QImage
 
-from support.blocks import use
+from support.blocks import polygons, use
 from support.layers import box, layer_of
 from support.studies import study_of
 from urban_fabric.core.blocks.choices import Role
@@ -32,6 +32,21 @@ def renamed(study, *names):
     """Name the clusters in order, going round the names."""
     edits = {n: Edit(names[i % len(names)]) for i, n in enumerate(study.typology.pruning)}
     return replace(study, typology=replace(study.typology, edits=edits))
+
+
+@cache
+def split_field():
+    """Make a field whose western half gets houses, beside a works: three clusters of 1 ha."""
+    west, east, works = (box(x, 0, x + 100, 100) for x in (0, 100, 200))
+    dates = {
+        2000: ((box(0, 0, 200, 100), "C9"), (works, "C8")),
+        2010: ((west, "C3"), (east, "C9"), (works, "C8")),
+    }
+    uses = [
+        polygons(Role.LABELLED, *rows, fields=["kind:string"], date=date, class_field="kind")
+        for date, rows in dates.items()
+    ]
+    return cut(study_of(uses), 3)
 
 
 @cache

@@ -95,7 +95,7 @@ class Report(Algorithm):
         draft = prepare_report(study, path, target, options, part)
         self._write = partial(write_now, draft, target, progress.part(_BEFORE_WRITING, 1))
         # A script learns of a failure only if it happens here, so write at once where that is safe.
-        if QThread.currentThread() is QCoreApplication.instance().thread():
+        if QThread.currentThread() == QCoreApplication.instance().thread():
             self._finish()
         return {"OUTPUT": str(target)}
 

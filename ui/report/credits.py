@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from qgis.core import QgsMapLayer
 
+from ...core.blocks.uses import credit_of
 from ...core.study.study import Study
 from ...core.words import tr, trn
 
@@ -18,7 +20,11 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _PATH = re.compile(
-    r"""(?:^|[\s'"(])(?:[A-Za-z]:[\\/]|\.{0,2}/\w|~/|file:)|\\|(?<![\w/.:])[\w.-]+(?:/[\w.-]+)+\.[A-Za-z]\w+$"""
+    r"""\\                                                # Any path of Windows
+    | (?:^|[\s'"(]) (?:[a-z]:/ | \.{0,2}/\w | ~/ | file:)  # From a root, a home or a folder
+    | ^[\w.-]+ (?:/[\w. -]+)+ \.[a-z]\w+$                  # A file within folders
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -30,25 +36,20 @@ def study_name(study_path: Path) -> str:
 
 def sources_of(study: Study) -> str:
     """Credit each layer as its makers ask, or else by its name."""
-    named = (public_text(c.credit) or public_name(c.name) for c in study.settings.blocks.layers)
-    sources = [source for source in dict.fromkeys(named) if source]
-    if len(sources) > _MOST_SOURCES + 1:
-        others = trn(len(sources) - _MOST_SOURCES, "{n} other layer", "{n} other layers")
-        sources[_MOST_SOURCES:] = [others]
-    return " · ".join(sources)
+    layers = study.settings.blocks.layers
+    return _listed(public_text(choice.credit) or public_name(choice.name) for choice in layers)
 
 
-def credit_line(*sources: str) -> str:
+def credit_line(sources: str, backgrounds: Iterable[str] = ()) -> str:
     """Write the line that goes under maps."""
-    listed = " · ".join(source for source in dict.fromkeys(sources) if source).rstrip(".")
+    others = _listed(each for each in backgrounds if each not in sources)
+    listed = " · ".join(filter(None, (sources, others))).rstrip(".")
     made = tr("Made with Urban Fabric Evolution for QGIS.")
     return f"{tr('Sources: {sources}.', sources=listed)} {made}" if listed else made
 
 
 def layer_credit(layer: QgsMapLayer) -> str:
-    """Give the attribution that a layer's properties hold, or else its name."""
-    stated = " · ".join(layer.metadata().rights()) or layer.serverProperties().attribution()
-    return public_text(stated) or public_name(layer.name())
+    return public_text(credit_of(layer)) or public_name(layer.name())
 
 
 def public_text(text: str) -> str:
@@ -79,3 +80,11 @@ def with_public_names(study: Study) -> Study:
         settings=replace(study.settings, blocks=replace(chosen, layers=tuple(layers))),
         blocks=replace(study.blocks, findings=tuple(findings)),
     )
+
+
+def _listed(names: Iterable[str]) -> str:
+    sources = [source for source in dict.fromkeys(names) if source]
+    if len(sources) > _MOST_SOURCES + 1:
+        others = trn(len(sources) - _MOST_SOURCES, "{n} other layer", "{n} other layers")
+        sources[_MOST_SOURCES:] = [others]
+    return " · ".join(sources)

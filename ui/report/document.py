@@ -40,6 +40,8 @@ SECTIONS: tuple[Section, ...] = (
 """In order. Each begins with `flow.chapter`, and adds nothing if the study has nothing for it."""
 
 _DPI = 300
+_MOST_MAP_BYTES = 18e6
+"""So that a report can be sent by e-mail."""
 _CONTENTS_COLUMNS = 3
 
 
@@ -72,7 +74,7 @@ def prepare_report(
     """Do all that comes before the final write. Any thread may call this."""
     check_suffix(target, (".pdf",))
     draft = compose_report(study, study_path, options, progress.part(0, 0.4))
-    return with_images(draft, progress.part(0.4, 1), always=True)
+    return with_images(draft, progress.part(0.4, 1), always=True, most_bytes=_MOST_MAP_BYTES)
 
 
 def compose_report(

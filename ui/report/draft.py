@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from ...core.progress import Progress
 from ...core.study.study import Study
 from ...core.words import tr
-from .maps import draw_maps, suit_vectors
+from .images import draw_maps
+from .maps import suit_vectors
 from .page import Backdrop, Map, Page, Picture, Placed
 
 
@@ -30,10 +32,14 @@ class Draft:
         return [(item.content, item) for item in placed if isinstance(item.content, Map)]
 
 
-def with_images(draft: Draft, progress: Progress, always: bool = False) -> Draft:
+def with_images(
+    draft: Draft, progress: Progress, always: bool = False, most_bytes: float = inf
+) -> Draft:
     """Draw the maps now, unless they are light enough to be written as vectors."""
     maps, opaque = draft.maps, draft.backdrop.opacity == 1
     if not always and opaque and suit_vectors(draft.study, [shown for shown, _ in maps]):
         return draft
     progress = progress.part(0, 1, tr("Drawing the maps"))
-    return replace(draft, images=draw_maps(draft.study, maps, draft.dpi, draft.backdrop, progress))
+    return replace(
+        draft, images=draw_maps(draft.study, maps, draft.dpi, most_bytes, draft.backdrop, progress)
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import floor
 
 from qgis.PyQt.QtCore import QBuffer, QMarginsF, QPointF, QRectF
 from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette
@@ -14,11 +15,11 @@ from ...core.words import tr
 from ..charts.chart import Chart
 from ..dendrogram.figure import paint_tree_top, tree_top_height
 from .page import BLACK, Band, Label, Picture, Placed, Style, stack
-from .typeset import CAPTION, POINT, SMALL, font_family, text, text_height, text_width
+from .typeset import CAPTION, POINT, SMALL, plain_font, text, text_height, text_width
 
 _PIXELS = 60
 """The size of the font that is painted with. It is large, so that rounding does not show."""
-CHART_POINTS = 7.0
+CHART_POINTS = 2.5 / POINT
 _BLEED = 0.4
 """Room for the outer half of a line along a picture's edge."""
 
@@ -74,12 +75,14 @@ class _Recorder(QPainter):
 
     def drawText(self, baseline: QPointF, words: str) -> None:
         font, unit = self.font(), self._unit
-        style = Style(font.pixelSize() * unit / POINT, font.bold(), self.pen().color().name())
+        # QGIS 3.22 would round this to the nearest tenth of a millimetre, and overfill its room.
+        points = floor(10 * font.pixelSize() * unit + 0.01) / 10 / POINT
+        style = Style(points, font.bold(), self.pen().color().name())
         label, start = Label(words, style), self.transform().map(baseline)
         top = (start.y() - QFontMetricsF(font).ascent()) * unit
-        size = text_width(words, style), text_height(label)
+        box = text_width(words, style), text_height(label)
         if words.strip():
-            self.labels.append(Placed(label, start.x() * unit, top, *size))
+            self.labels.append(Placed(label, start.x() * unit, top, *box))
 
 
 def _record(
@@ -103,9 +106,8 @@ def _record(
 
 
 def _font() -> QFont:
-    font = QFont(font_family())
+    font = plain_font()
     font.setPixelSize(_PIXELS)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import floor
 
 import numpy as np
 
 from ...core.arrays import Ints
 from ...core.clustering.quality import Assessment, assess
-from ...core.clustering.stability import stability
+from ...core.clustering.stability import SOLID, stability
 from ...core.progress import Progress
 from ...core.study.amounts import Amounts, count_amounts
 from ...core.study.settings import Weighting
@@ -64,8 +63,9 @@ class Facts:
         return float(np.average(self.assessment.silhouettes[items], weights=weights))
 
     def agreement(self, node: int) -> str:
-        """Write a measured stability, rounded down so that a fragile one never reads as solid."""
-        return number(floor(100 * self.study.typology.stability[node] + 1e-9) / 100, 2)
+        """Write a measured stability, so that rounding never makes a fragile one read as solid."""
+        value = self.study.typology.stability[node]
+        return number(value if value >= SOLID else min(value, SOLID - 0.01), 2)
 
     @cached_property
     def clusters_painting(self) -> Painting:

@@ -25,7 +25,8 @@ from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images
 from .drawings import shares_note, tree_band, tree_height
 from .framing import extent_of, telling_surveys
-from .page import MARGIN, Backdrop, Band, Extent, Page, Paper, overlay, stack
+from .maps import is_striped
+from .page import BLACK, MARGIN, Backdrop, Band, Extent, Page, Paper, overlay, stack
 from .paintings import paint_classes_of, without_sea
 from .plates import Plate
 from .symbols import patterns_of
@@ -93,9 +94,8 @@ def prepare_figure(
     check_suffix(target, SUFFIXES)
     draft = compose_figure(study, study_path, options, progress.part(0, 0.2))
     suffix = target.suffix.lower()
-    # Qt's SVG has no clipping, so blocks would spill out of a frame that cuts them.
-    cut = suffix == ".svg" and not _shows_all(study, options.extent or extent_of(study))
-    return with_images(draft, progress.part(0.2, 1), always=cut or suffix == ".png")
+    as_images = suffix == ".png" or (suffix == ".svg" and _needs_clipping(draft))
+    return with_images(draft, progress.part(0.2, 1), always=as_images)
 
 
 def compose_figure(
@@ -108,7 +108,8 @@ def compose_figure(
             options.paper,
             title,
             _subtitle(study, study_path, options),
-            credit_line(options.sources or sources_of(study), *options.backdrop.credits),
+            credit_line(options.sources.strip() or sources_of(study), options.backdrop.credits),
+            options.greyscale,
         )
         if options.subject is Subject.TREE:
             pages = [_tree_page(study, options, frame)]
@@ -145,6 +146,7 @@ class _Frame:
     title: str
     subtitle: str
     credit: str
+    greyscale: bool
 
     def room(self, wide: bool) -> tuple[float, float]:
         width, height = self._size(wide)
@@ -164,7 +166,8 @@ class _Frame:
         return (long, short) if wide else (short, long)
 
     def _bands(self, width: float) -> tuple[Band, Band]:
-        head = [text(self.title, HEADING, width, 3), text(self.subtitle, SUBTITLE, width, 2)]
+        style = replace(HEADING, colour=BLACK) if self.greyscale else HEADING
+        head = [text(self.title, style, width, 3), text(self.subtitle, SUBTITLE, width, 2)]
         return stack(head, 0.5), text(self.credit, NOTE, width, 5)
 
 
@@ -185,7 +188,7 @@ def _map_pages(
         plates = [replace(plate, surveys=(survey,), whole_legend=True) for survey in surveys]
     wide = options.wide
     if wide is None:
-        wide = min((True, False), key=lambda w: plates[0].arrange(*frame.room(w)).metres_per_mm)
+        wide = min((True, False), key=lambda w: plates[0].arrange(*frame.room(w)).cost)
     room = frame.room(wide)
     return [frame.page(wide, each.band(*room)) for each in progress.each(plates, len(plates))]
 
@@ -236,5 +239,10 @@ def _node(study: Study, options: FigureOptions) -> int:
     return study.tree.root if options.node is None else options.node
 
 
-def _shows_all(study: Study, extent: Extent) -> bool:
-    return bool(QgsRectangle(*extent).contains(from_wkb(study.blocks.area).boundingBox()))
+def _needs_clipping(draft: Draft) -> bool:
+    """Qt's SVG cannot clip, so stripes would spill out of blocks, and blocks out of their frame."""
+    area = from_wkb(draft.study.blocks.area).boundingBox()
+    return any(
+        is_striped(shown.painting) or not QgsRectangle(*shown.extent).contains(area)
+        for shown, _ in draft.maps
+    )

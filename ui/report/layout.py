@@ -51,7 +51,7 @@ from .page import (
     ScaleBar,
     Style,
 )
-from .typeset import NOTE, font_family
+from .typeset import NOTE, plain_font
 
 _SIDES = {
     "left": Qt.AlignmentFlag.AlignLeft,
@@ -231,9 +231,8 @@ def _cell(label: Label, tint: str) -> QgsTableCell:
 
 
 def _font(style: Style) -> QFont:
-    font = QFont(font_family())
+    font = plain_font(style.bold)
     font.setPointSizeF(style.points)
-    font.setBold(style.bold)
     return font
 
 

@@ -10,7 +10,7 @@ from qgis.PyQt.QtGui import QColor, QPainter
 
 from ...core.style.paintings import Swatch
 from ...core.words import trn
-from .maps import blank_image, picture_of
+from .images import blank_image, picture_of
 from .page import GREY, Band, Box, Style, band_of, beside, overlay, stack
 from .symbols import PrintSymbols
 from .typeset import NOTE, SMALL, text, text_width

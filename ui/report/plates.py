@@ -49,6 +49,11 @@ class Arrangement:
     is_cut: bool = False
     """Whether the legend had to be shortened."""
 
+    @property
+    def cost(self) -> tuple[bool, float]:
+        """A whole legend comes first. One beside the maps leaves a gap, so it must win clearly."""
+        return self.is_cut, self.metres_per_mm * (1.08 if self.side else 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Plate:
@@ -85,7 +90,7 @@ class Plate:
 
     def arrange(self, width: float, height: float) -> Arrangement:
         """Choose the grid, and the legend's side, that give the largest scale."""
-        return min(self._arrangements(width, height), key=_cost)
+        return min(self._arrangements(width, height), key=lambda plan: plan.cost)
 
     def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
         low = [
@@ -173,11 +178,6 @@ class Plate:
         listed = [s for s in swatches if s.in_legend and (self.whole_legend or is_seen(s))]
         symbols = PrintSymbols(self.study.blocks, self.painting, Ink(self.greyscale))
         return legend_entries(listed, symbols, plain=not (self.greyscale or symbols.lines))
-
-
-def _cost(plan: Arrangement) -> tuple[bool, float]:
-    """A whole legend comes first. One beside the maps leaves a gap, so it must win clearly."""
-    return plan.is_cut, plan.metres_per_mm * (1.08 if plan.side else 1)
 
 
 def _key(metres_per_mm: float) -> Band:

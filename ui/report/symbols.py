@@ -27,12 +27,12 @@ from .page import BLACK, TINT
 EDGE_MM = 0.1
 
 _PALE_FROM = 190
-_PALE_TONES, _STRONG_TONES = ("#ededed", "#d2d2d2"), ("#2b2b2b", "#b0b0b0", "#767676")
+_PALE_TONES, _STRONG_TONES = ("#f2f2f2", "#dadada"), ("#2b2b2b", "#8c8c8c", "#5c5c5c")
 _DOTS = -1
 _TEXTURES = ((), (_DOTS,), (0,), (90,), (0, 90), (135,))
 """The angles of each pattern's lines. The rising diagonal is kept for stripes."""
 _DASHES = ("solid", "dash", "dot", "dash dot", "dash dot dot")
-_SPACING_MM = 0.9
+_SPACING_MM = 1.0
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class PrintSymbols:
             return self._screen(("#ffffff", "#404040"))
         pattern = self._patterns[colours[0]]
         symbol = QgsFillSymbol.createSimple({"color": pattern.tone, "outline_style": "no"})
-        colour = QColor("#ffffff" if QColor(pattern.tone).lightness() < 128 else "#404040")
+        colour = QColor("#ffffff" if QColor(pattern.tone).lightness() < _PALE_FROM else "#606060")
         for angle in _TEXTURES[pattern.texture]:
             symbol.appendSymbolLayer(_texture(angle, pattern.spacing, colour))
         symbol.appendSymbolLayer(QgsSimpleLineSymbolLayer(QColor("#404040"), EDGE_MM))

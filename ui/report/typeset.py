@@ -28,12 +28,13 @@ _PIECES = re.compile(r"[^-_/]*[-_/]|[^-_/]+")
 _SPACES = re.compile(r"[ \x00-\x1f\u2028\u2029]+")
 
 
-@cache
-def font_family() -> str:
-    """Name Arial, or the font that stands in for it on this computer."""
-    font = QFont("Arial")
-    font.setStyleHint(QFont.StyleHint.SansSerif)
-    return str(QFontInfo(font).family())
+def plain_font(bold: bool = False) -> QFont:
+    """Give Arial or what stands in for it, without the ligatures that a search would miss."""
+    font = QFont(_family())
+    font.setBold(bold)
+    font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
 
 
 def text_width(words: str, style: Style) -> float:
@@ -56,8 +57,11 @@ def wrap(words: str, style: Style, width: float, most_lines: int | None = None) 
         return Label("\n".join(lines), style)
     if style.points > BODY.points:
         return wrap(words, style.sized(style.points - 1), width, most_lines)
-    last = _break(lines[most_lines - 1], style, width - text_width("…", style))[0]
-    return Label("\n".join([*lines[: most_lines - 1], last + "…"]), style)
+    # The last word is often what tells two long texts apart: a code, or a period.
+    ending = "… " + words.split()[-1]
+    ending = ending if text_width(ending, style) < 0.75 * width else "…"
+    last = _break(lines[most_lines - 1], style, width - text_width(ending, style))[0]
+    return Label("\n".join([*lines[: most_lines - 1], last + ending]), style)
 
 
 def text(words: str, style: Style, width: float, most_lines: int | None = None) -> Band:
@@ -72,13 +76,20 @@ def bullet(words: str, width: float, style: Style = BODY) -> Band:
     return overlay([text("•", style, 4), text(words, style, width - 4).moved(4)])
 
 
+@cache
+def _family() -> str:
+    font = QFont("Arial")
+    font.setStyleHint(QFont.StyleHint.SansSerif)
+    return str(QFontInfo(font).family())
+
+
 def _large(style: Style) -> tuple[QFont, float]:
     """Give the font to measure with, and the millimetres in one of its pixels."""
-    font = QFont(font_family())
+    font = plain_font(style.bold)
     font.setPixelSize(_MEASURED_AT)
-    font.setBold(style.bold)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return font, style.points * POINT / _MEASURED_AT
+    size = style.points * POINT
+    # QGIS 3.22 rounds a label's size to a tenth of a millimetre.
+    return font, max(size, round(size, 1)) / _MEASURED_AT
 
 
 def _break(words: str, style: Style, width: float) -> list[str]:

@@ -7,14 +7,13 @@ breathe. Closing one early leaves no file.
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from qgis.core import (
     Qgis,
     QgsLayoutExporter,
     QgsLayoutRenderContext,
-    QgsPrintLayout,
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
@@ -22,7 +21,7 @@ from qgis.PyQt.QtCore import QBuffer, QMarginsF, QSize, QSizeF
 from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ...core.errors import StudyError
-from ...core.files import replacing, unwritable
+from ...core.files import replacing, replacing_all, unwritable
 from ...core.progress import Progress
 from ...core.words import tr
 from .draft import Draft
@@ -51,12 +50,12 @@ def write(draft: Draft, target: Path) -> Steps:
     if suffix == ".pdf":
         yield from _write_pdf(draft, target)
         return
-    with ExitStack() as drafts:
-        for index, (page, file) in enumerate(zip(draft.pages, files_of(draft, target)), 1):
-            save = _save_svg if suffix == ".svg" else _save_png
-            if not save(draft, page, drafts.enter_context(replacing(file))):
+    files, save = files_of(draft, target), _save_svg if suffix == ".svg" else _save_png
+    with replacing_all(files) as drafts:
+        for index, (page, file) in enumerate(zip(draft.pages, drafts), 1):
+            if not save(draft, page, file):
                 raise unwritable(file, "")
-            yield index / len(draft.pages)
+            yield index / len(files)
 
 
 def files_of(draft: Draft, target: Path) -> list[Path]:
@@ -134,7 +133,7 @@ def _exporter(draft: Draft, page: Page) -> Iterator[QgsLayoutExporter]:
         layers[-1].setRenderer(renderer_of(draft.study, shown))
         return layers[-1]
 
-    layout: QgsPrintLayout = build_layout(draft, [page], blocks)
+    layout = build_layout(draft, [page], blocks)
     layout.renderContext().setTextRenderFormat(_AS_TEXT)
     layout.renderContext().setFlag(QgsLayoutRenderContext.Flag.FlagLosslessImageRendering)
     try:

@@ -128,7 +128,8 @@ class FigureDialog(_ExportDialog):
         nodes = dict.fromkeys([study.tree.root, *study.typology.pruning, start.node])
         self.node = _choice({self._node_label(node): node for node in nodes if node is not None})
         _select(self.node, start.node)
-        self.dates = QListWidget()
+        self.dates = QListWidget(flow=QListWidget.Flow.LeftToRight, isWrapping=True, spacing=1)
+        self.dates.setResizeMode(QListWidget.ResizeMode.Adjust)
         for date in study.dates:
             QListWidgetItem(str(date), self.dates).setCheckState(Qt.CheckState.Unchecked)
         self.wide = _choice({tr("As suits the area"): None, tr("Upright"): False, tr("Wide"): True})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
 
 from ....core.progress import Progress
 from ....core.study.study import Study
@@ -107,7 +107,7 @@ class ExportMenu(QMenu):
             action.setEnabled(not busy)
 
     def _share(self, chosen: FigureOptions | ReportOptions) -> None:
-        common = {"paper": chosen.paper, "language": chosen.language, "sources": chosen.sources}
+        common = {name: getattr(chosen, name) for name in ("paper", "language", "sources")}
         self._figure, self._report = (
             replace(self._figure, **common),
             replace(self._report, **common),
@@ -141,10 +141,20 @@ class ExportMenu(QMenu):
 
     def _write(self, prepare: Callable[[Progress], Draft], target: Path) -> None:
         def finish(draft: Draft) -> None:
-            first = str(files_of(draft, target)[0])
-            self.jobs.write(write(draft, target), lambda: self.exported.emit(first))
+            files = files_of(draft, target)
+            if files == [target] or self._may_replace(files):
+                self.jobs.write(write(draft, target), lambda: self.exported.emit(str(files[0])))
 
         self.jobs.start(tr("Writing “{file}”", file=target.name), prepare, finish)
+
+    def _may_replace(self, frames: list[Path]) -> bool:
+        """Ask about numbered files, which the file dialog knew nothing of."""
+        taken = next((frame for frame in frames if frame.exists()), None)
+        if taken is None:
+            return True
+        question = f"{tr('“{file}” already exists.', file=taken.name)} {tr('Replace it?')}"
+        answer = QMessageBox.question(self.parentWidget(), tr("Frames"), question)
+        return bool(answer == QMessageBox.StandardButton.Yes)
 
     def _copy(self, study: Study, options: FigureOptions) -> None:
         def finish(draft: Draft) -> None:

@@ -48,6 +48,9 @@ class Preview(QWidget):
         self._pause.stop()
         self._jobs.abandon()
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(22, 18) * self.fontMetrics().height()
+
     def sizeHint(self) -> QSize:
         return QSize(38, 30) * self.fontMetrics().height()
 

@@ -19,6 +19,7 @@ from ..facts import Facts
 from ..flow import Flow
 from ..grids import Row, TextTable, figure
 from ..typeset import SMALL
+from .summary import one_survey_sentence
 
 _MOST_CROSSED, _MOST_LISTED, _MOST_PERIODS = 12, 20, 25
 _MOST_ZONES, _MOST_ZONE_ROWS = 200, 240
@@ -45,7 +46,11 @@ def write_amounts(facts: Facts, flow: Flow, _progress: Progress) -> None:
     flow.heading(tr("Change by period"))
     flow.table(_by_period(facts, [0], periods))
     twice = tr("Ground that changes twice counts in both periods, but once in the total.")
-    flow.note(twice if len(periods) > 1 else "", see_tables() if len(periods) < count else "")
+    flow.note(
+        twice if len(periods) > 1 else "",
+        see_tables() if len(periods) < count else "",
+        one_survey_sentence(study),
+    )
     flow.heading(tr("{figures}, by cluster", figures=changed_heading(study)))
     flow.table(_by_cluster(facts, periods))
     if facts.zones:

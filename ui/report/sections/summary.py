@@ -59,6 +59,16 @@ def uses_default_model(study: Study) -> bool:
     return bool(study.classes.model) and not study.settings.model
 
 
+def one_survey_sentence(study: Study) -> str:
+    """Say that demolitions are invisible, or nothing if each date has its own layers."""
+    if all(finding.kind is not Kind.ONE_SURVEY for finding in study.blocks.findings):
+        return ""
+    return tr(
+        "Earlier dates are derived from one recent layer. Buildings demolished since, and "
+        "former streets, are invisible, so removals and renewal are undercounted."
+    )
+
+
 def left_out_sentence(facts: Facts) -> str:
     """Say what is in no cluster and why, or nothing if all is in one."""
     settings, (paths, area) = facts.study.settings.tree, facts.study.left_out
@@ -192,11 +202,8 @@ def _map(facts: Facts, main: list[Cluster], width: float, height: float) -> Band
 
 def _warnings(facts: Facts) -> Iterator[str]:
     study = facts.study
-    if any(finding.kind is Kind.ONE_SURVEY for finding in study.blocks.findings):
-        yield tr(
-            "Earlier dates are derived from one recent layer. Buildings demolished since, and "
-            "former streets, are invisible, so removals and renewal are undercounted."
-        )
+    if one_survey := one_survey_sentence(study):
+        yield one_survey
     others = tuple(f for f in study.blocks.findings if f.kind is not Kind.ONE_SURVEY)
     rest = caveats(replace(study, blocks=replace(study.blocks, findings=others)))
     yield from (f"{line}." for line in rest[:_MOST_CAVEATS])

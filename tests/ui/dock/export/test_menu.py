@@ -1,0 +1,205 @@
+import pytest
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsLayoutExporter,
+    QgsLayoutItemLabel,
+    QgsLayoutItemMap,
+    QgsProject,
+    QgsRectangle,
+)
+from qgis.gui import QgsMapCanvas, QgsMessageBar
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtGui import QImage
+from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
+
+from support.layers import CRS, X0, Y0, box, layer_of
+from support.printed import pdf_pages, pixels, renamed, split_field
+from support.projects import wait_until
+from support.studies import opened
+from urban_fabric.ui.dock.export.dialogs import Outcome
+from urban_fabric.ui.dock.export.menu import ExportMenu
+from urban_fabric.ui.open_study import View
+from urban_fabric.ui.report.figures import Subject
+
+
+class Window(QWidget):
+    """Holds the menu beside a real canvas and message bar, as QGIS's window does."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.canvas, self.bar = QgsMapCanvas(self), QgsMessageBar(self)
+        self.canvas.setDestinationCrs(QgsCoordinateReferenceSystem(CRS))
+        self.canvas.setExtent(QgsRectangle(X0 - 900, Y0 - 900, X0 + 900, Y0 + 900))
+        self.open = opened(renamed(split_field(), "[% 1 %]", "Two", "Three"), folder)
+        self.menu = ExportMenu(self.open, self, self)
+        self.files, self.errors, self.layouts = [], [], []
+        self.menu.exported.connect(self.files.append)
+        self.menu.jobs.failed.connect(self.errors.append)
+
+    def mapCanvas(self):
+        return self.canvas
+
+    def messageBar(self):
+        return self.bar
+
+    def openLayoutDesigner(self, layout):
+        self.layouts.append(layout)
+
+    def click(self, text, *answers, wait=True):
+        """Trigger an entry, and give each dialog that opens to the next answer."""
+        waiting, seen, failures = list(answers), [], []
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            if dialog is not None and dialog not in seen and waiting:
+                seen.append(dialog)
+                try:
+                    waiting.pop(0)(dialog)
+                except Exception as failure:
+                    failures.append(failure)
+                    dialog.reject()
+
+        timer = QTimer(interval=5, timeout=answer)
+        timer.start()
+        next(action for action in self.menu.actions() if action.text().startswith(text)).trigger()
+        wait_until(lambda: not wait or not self.menu.jobs.busy)
+        timer.stop()
+        assert (failures, waiting) == ([], [])
+
+
+def save_as(path):
+    def answer(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        QFileDialog.accept(dialog)
+
+    return answer
+
+
+def press(outcome):
+    return lambda dialog: dialog.buttons[outcome].click()
+
+
+def share_of(image, colour):
+    return (pixels(image) == int(colour[1:], 16)).mean()
+
+
+@pytest.fixture
+def window(tmp_path):
+    window = Window(tmp_path)
+    yield window
+    window.menu.detach()
+    window.open.close()
+    sip.delete(window)
+    QgsProject.instance().clear()
+
+
+def test_the_report_takes_one_step(window, tmp_path):
+    window.click("Report (PDF)", save_as(tmp_path / "report"))
+    assert window.files == [str(tmp_path / "report.pdf")]
+    assert "What changed" in pdf_pages(window.files[0])[0]
+
+
+def test_a_language_chosen_for_the_report_is_kept_for_the_map(window, tmp_path):
+    def in_french(dialog):
+        dialog.language.setCurrentText("Français")
+        dialog.title.setText("Bourg")
+        dialog.buttons[Outcome.SAVE].click()
+
+    window.click("Report with options", in_french, save_as(tmp_path / "report.pdf"))
+    window.click("Current map as PDF", save_as(tmp_path / "map.pdf"))
+    assert "Bourg Ce qui a changé" in pdf_pages(tmp_path / "report.pdf")[0]
+    assert "Types d’évolution" in pdf_pages(tmp_path / "map.pdf")[0]
+
+
+def test_the_current_map_has_the_date_and_view_on_screen(window, tmp_path):
+    window.open.show_survey(0)
+    window.open.show_view(View.CLASSES)
+    window.click("Current map as PNG", save_as(tmp_path / "map.png"))
+    image, classes = QImage(str(tmp_path / "map.png")), window.open.study.nomenclature.classes
+    assert share_of(image, classes["C9"].colour) > 0.1
+    assert share_of(image, classes["C3"].colour) == 0
+
+
+def test_the_current_map_has_the_extent_and_layers_on_screen(window):
+    land = layer_of("Land cover", "Polygon", [box(300, -900, 900, 900)])
+    QgsProject.instance().addMapLayer(land)
+    window.canvas.setLayers([land])
+    window.canvas.setExtent(QgsRectangle(X0 + 280, Y0 + 30, X0 + 320, Y0 + 70))
+    window.click("Copy the current map")
+    image = QApplication.clipboard().image()
+    assert share_of(image, land.renderer().symbol().color().name()) > 0.1
+    assert sum(share_of(image, c.colour) > 0.01 for c in window.open.study.clusters) == 1
+
+
+def test_the_preview_follows_the_options_and_the_figure_is_saved(window, tmp_path):
+    def choose(dialog):
+        wait_until(lambda: dialog.preview.is_settled)
+        colour = window.open.study.nomenclature.classes["C3"].colour
+        assert share_of(dialog.preview.image, colour) == 0
+        dialog.subject.setCurrentIndex(list(Subject).index(Subject.CLASSES))
+        dialog.dates.item(0).setCheckState(Qt.CheckState.Unchecked)
+        wait_until(lambda: dialog.preview.is_settled)
+        assert share_of(dialog.preview.image, colour) > 0.05
+        dialog.buttons[Outcome.SAVE].click()
+
+    window.click("Figure with options", choose, save_as(tmp_path / "figure.svg"))
+    drawing = (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert "Classes by date" in drawing
+    assert ">2010<" in drawing
+    assert ">2000<" not in drawing
+
+
+def test_earlier_frames_are_replaced_only_if_the_planner_agrees(window, tmp_path):
+    earlier = tmp_path / "frame_02.png"
+    earlier.write_text("earlier")
+    for button, files in ((QMessageBox.StandardButton.No, 0), (QMessageBox.StandardButton.Yes, 1)):
+        answers = press(Outcome.SAVE), save_as(tmp_path / "frame.png")
+        window.click("A frame", *answers, lambda box, button=button: box.button(button).click())
+        assert (len(window.files), earlier.read_bytes() == b"earlier") == (files, not files)
+    assert window.files == [str(tmp_path / "frame_01.png")]
+
+
+@pytest.mark.parametrize("stage", ["Laying out", "Writing the pages"])
+def test_a_cancel_leaves_no_file(window, tmp_path, stage):
+    jobs, out = window.menu.jobs, tmp_path / "out"
+    out.mkdir()
+    jobs.progressed.connect(
+        lambda now, done: stage in now and done > 0 and QTimer.singleShot(0, jobs.cancel)
+    )
+    window.click("Report (PDF)", save_as(out / "report.pdf"))
+    assert (list(out.iterdir()), window.files, window.errors) == ([], [], [])
+    assert all(action.isEnabled() for action in window.menu.actions())
+
+
+def test_a_failed_write_is_reported(window, tmp_path):
+    window.click("Current map as PDF", save_as(tmp_path / "map.pdf"), wait=False)
+    (tmp_path / "map.pdf").mkdir()
+    wait_until(lambda: window.errors)
+    assert "map.pdf" in window.errors[0].cause
+    assert not window.menu.jobs.busy
+
+
+def test_a_figure_opens_in_the_designer_and_outlives_the_study(window, tmp_path):
+    window.click("Figure with options", press(Outcome.DESIGN))
+    project, (layout,) = QgsProject.instance(), window.layouts
+    name, colours = layout.name(), [cluster.colour for cluster in window.open.study.clusters]
+    assert project.write(str(tmp_path / "plan.qgz"))
+    project.clear()
+    window.open.path.unlink()
+    assert project.read(str(tmp_path / "plan.qgz"))
+    layout = project.layoutManager().layoutByName(name)
+    image = QgsLayoutExporter(layout).renderPageToImage(0, dpi=100)
+    assert sum(isinstance(item, QgsLayoutItemMap) for item in layout.items()) == 2
+    assert all(share_of(image, colour) > 0.01 for colour in colours)
+    labels = [item for item in layout.items() if isinstance(item, QgsLayoutItemLabel)]
+    assert any(label.currentText().startswith("[% 1 %]") for label in labels)
+
+
+def test_the_report_opens_in_the_designer_with_all_its_pages(window, tmp_path):
+    window.click("Report (PDF)", save_as(tmp_path / "report.pdf"))
+    window.click("Report with options", press(Outcome.DESIGN))
+    settings = QgsLayoutExporter.PdfExportSettings()
+    QgsLayoutExporter(window.layouts[0]).exportToPdf(str(tmp_path / "designed.pdf"), settings)
+    direct, designed = (pdf_pages(tmp_path / f"{name}.pdf") for name in ("report", "designed"))
+    assert len(direct) == len(designed) > 6

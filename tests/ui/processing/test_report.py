@@ -1,0 +1,59 @@
+import pytest
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+)
+
+from support.algorithms import processing, run
+from support.layers import box, layer_of
+from support.printed import pdf_pages, poppler, split_field
+from support.projects import wait_until
+from urban_fabric.core.study.store import save_study
+
+
+@pytest.fixture
+def study(tmp_path):
+    save_study(split_field(), tmp_path / "old_town.gpkg")
+    return str(tmp_path / "old_town.gpkg")
+
+
+def test_a_study_alone_gives_a_report(study, tmp_path):
+    run("report", tmp_path / "report.pdf", STUDY=study)
+    assert "Old town What changed from 2000 to 2010" in pdf_pages(tmp_path / "report.pdf")[0]
+
+
+def test_language_paper_and_zones_can_be_chosen(study, tmp_path):
+    zones = layer_of("communes", "Polygon", [(box(0, 0, 50, 100), "Ouest")], ["nom:string"])
+    target = tmp_path / "report.pdf"
+    run("report", target, STUDY=study, LANGUAGE=1, PAPER=2, ZONES=zones, ZONE_FIELD="nom")
+    assert "Ouest 2000–2010 0,50 100 %" in " ".join(pdf_pages(target))
+    assert b"(letter)" in poppler("pdfinfo", target)
+
+
+def test_a_run_in_the_background_writes_the_report(study, tmp_path):
+    processing()
+    algorithm = QgsApplication.processingRegistry().algorithmById("urbanfabric:report")
+    context, feedback, results = QgsProcessingContext(), QgsProcessingFeedback(), []
+    parameters = {"STUDY": study, "OUTPUT": str(tmp_path / "report.pdf")}
+    task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+    task.executed.connect(lambda *result: results.append(result))
+    QgsApplication.taskManager().addTask(task)
+    wait_until(lambda: results)
+    assert results == [(True, {"OUTPUT": parameters["OUTPUT"]})]
+    assert "What changed" in pdf_pages(parameters["OUTPUT"])[0]
+
+
+def test_a_file_that_is_no_study_is_refused_by_name(tmp_path):
+    (tmp_path / "roads.gpkg").write_text("not a study")
+    with pytest.raises(QgsProcessingException, match=r"roads\.gpkg"):
+        run("report", tmp_path / "report.pdf", STUDY=str(tmp_path / "roads.gpkg"))
+    assert not (tmp_path / "report.pdf").exists()
+
+
+def test_a_script_learns_that_the_report_could_not_be_written(study, tmp_path):
+    (tmp_path / "report.pdf").mkdir()
+    with pytest.raises(QgsProcessingException, match="could not be written"):
+        run("report", tmp_path / "report.pdf", STUDY=study)
