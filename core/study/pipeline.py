@@ -28,7 +28,7 @@ from .fronts import find_fronts
 from .grouping import Grouping, group_histories
 from .reuse import reuse_typology
 from .settings import Settings, TreeSettings
-from .store import read_earlier, save_study
+from .store import read_earlier, save_study, update_study
 from .study import Study, nomenclature_of
 from .typology import start_typology
 
@@ -44,9 +44,14 @@ def make_study(
     earlier: Study | None = None,
 ) -> Study:
     """Compute a study and save it. One already at `path` passes on the planner's work."""
-    saved = read_earlier(Path(path), progress.part(0, 0.03, tr("Reading the earlier study")))
-    study = compute_study(snapshots, settings, progress.part(0.03, 0.85), earlier or saved)
-    save_study(study, Path(path), progress.part(0.85, 1, tr("Saving the study")))
+    path = Path(path)
+    saved = read_earlier(path, earlier, progress.part(0, 0.03, tr("Reading the earlier study")))
+    study = compute_study(snapshots, settings, progress.part(0.03, 0.85), saved or earlier)
+    saving = progress.part(0.85, 1, tr("Saving the study"))
+    if saved and study.evolution is saved.evolution:
+        update_study(study, saved, path, saving)
+    else:
+        save_study(study, path, saving)
     return study
 
 

@@ -123,7 +123,7 @@ class Desk:
         """Wait until nothing is being computed, saved, styled or drawn."""
 
         def is_quiet():
-            styled = not (self.dock and self.map) or self.map.styling.is_settled
+            styled = not (self.dock and self.map) or self.map.is_settled
             busy = QgsApplication.taskManager().countActiveTasks() or self.canvas.isDrawing()
             return styled and not busy
 

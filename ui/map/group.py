@@ -6,44 +6,35 @@ from pathlib import Path
 
 from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVectorLayer
 
-from ...core.study.store.schema import layer_name
 from ...core.marks import STUDY_PROPERTY
-from .further import reopen_further_layers
+from ...core.study.store.schema import layer_name
 from .layers import is_newcomer, open_layer, reopen_layer, studies_in, table_of
 
 
 class DatedLayers:
     """Holds ids and looks layers up each time, since the user may remove any at any moment."""
 
-    def __init__(self, project: QgsProject, path: Path, dates: tuple[int, ...]) -> None:
+    def __init__(
+        self, project: QgsProject, path: Path, dates: tuple[int, ...], rewritten: bool
+    ) -> None:
         self.project, self.path, self.dates = project, path, dates
         self.ids = [""] * len(dates)
+        self.pending = set(range(len(dates)))
+        """The dates not yet made ready. Opening a layer takes a while, so they come one by one."""
+        self._rewritten = rewritten
+        self._gather()
 
-    def take_up(self, rewritten: bool) -> None:
-        """Gather the study's layers that the project has, and add those that it lacks."""
-        surveys = {layer_name(date): survey for survey, date in enumerate(self.dates)}
-        spare = []
-        for layer in sorted(studies_in(self.project).get(self.path, []), key=is_newcomer):
-            survey = surveys.get(table_of(layer))
-            if survey is None or (self.ids[survey] and is_newcomer(layer)):
-                spare.append(layer.id())
-                continue
-            self.ids[survey] = self.ids[survey] or layer.id()
-            if rewritten:
-                reopen_layer(layer)
-        group = self.group() or self._new_group()
-        for survey in range(len(self.dates)):
-            node = self.node(survey)
-            if node is None or (rewritten and node.parent() is not group):
-                self._insert(survey, group)
-        self.project.removeMapLayers(spare)
-        if rewritten:
-            reopen_further_layers(self.project, self.path)
-
-    def restore(self, survey: int) -> None:
-        """Bring back a date's layer that the user removed."""
-        if self.layer(survey) is None:
-            self._insert(survey, self.group() or self._new_group())
+    def make_ready(self, survey: int) -> QgsVectorLayer:
+        """Put a date in the group, reading the file as it now is. A removed layer comes back."""
+        layer, node = self.layer(survey), self.node(survey)
+        group = self.group()
+        group = self._new_group() if group is None else group
+        if layer and self._rewritten:
+            reopen_layer(layer)
+        if node is None or (self._rewritten and node.parent() is not group):
+            self._insert(survey, group)
+        self.pending.discard(survey)
+        return self.layer(survey)
 
     def layer(self, survey: int) -> QgsVectorLayer | None:
         return self.project.mapLayer(self.ids[survey])
@@ -71,8 +62,24 @@ class DatedLayers:
         if group is not None and not all_checked:
             group.setIsMutuallyExclusive(True)
 
+    def _gather(self) -> None:
+        """Find the study's layers in the project, and drop those of dates that it has lost."""
+        surveys = {layer_name(date): survey for survey, date in enumerate(self.dates)}
+        spare = []
+        for layer in sorted(studies_in(self.project).get(self.path, []), key=is_newcomer):
+            survey = surveys.get(table_of(layer))
+            if survey is None or (self.ids[survey] and is_newcomer(layer)):
+                spare.append(layer.id())
+            else:
+                self.ids[survey] = self.ids[survey] or layer.id()
+        self.project.removeMapLayers(spare)
+
     def _new_group(self) -> QgsLayerTreeGroup:
-        group = self.project.layerTreeRoot().insertGroup(0, self.path.stem)
+        """Make the group, or take the one that the study's earlier dates have left empty."""
+        root = self.project.layerTreeRoot()
+        group = root.findGroup(self.path.stem)
+        if group is None or group.children() or not group.customProperty(STUDY_PROPERTY):
+            group = root.insertGroup(0, self.path.stem)
         group.setCustomProperty(STUDY_PROPERTY, True)
         return group
 

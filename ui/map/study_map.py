@@ -15,7 +15,7 @@ from qgis.core import (
     QgsRectangle,
 )
 from qgis.gui import QgsMapCanvas, QgsRubberBand
-from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
 from ...core.geometry import from_wkb
@@ -43,8 +43,7 @@ class StudyMap(QObject):
         super().__init__(study)
         self._open, self._project, self._canvas = study, project, canvas
         self._crs = QgsCoordinateReferenceSystem.fromWkt(study.study.blocks.crs)
-        self.layers = DatedLayers(project, study.path, study.study.dates)
-        self.layers.take_up(rewritten)
+        self.layers = DatedLayers(project, study.path, study.study.dates, rewritten)
         self._recall_look()
         self.styling = Styling(study, self.layers, canvas, self)
         self.timeline = Timeline(study, self.layers, canvas, self)
@@ -58,13 +57,18 @@ class StudyMap(QObject):
         study.selection_wanted.connect(self._select_node)
         study.places_wanted.connect(self.show_places)
         canvas.selectionChanged.connect(self._read_selection)
-        for node in self.layers.nodes().values():
-            node.layer().styleLoaded.connect(self.style_loaded)
         self._follow_look()
-        self.styling.refresh()
+        self._adding = QTimer(self)
+        self._adding.timeout.connect(self._add_next)
+        self._adding.start(0)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._adding.isActive() and self.styling.is_settled
 
     def detach(self) -> None:
         """Let go of the canvas. The layers stay in the project, styled."""
+        self._adding.stop()
         self._canvas.selectionChanged.disconnect(self._read_selection)
         self._canvas.scene().removeItem(self.marker)
         for part in (self.styling, self.timeline, self.highlight):
@@ -108,13 +112,23 @@ class StudyMap(QObject):
         marker.setIconSize(9)
         return marker
 
+    def _make_ready(self, survey: int) -> None:
+        self.layers.make_ready(survey).styleLoaded.connect(self.style_loaded)
+        self.styling.refresh([survey])
+
+    def _add_next(self) -> None:
+        if self.layers.pending and self.layers.nodes():
+            self._make_ready(max(self.layers.pending))
+        else:
+            self._adding.stop()
+            self.timeline.show()
+
     def _follow_look(self) -> None:
         study = self._open
         if study.survey != self._survey:
             self._survey = study.survey
-            if self.layers.layer(study.survey) is None:
-                self.layers.restore(study.survey)
-                self.styling.refresh()
+            if study.survey in self.layers.pending or self.layers.layer(study.survey) is None:
+                self._make_ready(study.survey)
             self.timeline.show()
             self._read_selection()
             self._light_hovered()

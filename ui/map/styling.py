@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from qgis.core import QgsMapLayerLegendUtils
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer
@@ -38,10 +40,11 @@ class Styling(QObject):
     def is_settled(self) -> bool:
         return not self._waiting
 
-    def refresh(self) -> None:
-        """Restyle every date, legend included, starting with the one on screen."""
+    def refresh(self, surveys: Sequence[int] = ()) -> None:
+        """Restyle some dates or else all, legend included, starting with the one on screen."""
         shown, self._behind_drag, self._painting = self._open.survey, False, None
-        self._waiting = sorted(range(len(self._layers.dates)), key=lambda s: abs(s - shown))
+        wanted = {*self._waiting, *(surveys or range(len(self._layers.dates)))}
+        self._waiting = sorted(wanted, key=lambda survey: abs(survey - shown))
         if self._open.view is View.SILHOUETTES:
             self._open.assess()
         self._style_next()

@@ -12,7 +12,7 @@ from ...files import drafting, move_into_place, unwritable
 from ...progress import SILENT, Progress
 from ...words import tr
 from ..study import Study
-from .database import Database, connected, get, transaction
+from .database import Database, clear_journal, connected, get, transaction
 from .further import write_fronts, write_reuse
 from .install import install
 from .outlines import write_outlines
@@ -29,8 +29,8 @@ def load_study(path: str | Path, progress: Progress = SILENT) -> Study:
         return read_study(database, progress)
 
 
-def read_earlier(path: Path, progress: Progress) -> Study | None:
-    """Read the study that a run would replace, and refuse a path that holds anything else."""
+def read_earlier(path: Path, known: Study | None, progress: Progress) -> Study | None:
+    """Give the study that a run would replace, unread if it is `known`. Refuse any other file."""
     if path.suffix.lower() != ".gpkg":
         raise StudyError(
             tr("“{file}” is not the name of a GeoPackage.", file=path.name),
@@ -39,6 +39,8 @@ def read_earlier(path: Path, progress: Progress) -> Study | None:
     if _is_free(path):
         return None
     with _opened(path, tr("It is left as it is: choose another name for the study.")) as database:
+        if known and get(database, "fingerprint") == fingerprint(known):
+            return known
         return read_study(database, progress)
 
 
@@ -54,10 +56,6 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
         with connected(draft) as database:
             database.execute("PRAGMA synchronous = OFF")
             with transaction(database):
-                # A full disk can cut the outlines short as their file closes, unreported.
-                (count,) = database.execute("SELECT COUNT(*) FROM uf_outlines").fetchone()
-                if count != len(outlines):
-                    raise OSError(f"{count}/{len(outlines)}")
                 create_schema(database, study.dates, list(study.blocks.surveys[0].measures))
                 write_ground(database, study, pieces, progress.part(0.4, 0.7))
                 write_grouping(database, study, progress.part(0.7, 0.8))
@@ -108,6 +106,7 @@ def _opened(path: Path, remedy: str) -> Iterator[Database]:
     if not path.is_file():
         raise StudyError(tr("There is no file called “{file}”.", file=str(path)), remedy)
     try:
+        clear_journal(path)
         with connected(path) as database, transaction(database, "DEFERRED"):
             if not database.execute("PRAGMA table_info(uf_study)").fetchall():
                 raise StudyError(tr("“{file}” is not a study.", file=path.name), remedy)

@@ -6,7 +6,7 @@ import io
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,15 @@ def transaction(database: Database, kind: str = "IMMEDIATE") -> Iterator[None]:
     database.execute(f"BEGIN {kind}")
     with database:
         yield
+
+
+def clear_journal(path: Path) -> None:
+    """Remove the journal of a write that was killed too early for SQLite to care about it."""
+    journal = path.with_name(f"{path.name}-journal")
+    if journal.exists():
+        # Taking the lock undoes what needs undoing, and proves that nobody is writing.
+        with suppress(OSError, sqlite3.Error), connected(path) as database, transaction(database):
+            journal.unlink(missing_ok=True)
 
 
 def quoted(name: str) -> str:
