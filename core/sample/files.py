@@ -17,6 +17,7 @@ from qgis.core import (
 
 from ..blocks.choices import LayerChoice
 from ..files import replacing, unwritable
+from ..formats.layers import check_whole
 from ..words import later, tr
 from .town import THEMES, Town, TownLayer
 
@@ -34,6 +35,7 @@ def write_town(town: Town, path: str | Path) -> None:
     with replacing(path) as draft:
         for layer in town.layers:
             _write_layer(layer, town.crs, str(draft), first=layer is town.layers[0])
+            check_whole(draft, layer.name, len(layer.geometries))
 
 
 def town_layers(path: str | Path) -> list[tuple[QgsVectorLayer, LayerChoice]]:
@@ -75,9 +77,12 @@ def _write_layer(layer: TownLayer, crs: str, path: str, first: bool) -> None:
         options,
     )
     feature, geometry = QgsFeature(fields), QgsGeometry()
-    for wkb, kind in zip_longest(layer.geometries, layer.kinds):
-        geometry.fromWkb(wkb)
-        feature.setGeometry(geometry)
-        feature.setAttributes([kind] if kind else [])
-        if not writer.addFeature(feature):
-            raise unwritable(path, writer.errorMessage())
+    try:
+        for wkb, kind in zip_longest(layer.geometries, layer.kinds):
+            geometry.fromWkb(wkb)
+            feature.setGeometry(geometry)
+            feature.setAttributes([kind] if kind else [])
+            if not writer.addFeature(feature):
+                raise unwritable(path, writer.errorMessage())
+    finally:
+        del writer  # Only this closes the file.
