@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from html import escape
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 
 from qgis.core import Qgis
@@ -39,24 +40,31 @@ def suggest_numba(bar: QgsMessageBar) -> None:
 
 def check_libraries() -> None:
     """Refuse to go on without the libraries that most QGIS installers bring, but not all."""
-    for name in ("numpy", "scipy", "networkx"):
-        if find_spec(name) is None:
+    for module in ("numpy", "scipy.sparse", "networkx"):
+        try:
+            import_module(module)
+        except Exception as error:  # One that was built for another numpy fails in any way.
+            name = module.partition(".")[0]
             raise StudyError(
                 tr("Urban Fabric Evolution needs the Python package {name}.", name=name),
                 _how_to_install(name),
-            )
+                "" if isinstance(error, ModuleNotFoundError) else str(error),
+            ) from error
 
 
 def _how_to_install(name: str) -> str:
+    place, pip = tr("a terminal"), f"-m pip install --upgrade {name}"
+    if numpy := sys.modules.get("numpy"):
+        # Left free, pip may replace the numpy that QGIS's own libraries were built for.
+        pip += f" numpy=={numpy.__version__}"
     if Path(sys.prefix, "conda-meta").is_dir():
-        place, command = tr("a terminal"), f"conda install -c conda-forge {name}"
+        command = f"conda install -c conda-forge {name}"
     elif sys.platform == "win32":
-        place, command = (
-            tr("the OSGeo4W Shell (in the Start menu)"),
-            f"python -m pip install {name}",
-        )
+        place, command = tr("the OSGeo4W Shell (in the Start menu)"), f"python {pip}"
     elif sys.platform == "darwin":
-        place, command = tr("a terminal"), f'"{sys.prefix}/bin/python3" -m pip install {name}'
+        command = f'"{sys.prefix}/bin/python3" {pip}'
+    elif shutil.which("apt"):
+        command = f"sudo apt install python3-{name}"
     else:
-        place, command = tr("a terminal"), f"sudo apt install python3-{name}"
+        command = f"python3 {pip}"
     return tr("In {place}, type: {command}. Then restart QGIS.", place=place, command=command)
