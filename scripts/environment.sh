@@ -27,14 +27,15 @@ screen_packages="xvfb xauth fonts-dejavu-core"
 
 use_debian() {
   apt_install qgis python3-qgis python3-numba python3-scipy python3-networkx python3-pytest \
-    python3-sklearn python3-shapely python3-openpyxl python3-venv poppler-utils git $screen_packages
+    python3-sklearn python3-shapely python3-openpyxl python3-venv python3-pip python3-setuptools \
+    python3-wheel poppler-utils git $screen_packages
   export PATH=/usr/bin:$PATH
   launch=(/usr/bin/python3)
 }
 
 use_conda() {
   local prefix=$cache/conda
-  local wanted="qgis=3.44 numba scipy networkx pytest pip scikit-learn shapely openpyxl"
+  local wanted="qgis=3.44 numba scipy networkx pytest pip setuptools scikit-learn shapely openpyxl"
   if command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then apt_install $screen_packages; fi
   once "$prefix" "$wanted" micromamba create -y -q -p "$prefix" -c conda-forge $wanted
   set +u
@@ -52,6 +53,8 @@ use_qgis() {
     debian | conda) "use_$QGIS" ;;
     *) echo "QGIS must be debian or conda, not $QGIS." >&2; exit 2 ;;
   esac
+  # conda's PROJ would fetch grids from the network for some transformations.
+  export PROJ_NETWORK=OFF
   export QGIS PYTHONPATH=$links${PYTHONPATH:+:$PYTHONPATH}
 }
 

@@ -1,0 +1,56 @@
+"""Past each stated limit comes a clear refusal, within a cap on memory and on processor time."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from package import ROOT
+from support.excesses import EXCESSES
+from support.outside import run_python
+from urban_fabric.core.blocks import plan
+from urban_fabric.core.classes.dissimilarity import MOST_CLASSES
+from urban_fabric.core.classes.scoring import scope
+from urban_fabric.core.clustering import limits
+from urban_fabric.core.evolution.all_paths import MOST_VISITS
+from urban_fabric.core.formats import cells, dissimilarity, pmml, series, xlsx
+from urban_fabric.core.study.zones import MOST_ZONES
+from urban_fabric.ui.open_study import MOST_CLUSTERS
+
+STATED = {
+    "Dates in a study": [plan.MOST_DATES],
+    "Classes": [MOST_CLASSES],
+    "Distinct histories": [limits.MOST_HISTORIES],
+    "Pairs of a history and a block": [MOST_VISITS],
+    "Clusters": [MOST_CLUSTERS],
+    "Zones": [MOST_ZONES],
+    "PMML file": [pmml.MOST_MEGABYTES, pmml.MOST_ELEMENTS],
+    "Depth of a decision tree": [pmml.DEEPEST_TREE],
+    "Other nesting in PMML": [pmml.DEEPEST_NESTING],
+    "A model": [scope.MOST_FIELDS, scope.MOST_EXPRESSIONS],
+    "Dissimilarity file": [dissimilarity.MOST_MEGABYTES],
+    "Series file": [series.MOST_MEGABYTES],
+    "A table that is read": [cells.MOST_CELLS, cells.MOST_COLUMNS, cells.MOST_UNPACKED_MEGABYTES],
+    "An exported sheet": [xlsx.MOST_ROWS, xlsx.MOST_COLUMNS],
+    "From Python": [limits.MOST_DATES, limits.MOST_VALUES],
+}
+
+
+@pytest.fixture(scope="module")
+def refusals(tmp_path_factory):
+    return json.loads(run_python("-m", "support.excesses", tmp_path_factory.mktemp("limits")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+@pytest.mark.parametrize("name", EXCESSES)
+def test_too_much_is_refused_within_the_caps(refusals, name):
+    assert refusals[name]["ending"] == "refused", refusals[name]
+    assert re.search(EXCESSES[name][1], refusals[name]["message"])
+
+
+@pytest.mark.parametrize("what", STATED)
+def test_the_manual_states_the_limits_that_the_code_keeps(what):
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    (cell,) = re.findall(rf"^\| {what}[^|]*\|([^|]*)\|", page, re.MULTILINE)
+    assert re.findall(r"\d[\d,]*\d", cell) == [f"{limit:,}" for limit in STATED[what]]
