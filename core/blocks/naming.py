@@ -27,6 +27,9 @@ _NOT_YEARS = re.compile(
 # CORINE's files also carry the years of their update and version: U2018_CLC2012_V2020_20u1.
 _EDITIONS = re.compile(r"(?<![a-z])[uv]20\d\d(?!\d)")
 _FULL_YEAR = re.compile(r"(?<!\d)(\d{4})(?:(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))?(?!\d)")
+_TYPED_YEAR = re.compile(
+    r"(?:\d\d?[-/.]){0,2}([1-9]\d{3})(?:\.0|(?:[-/.]\d\d?){2}|-0\d)?", re.ASCII
+)
 _SHORT_YEAR = re.compile(r"(?<![a-z])(?:clc|corine|code|ua)[ _-]?(90|00|06|12|18|21|24)(?!\d)")
 
 
@@ -60,15 +63,20 @@ def year_in_name(name: str, remedy: str) -> int | None:
 
 
 def read_years(text: str) -> tuple[int, ...]:
-    """Read a typed list of years, such as `1956, 1966`, in the order given."""
+    """Read a typed list of years or whole dates, in the order given. `1, 2, 3` are steps."""
     items = [item for item in re.split(r"[\s,;]+", text) if item]
-    for item in items:
-        if not re.fullmatch(r"[1-9][0-9]{3}", item):
-            raise StudyError(
-                tr("“{text}” is not a year.", text=item),
-                tr("Write years with four digits, separated by commas: 1956, 1976, 2008."),
-            )
-    return tuple(map(int, items))
+    if len(items) > 1 and set(items) == set(map(str, range(1, len(items) + 1))):
+        return tuple(map(int, items))
+    return tuple(map(_typed_year, items))
+
+
+def _typed_year(text: str) -> int:
+    if found := _TYPED_YEAR.fullmatch(text):
+        return int(found[1])
+    raise StudyError(
+        tr("“{text}” is not a year.", text=text),
+        tr("Write years with four digits, separated by commas: 1956, 1976, 2008."),
+    )
 
 
 def _years(part: str) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -38,8 +39,8 @@ class Arguments:
         return self._read("String", name).strip()
 
     def items(self, name: str) -> list[str]:
-        """Split comma-separated text."""
-        return [item.strip() for item in self.text(name).split(",") if item.strip()]
+        """Split text at commas or semicolons."""
+        return [item.strip() for item in re.split("[,;]", self.text(name)) if item.strip()]
 
     def pairs(self, name: str) -> dict[str, str]:
         """Read a table of two columns."""
@@ -63,7 +64,8 @@ class Arguments:
 
     def layer(self, name: str) -> QgsVectorLayer:
         """Give a layer, which is None only if its parameter is optional."""
-        return self._read("VectorLayer", name)
+        layer = self._read("VectorLayer", name)
+        return None if layer is None else self._unzipped(layer)
 
     def layers(self, name: str) -> list[QgsVectorLayer]:
         layers = self._read("LayerList", name)
@@ -73,7 +75,7 @@ class Arguments:
                     tr("“{layer}” is not a vector layer.", layer=layer.name()),
                     tr("Take it out of {parameter}.", parameter=name),
                 )
-        return layers
+        return [self._unzipped(layer) for layer in layers]
 
     def zones(self) -> Snapshot | None:
         from ...core.study.zones import snapshot_zones
@@ -90,6 +92,12 @@ class Arguments:
         if not parts.get("layerName") or not file:
             return layer.name()
         return SUBLAYER_MARK.join(dict.fromkeys((file.partition(".")[0], parts["layerName"])))
+
+    def _unzipped(self, layer: QgsVectorLayer) -> QgsVectorLayer:
+        """QGIS 3.22 finds no fields in a zipped geodatabase that is given by its plain path."""
+        if layer.fields().count() or not re.match(r"(?!/vsi).*\.zip(\||$)", layer.source(), re.I):
+            return layer
+        return QgsVectorLayer(f"/vsizip/{layer.source()}", self.name_of(layer), "ogr")
 
     def _read(self, kind: str, name: str) -> Any:
         return getattr(self._algorithm, f"parameterAs{kind}")(self._parameters, name, self._context)

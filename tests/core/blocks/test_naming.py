@@ -75,6 +75,20 @@ def test_typed_years_keep_their_order_whatever_separates_them():
         read_years("56, 1966")
 
 
+def test_a_typed_date_gives_its_year_and_steps_stay_steps():
+    assert read_years("1956-05-03, 03/05/1966; 6.1976 1989.0 2002-06") == (
+        1956,
+        1966,
+        1976,
+        1989,
+        2002,
+    )
+    assert read_years("1, 3, 2") == (1, 3, 2)
+    for doubtful in ("1956-1966", "1956-66", "03/05/56", "6, 12, 18"):
+        with pytest.raises(StudyError, match="is not a year"):
+            read_years(doubtful)
+
+
 def test_the_manuals_examples_hold():
     page = (Path(__file__).parents[3] / "docs" / "data.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(.+?)` \| (\d{4}|None|In doubt) \|", page, re.MULTILINE)

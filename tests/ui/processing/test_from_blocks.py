@@ -42,11 +42,12 @@ def test_the_papers_figure_5_gives_its_three_sequences(output, paths):
 
 def test_malta_runs_from_its_zipped_geodatabases(output, shared_data):
     layers = [layer for layer in malta_layers(shared_data) if "— clc" in layer.name()]
+    layers[::2] = [layer.source().removeprefix("/vsizip/") for layer in layers[::2]]
     log = run(
         "fromblocks",
         output,
         BLOCKS=layers,
-        CLASS_FIELDS="code_06, code_12, CODE_18, code_24",
+        CLASS_FIELDS="code_06; code_12, CODE_18, code_24",
     )
     assert "clc2012_mt — clc06_MT (code_06): 2006" in log
     found = changes(output)
