@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,7 +33,7 @@ def drafting(path: str | Path) -> Iterator[Path]:
                 raise unwritable(path, folder.parent)
             folder.mkdir(0o700)
             yield folder / Path(path).name
-    except OSError as error:
+    except (OSError, sqlite3.Error) as error:
         raise unwritable(path, error) from error
 
 

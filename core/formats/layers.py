@@ -65,7 +65,7 @@ def write_features(layer: Features, path: str | Path, progress: Progress) -> Non
 
 
 def check_whole(path: Path, name: str, count: int) -> None:
-    """Raise `OSError` if a layer lacks features or its index.
+    """Fail a draft whose layer lacks features or its index.
 
     QGIS's writer saves both as it closes, and does not report a full disk then.
     """
@@ -73,11 +73,8 @@ def check_whole(path: Path, name: str, count: int) -> None:
         "SELECT feature_count FROM gpkg_ogr_contents JOIN gpkg_extensions USING (table_name)"
         " WHERE table_name = ? AND extension_name = 'gpkg_rtree_index'"
     )
-    try:
-        with closing(sqlite3.connect(path)) as database:
-            found = database.execute(recorded, (name,)).fetchall()
-    except sqlite3.Error as error:
-        raise OSError(error) from error
+    with closing(sqlite3.connect(path)) as database:
+        found = database.execute(recorded, (name,)).fetchall()
     if found != [(count,)]:
         raise OSError(f"{name}: {found} ≠ {count}")
 

@@ -1,7 +1,7 @@
 """Kills, cancels and full disks, dealt to real writes. Run as a script, it prints what went wrong.
 
-Each trial is a fork of this process, which has QGIS loaded already. With `mount` as its second
-argument the folders are small disks of their own; without, a limit on file sizes stands in.
+Each trial is a fork of this process, which has QGIS loaded already. A disk fills through a limit on
+file sizes and, with `mount` as the second argument, also for real: the folders are small disks.
 """
 
 import json
@@ -106,7 +106,7 @@ class Bench:
                 "kill at operation": spread(whole["operations"] - 1, write.trials * 2),
                 "kill at byte": sizes,
             },
-            "full disk": dict.fromkeys(self.disks, rooms) if self.mounts else {"limit": sizes},
+            "full disk": {"limit": sizes} | dict.fromkeys(self.disks if self.mounts else (), rooms),
         }
         return {kind: self.judge_all(plan) for kind, plan in plans.items()}
 
@@ -148,7 +148,8 @@ class Bench:
     def judge(self, result):
         yield from result["complaints"]
         killed = result["ending"] == "killed"
-        if killed:
+        # A limit on sizes also keeps SQLite from undoing its work, until the next opening.
+        if killed or result.get("fault") == "limit":
             yield from in_fork(self.come_back)["complaints"]
         if left := [file.name for file in self.temporary.iterdir()]:
             yield f"litter in the temporary folder: {left}"
