@@ -1,5 +1,6 @@
 """Loads the repository's root as `urban_fabric`, and starts a real QGIS once for the tests."""
 
+import gc
 import importlib.util
 import os
 import sys
@@ -24,6 +25,7 @@ def qgis_app(tmp_path_factory):
     application = QgsApplication([], True)
     application.initQgis()
     yield application
+    gc.collect()  # A widget or a layer that outlives QGIS crashes Python as it exits.
     application.exitQgis()
 
 

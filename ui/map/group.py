@@ -8,6 +8,7 @@ from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVecto
 
 from ...core.marks import STUDY_PROPERTY
 from ...core.study.store.schema import layer_name
+from .further import reopen_further_layers
 from .layers import is_newcomer, open_layer, reopen_layer, studies_in, table_of
 
 
@@ -23,6 +24,8 @@ class DatedLayers:
         """The dates not yet made ready. Opening a layer takes a while, so they come one by one."""
         self._rewritten = rewritten
         self._gather()
+        if rewritten:
+            reopen_further_layers(project, path)
 
     def make_ready(self, survey: int) -> QgsVectorLayer:
         """Put a date in the group, reading the file as it now is. A removed layer comes back."""

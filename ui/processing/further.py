@@ -59,7 +59,7 @@ class _Addition(Algorithm):
         given = Arguments(self, parameters, context)
         path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
         study = load_study(given.file("STUDY"), progress.part(0, 0.15, tr("Opening the study")))
-        there = read_earlier(Path(path), progress.part(0.15, 0.3))
+        there = read_earlier(Path(path), study, progress.part(0.15, 0.3))
         if there and there.blocks.digest != study.blocks.digest:
             raise StudyError(
                 tr("“{file}” holds another study.", file=Path(path).name),

@@ -42,15 +42,22 @@ def test_episodes_go_to_a_copy_or_to_the_study_itself(town, tmp_path):
         run("episodes", town, STUDY=town, MEASURE="height")
 
 
-def test_a_layer_of_series_gives_a_styled_layer_of_episodes(town, tmp_path):
+@pytest.fixture
+def layer():
     rows = [(box(100 * i, 0, 100 * i + 100, 100), 10, new) for i, new in enumerate([20, 21, 10])]
-    layer = layer_of("districts", "Polygon", rows, ["p1990:integer", "p2000:integer"])
+    return layer_of("districts", "Polygon", rows, ["p1990:integer", "p2000:integer"])
+
+
+def test_a_layer_of_series_gives_a_styled_layer_of_episodes(layer, tmp_path):
     for _ in range(2):
         run("seriesepisodes", tmp_path / "e.gpkg", INPUT=layer, VALUE_FIELDS="p1990,p2000")
     result = QgsVectorLayer(f"{tmp_path}/e.gpkg|layername=episodes")
     (episode,) = result.getFeatures()
     assert episode.attributes()[1:7] == [1, "rise", 1990, 2000, 2, pytest.approx(2)]
     assert result.renderer().categories()[0].label() == "Rise, 1990–2000"
+
+
+def test_a_layer_of_episodes_never_replaces_a_study(layer, town):
     with pytest.raises(QgsProcessingException, match="holds other layers"):
         run("seriesepisodes", town, INPUT=layer, VALUE_FIELDS="p1990,p2000")
 

@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 from qgis.core import QgsProject
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QAbstractItemModelTester, QTest
 from qgis.PyQt.QtWidgets import QMenu
@@ -38,6 +39,7 @@ def panel_of(tmp_path):
     for panel in panels:
         panel.detach()
         panel.study.close()
+        sip.delete(panel)
     QgsProject.instance().clear()
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 from qgis.core import QgsDateTimeRange, QgsProject, QgsVectorLayerTemporalContext
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 from qgis.PyQt.QtTest import QTest
 
@@ -42,6 +43,7 @@ def show(tmp_path):
         panel.detach()
         assert panel.open.view is View.CLUSTERS
         panel.open.close()
+        sip.delete(panel)
 
 
 def settle(panel):
@@ -121,7 +123,7 @@ def test_the_layer_takes_the_dates_of_a_new_run(episodes, project):
     (layer,), path = project.mapLayers().values(), episodes.open.path
     study = study_of(counted((1, 1, 1, 2), (1, 1, 1, 2)), earlier=episodes.open.study)
     save_study(study, path)
-    DatedLayers(project, path, study.dates).take_up(rewritten=True)
+    DatedLayers(project, path, study.dates, rewritten=True)
     assert [each["period_end"] for each in layer.getFeatures()] == [2030]
     assert "Rise, 2020–2030" in [each.label() for each in layer.renderer().categories()]
     assert layer.temporalProperties().isActive()
