@@ -10,8 +10,6 @@ from typing import Any
 from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingParameterField,
-    QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
@@ -20,9 +18,9 @@ from ...core.errors import Cancelled, StudyError
 from ...core.progress import Progress
 from ...core.words import LANGUAGES, language, later, tr
 from ..report.page import Paper
+from . import parameters as declare
 from .algorithm import Algorithm
 from .arguments import Arguments
-from .parameters import Source, advanced, choice, layer, text
 
 _BEFORE_WRITING = 0.8
 
@@ -42,26 +40,22 @@ class Report(Algorithm):
     _write: Callable[[], None] | None = None
 
     def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
-        languages = choice("LANGUAGE", tr("Language"), list(LANGUAGES.values()))
+        languages = declare.choice("LANGUAGE", tr("Language"), list(LANGUAGES.values()))
         languages.setDefaultValue(list(LANGUAGES).index(language()))
         for parameter in (
-            QgsProcessingParameterFile("STUDY", tr("Study"), fileFilter="GeoPackage (*.gpkg)"),
+            declare.study("STUDY", tr("Study")),
             languages,
-            choice("PAPER", tr("Paper"), [paper.label for paper in Paper]),
-            layer("ZONES", tr("Zones"), Source.TypeVectorPolygon),
-            QgsProcessingParameterField(
-                "ZONE_FIELD", tr("Name field"), None, "ZONES", optional=True
+            declare.choice("PAPER", tr("Paper"), [paper.label for paper in Paper]),
+            *declare.zones(),
+            *declare.advanced(
+                declare.text("TITLE", tr("Title")), declare.text("SOURCES", tr("Sources"))
             ),
-            *advanced(text("TITLE", tr("Title")), text("SOURCES", tr("Sources"))),
             QgsProcessingParameterFileDestination("OUTPUT", tr("Report"), "PDF (*.pdf)"),
         ):
             self.addParameter(parameter)
 
     def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        from ...core.study.zones import snapshot_zones
-
-        zones = Arguments(self, parameters, context).layer("ZONES")
-        self._zones = None if zones is None else snapshot_zones(zones, context.transformContext())
+        self._zones = Arguments(self, parameters, context).zones()
 
     def compute(
         self,

@@ -14,6 +14,7 @@ from ...core.study.study import Study
 from ...core.words import tr, trn
 
 _MOST_SOURCES = 6
+_PROPOSED = re.compile(r"(?:study|étude)?[ (]*\d?\d?\)?", re.IGNORECASE)
 _SECRET = re.compile(
     r"://[^/\s]*@|\b(?:dbname|host|server|user|username|uid|password|pwd|service|authcfg|url|uri"
     r"|key|api_?key|token|access_token)\s*=",
@@ -28,9 +29,12 @@ _PATH = re.compile(
 )
 
 
-def study_name(study_path: Path) -> str:
-    """Name a study after its file."""
-    name = " ".join(study_path.stem.replace("_", " ").split())
+def study_name(study: Study, study_path: Path) -> str:
+    """Name a study after its file, less the years and the bare word that a proposed name has."""
+    stem = re.sub(f"{study.dates[0]}.{study.dates[-1]}", "", study_path.stem)
+    name = " ".join(stem.replace("_", " ").split()).strip(" -,")
+    if _PROPOSED.fullmatch(name):
+        return tr("Urban fabric evolution")
     return name[:1].upper() + name[1:]
 
 

@@ -42,6 +42,7 @@ def add_to_project(draft: Draft, frozen: Path | None) -> QgsPrintLayout:
             group.addLayer(layer).setExpanded(False)
     layout = build_layout(draft, draft.pages, layers.__getitem__)
     layout.setName(name)
+    layout.setCustomProperty("pdfTextFormat", 1)  # The designer then proposes searchable text.
     project.layoutManager().addLayout(layout)
     return layout
 

@@ -83,7 +83,7 @@ def compose_report(
     """Lay out the report's pages."""
     progress = progress.part(0, 1, tr("Laying out the report"))
     with writing_in(options.language or language()):
-        title = options.title.strip() or study_name(study_path)
+        title = options.title.strip() or study_name(study, study_path)
         credit = credit_line(options.sources.strip() or sources_of(study))
         facts = gather_facts(study, title, options.zones, progress.part(0, 0.5))
         flow = Flow(options.paper, f"{title}, {study.dates[0]}–{study.dates[-1]}", credit, progress)

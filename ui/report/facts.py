@@ -51,9 +51,12 @@ class Facts:
     def size(self, cluster: Cluster) -> str:
         """Say how large a cluster is: "120 ha, 9.4% of ground"."""
         share = percent(self.study.share(cluster.node, self.by))
+        paths = trn(cluster.paths, "{n} path", "{n} paths")
+        if self.study.left_out[0]:
+            amount = hectares(cluster.hectares) if self.has_ground else paths
+            return f"{amount}, {tr('{share} of what the clusters hold', share=share)}"
         if self.has_ground:
             return f"{hectares(cluster.hectares)}, {tr('{share} of ground', share=share)}"
-        paths = trn(cluster.paths, "{n} path", "{n} paths")
         return f"{paths}, {tr('{share} of paths', share=share)}"
 
     def silhouette(self, node: int) -> float:

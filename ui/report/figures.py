@@ -229,7 +229,7 @@ def _painting(study: Study, options: FigureOptions) -> Painting:
 
 
 def _subtitle(study: Study, study_path: Path, options: FigureOptions) -> str:
-    subtitle = f"{study_name(study_path)}, {study.dates[0]}–{study.dates[-1]}"
+    subtitle = f"{study_name(study, study_path)}, {study.dates[0]}–{study.dates[-1]}"
     if options.subject is not Subject.TREE:
         return subtitle
     return f"{subtitle}. {shares_note(study, options.shares_by)}"

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.arrays import Ints
 from ...core.study.study import Study
-from ...core.style.paintings import Painting, Swatch, paint_classes, paint_rows
+from ...core.style.paintings import Painting, Swatch, paint_classes, paint_clusters, paint_rows
 from ...core.words import tr
 from .framing import sea_rows
 from .maps import painted_rows, swatches_of_rows
@@ -24,15 +27,27 @@ def paint_classes_of(study: Study, histories: Ints) -> Painting:
     return without_sea(study, paint_rows(study, [*classes.swatches, _BLANK], swatch_of))
 
 
+def paint_only(study: Study, nodes: Collection[int]) -> Painting:
+    """Colour some of the clusters, and leave the others blank."""
+    typology = study.typology
+    edits = {n: replace(typology.edit(n), hidden=n not in nodes) for n in typology.pruning}
+    return without_sea(
+        study, paint_clusters(replace(study, typology=replace(typology, edits=edits)))
+    )
+
+
 def without_sea(study: Study, painting: Painting) -> Painting:
     """Leave the open sea blank, and say so: one changed cove would colour or stripe all of it."""
     seas = [sea_rows(study, survey) for survey in range(len(study.dates))]
-    if not len(seas[-1]) or np.array_equal(painted_rows(study, painting, -1), seas[-1]):
+    if not len(seas[-1]):
+        return painting
+    painted = [painted_rows(study, painting, survey) for survey in range(len(seas))]
+    if all(map(np.array_equal, painted, seas)):  # The sea is what the map is about.
         return painting
     blank, swatch_of = len(painting.swatches), []
     for survey, sea in enumerate(seas):
         swatch_of.append(swatches_of_rows(study, painting, survey))
-        swatch_of[-1][np.intersect1d(sea, painted_rows(study, painting, survey))] = blank
+        swatch_of[-1][np.intersect1d(sea, painted[survey])] = blank
     name = study.nomenclature.classes[study.classes.codes[-1][seas[-1][0]]].name
     note = Swatch(tr("{name}: left blank", name=name), ())
     return paint_rows(study, [*painting.swatches, note], swatch_of)

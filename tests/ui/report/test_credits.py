@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from urban_fabric.ui.report.credits import credit_line, public_name, public_text
+from support.printed import split_field
+from urban_fabric.ui.report.credits import credit_line, public_name, public_text, study_name
 
 
 @pytest.mark.parametrize(
@@ -36,6 +39,19 @@ def test_a_layers_name_keeps_nothing_of_where_it_is(name, public):
 )
 def test_a_credit_is_dropped_only_if_it_gives_something_away(credit, kept):
     assert public_text(credit) == (credit if kept else "")
+
+
+@pytest.mark.parametrize(
+    ("stem", "name"),
+    [
+        ("olemps_centre", "Olemps centre"),
+        ("Rodez 2000-2010", "Rodez"),
+        ("Study 2000-2010 (2)", "Urban fabric evolution"),
+        ("Étude 2000-2010", "Urban fabric evolution"),
+    ],
+)
+def test_a_study_is_named_after_its_file_without_repeating_its_years(stem, name):
+    assert study_name(split_field(), Path(f"{stem}.gpkg")) == name
 
 
 def test_a_background_is_credited_once():

@@ -31,6 +31,7 @@ from urban_fabric.core.study.zones import read_zones, snapshot_zones
 from urban_fabric.core.words import hectares, number, percent
 from urban_fabric.ui.report.document import ReportOptions, compose_report, export_report
 from urban_fabric.ui.report.page import Paper
+from urban_fabric.ui.report.sections.method import CITATION
 
 # Ten blocks of 1 ha, so that every figure can be worked out by hand.
 HISTORIES = (*["C9>C3>C3"] * 4, "C9>C9>C3", *["C8>C8>C2"] * 2, *["C1>C1>C1"] * 3)
@@ -170,6 +171,7 @@ def test_the_method_states_settings_corrections_and_what_was_left_out(tmp_path):
         " ".join(report(study, tmp_path)),
         "ground that never changed (3.0 ha, 3 paths)",
         "Weight of timing 1.5",
+        "of what the clusters hold",
         "The year of a change counts",
         "1 class was corrected by hand",
         "C4 High-density mixed housing",
@@ -197,7 +199,7 @@ def test_a_french_report_is_french_throughout(tmp_path):
     text = " ".join(report(cut(sample_study(), 2), tmp_path, language="fr", paper=Paper.LETTER))
     assert not lacking(text, "Ce qui a changé de 1956 à 2008", "Classes par date", "Méthode")
     assert not re.findall(
-        r"\b(?:the|of|blocks?|clusters?)\b|\d\.\d+ ha", text.partition("Logiciels et")[0]
+        r"\b(?:the|of|blocks?|clusters?)\b|\d\.\d+ ha", text.replace(plain(CITATION), "")
     )
 
 

@@ -102,7 +102,7 @@ class ReportDialog(_ExportDialog):
         super().__init__(opened, start, (Outcome.SAVE, Outcome.DESIGN), parent)
         self.setWindowTitle(tr("Report"))
         self.title.setText(start.title)
-        self.title.setPlaceholderText(study_name(opened.path))
+        self.title.setPlaceholderText(study_name(opened.study, opened.path))
         self._add_common_rows()
         self.setMinimumWidth(60 * self.fontMetrics().averageCharWidth())
 

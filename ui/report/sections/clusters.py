@@ -20,7 +20,7 @@ from ..facts import Facts
 from ..flow import Flow
 from ..framing import extent_around, telling_surveys
 from ..page import ACCENT, GREY, Band, Box, band_of, beside, overlay, rule, stack
-from ..paintings import paint_classes_of, without_sea
+from ..paintings import paint_classes_of, paint_only, without_sea
 from ..plates import Plate
 from ..typeset import BODY, CAPTION, HEADING, SUBTITLE, text
 
@@ -29,6 +29,8 @@ _TITLE_HEIGHT = 4.0
 _GUTTER, _GAP = 6.0, 3.0
 _LOWER_SHARE = 0.52
 _COLUMNS = 3
+_VAST = 0.1
+"""From this share, an unchanged cluster keeps its pale colour: a dark one would flood the map."""
 _ONE_PLATE, _TWO_PLATES = 60.0, 112.0
 """The least height that they need."""
 
@@ -90,9 +92,12 @@ def _maps(facts: Facts, cluster: Cluster, width: float, height: float) -> Band:
     """Show where a cluster lies and, if there is room, the classes that its blocks went through."""
     study, histories = facts.study, facts.study.grouping.histories_under(cluster.node)
     surveys = telling_surveys(study, cluster.node)
+    painting = without_sea(study, paint_focus(study, cluster.node))
     if not study.grouping.digest.changed[histories].any():
         surveys = surveys[-1:]
-    where = facts.plate(without_sea(study, paint_focus(study, cluster.node)), surveys)
+        if study.share(cluster.node, facts.by) >= _VAST:
+            painting = paint_only(study, [cluster.node])
+    where = facts.plate(painting, surveys)
     changing, lower = np.intersect1d(histories, profiles.changing_class(study)), Band()
     if height >= _TWO_PLATES and len(changing):
         painting = paint_classes_of(study, changing)

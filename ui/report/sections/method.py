@@ -62,6 +62,9 @@ def write_method(facts: Facts, flow: Flow, _progress: Progress) -> None:
                 "against ground truth."
             )
         )
+    flow.heading(tr("Software and reference"))
+    flow.introduce(_versions())
+    flow.paragraph(CITATION)
     flow.heading(tr("Layers"))
     flow.table(TextTable([tr("Layer"), tr("Role"), tr("Use")], list(_layers(study)), words=3))
     flow.heading(tr("Settings"))
@@ -71,11 +74,7 @@ def write_method(facts: Facts, flow: Flow, _progress: Progress) -> None:
         _write_dissimilarity(study, flow)
     flow.heading(tr("Data check"))
     flow.table(TextTable([tr("Date"), tr("What was found")], list(_check(study)), words=2))
-    if study.classes.known:
-        _write_corrections(study, flow)
-    flow.heading(tr("Software and reference"))
-    flow.introduce(_versions())
-    flow.paragraph(CITATION)
+    _write_corrections(study, flow)
 
 
 def _method(study: Study) -> Iterator[str]:
@@ -173,6 +172,10 @@ def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
     yield tr("Only ground that changed"), tr("Yes") if tree.only_changed else tr("No")
     if study.classes.known:
         yield tr("Leave out roads and water"), tr("Yes") if tree.leave_out_networks else tr("No")
+        yield (
+            tr("Classes corrected by hand"),
+            number(sum(c.row >= 0 for c in study.classes.corrections)),
+        )
     yield tr("Distinct histories"), number(len(study.grouping.members))
     yield tr("Leaves of the tree"), number(len(study.tree.leaves))
     if facts.zones:
@@ -201,7 +204,7 @@ def _write_dissimilarity(study: Study, flow: Flow) -> None:
             )
             for at, (code, row) in enumerate(zip(codes, values), 1)
         ]
-        flow.table(TextTable([tr("Class"), *codes], rows))
+        flow.table(TextTable([tr("Class"), *codes], rows), whole_up_to=np.inf)
 
 
 def _check(study: Study) -> Iterator[Row]:
@@ -220,10 +223,9 @@ def _write_corrections(study: Study, flow: Flow) -> None:
     applied = sorted(
         (c for c in study.classes.corrections if c.row >= 0), key=lambda c: (c.date, c.row)
     )
-    flow.heading(tr("Corrections"))
     if not applied:
-        flow.paragraph(tr("No class was corrected by hand."))
         return
+    flow.heading(tr("Corrections"))
     flow.introduce(
         trn(len(applied), "{n} class was corrected by hand.", "{n} classes were corrected by hand.")
     )

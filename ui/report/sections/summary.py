@@ -14,14 +14,12 @@ from ....core.study import profiles
 from ....core.study.amounts import NOT_LAND_TAKE, count_transitions
 from ....core.study.check import caveats
 from ....core.study.study import Cluster, Study
-from ....core.study.typology import Edit
-from ....core.style.paintings import paint_clusters
 from ....core.words import hectares, number, percent, tr, trn
 from ..facts import Facts
 from ..flow import Flow
 from ..framing import sea_rows
 from ..page import ACCENT, TINT, Band, Box, band_of, beside, overlay, rule, stack
-from ..paintings import without_sea
+from ..paintings import paint_only
 from ..typeset import HEADING, SMALL, SUBHEADING, SUBTITLE, TITLE, bullet, text
 
 _MOST_DATES_LISTED = 12
@@ -192,11 +190,7 @@ def _map(facts: Facts, main: list[Cluster], width: float, height: float) -> Band
     plate = facts.plate(facts.clusters_painting, last)
     if plate.arrange(width, height).is_cut:
         shown = main or sorted(study.clusters, key=lambda c: -c.hectares)[:_MOST_CLUSTERS]
-        others = {c.node: Edit(hidden=True) for c in study.clusters if c not in shown}
-        typology = replace(study.typology, edits={**study.typology.edits, **others})
-        plate = facts.plate(
-            without_sea(study, paint_clusters(replace(study, typology=typology))), last
-        )
+        plate = facts.plate(paint_only(study, [cluster.node for cluster in shown]), last)
     return plate.band(width, height)
 
 
