@@ -13,17 +13,20 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import Cancelled, StudyError
-from ...core.progress import Listener, Progress
 from ...core.words import tr
 from ..icons import plugin_icon
 from ..messages import check_libraries
+from .arguments import Run
+from .parameters import Parameter
+
+Outputs = dict[str, Any]
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """Turns Processing's feedback into a `Progress`, and our errors into Processing's.
+    """Turns Processing's arguments into a `Run`, and our errors into Processing's.
 
-    A subclass sets the three texts, the last two through `later`, and overrides `initAlgorithm`
-    and `compute`. The provider is loaded as QGIS starts, so `compute` imports what it needs.
+    A subclass sets the three texts, the last two through `later`, and overrides `declare` and
+    `compute`. The provider is loaded as QGIS starts, so `compute` imports what it needs.
     """
 
     identifier = ""
@@ -45,6 +48,10 @@ class Algorithm(QgsProcessingAlgorithm):
     def createInstance(self) -> Algorithm:
         return type(self)()
 
+    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
+        for parameter in self.declare():
+            self.addParameter(parameter)
+
     def prepareAlgorithm(
         self,
         parameters: dict[str, Any],
@@ -55,7 +62,7 @@ class Algorithm(QgsProcessingAlgorithm):
         self._refusal: StudyError | None = None
         try:
             check_libraries()
-            self.gather(parameters, context)
+            self.gather(Run(self, parameters, context, feedback))
         except StudyError as error:
             self._refusal = error
         return True
@@ -65,40 +72,23 @@ class Algorithm(QgsProcessingAlgorithm):
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
-    ) -> dict[str, Any]:
+    ) -> Outputs:
         try:
             if self._refusal:
                 raise self._refusal
-            return self.compute(parameters, context, feedback, Progress(_Feedback(feedback)))
+            return self.compute(Run(self, parameters, context, feedback))
         except StudyError as error:
             raise QgsProcessingException(str(error)) from None
         except Cancelled:
             raise QgsProcessingException(tr("Cancelled.")) from None
 
-    def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        """Take what may be taken only on the main thread, such as snapshots of layers."""
-
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
-        """Do the work, in a worker thread, and give the outputs."""
+    def declare(self) -> list[Parameter]:
+        """List the parameters, in the dialog's order."""
         raise NotImplementedError
 
+    def gather(self, run: Run) -> None:
+        """Take what may be taken only on the main thread, such as snapshots of layers."""
 
-class _Feedback(Listener):
-    def __init__(self, feedback: QgsProcessingFeedback) -> None:
-        self.feedback = feedback
-        self.stage = ""
-
-    def report(self, stage: str, fraction: float) -> None:
-        if stage != self.stage:
-            self.stage = stage
-            self.feedback.setProgressText(stage)
-        self.feedback.setProgress(100 * fraction)
-
-    def is_cancelled(self) -> bool:
-        return self.feedback.isCanceled()
+    def compute(self, run: Run) -> Outputs:
+        """Do the work, in a worker thread, and give the outputs."""
+        raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Reading the values given to an algorithm that makes a study."""
+"""One run of an algorithm: the values that it was given, its log and its progress."""
 
 from __future__ import annotations
 
@@ -10,30 +10,36 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeedback,
     QgsProviderRegistry,
     QgsVectorLayer,
 )
 
 from ...core.blocks.naming import SUBLAYER_MARK
 from ...core.errors import StudyError
+from ...core.progress import Listener, Progress
 from ...core.words import tr
 
 if TYPE_CHECKING:
     from ...core.blocks.snapshot import Snapshot
+    from ...core.study.study import Study
 
 
-class Arguments:
-    """One run's values. A parameter that the algorithm lacks reads as unset."""
+class Run:
+    """Reads values by their parameter's name. One that the algorithm lacks reads as unset."""
 
     def __init__(
         self,
         algorithm: QgsProcessingAlgorithm,
         parameters: dict[str, Any],
         context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
     ) -> None:
         self._algorithm = algorithm
-        self._parameters = parameters
-        self._context = context
+        self.parameters = parameters
+        self.context = context
+        self.feedback = feedback
+        self.progress = Progress(_Feedback(feedback))
 
     def text(self, name: str) -> str:
         return self._read("String", name).strip()
@@ -49,6 +55,15 @@ class Arguments:
 
     def file(self, name: str) -> str:
         return self._read("File", name)
+
+    def output(self, name: str = "OUTPUT") -> str:
+        """Give the path to write, which is empty for an optional output that is not wanted."""
+        return self._read("FileOutput", name)
+
+    def study(self, name: str, progress: Progress) -> Study:
+        from ...core.study.store import load_study
+
+        return load_study(self.file(name), progress.part(0, 1, tr("Opening the study")))
 
     def switch(self, name: str) -> bool:
         return self._read("Boolean", name)
@@ -81,11 +96,11 @@ class Arguments:
         from ...core.study.zones import snapshot_zones
 
         layer = self.layer("ZONES")
-        return None if layer is None else snapshot_zones(layer, self._context.transformContext())
+        return None if layer is None else snapshot_zones(layer, self.context.transformContext())
 
     def name_of(self, layer: QgsVectorLayer) -> str:
         """Give a layer's name. Processing names one given as a path after its file alone."""
-        if self._context.temporaryLayerStore().mapLayer(layer.id()) is None:
+        if self.context.temporaryLayerStore().mapLayer(layer.id()) is None:
             return layer.name()
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         file = PurePath(parts.get("path") or "").name
@@ -100,4 +115,19 @@ class Arguments:
         return QgsVectorLayer(f"/vsizip/{layer.source()}", self.name_of(layer), "ogr")
 
     def _read(self, kind: str, name: str) -> Any:
-        return getattr(self._algorithm, f"parameterAs{kind}")(self._parameters, name, self._context)
+        return getattr(self._algorithm, f"parameterAs{kind}")(self.parameters, name, self.context)
+
+
+class _Feedback(Listener):
+    def __init__(self, feedback: QgsProcessingFeedback) -> None:
+        self.feedback = feedback
+        self.stage = ""
+
+    def report(self, stage: str, fraction: float) -> None:
+        if stage != self.stage:
+            self.stage = stage
+            self.feedback.setProgressText(stage)
+        self.feedback.setProgress(100 * fraction)
+
+    def is_cancelled(self) -> bool:
+        return self.feedback.isCanceled()

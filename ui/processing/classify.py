@@ -11,21 +11,19 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsField,
     QgsFields,
-    QgsProcessing,
-    QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSource,
-    QgsProcessingFeedback,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
-    QgsProcessingParameterFile,
-    QgsProcessingParameterMatrix,
     QgsVectorLayer,
 )
 
 from ...core.progress import Progress
 from ...core.words import later, tr, trn
-from .algorithm import Algorithm
+from . import parameters as declare
+from .algorithm import Algorithm, Outputs
+from .arguments import Run
+from .parameters import Parameter, Source
 
 _CLASS = "class"
 
@@ -45,42 +43,26 @@ class Classify(Algorithm):
         "case. Where the names differ, pair them under “Fields to match”."
     )
 
-    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
-        any_table = [QgsProcessing.SourceType.TypeVector]
-        for parameter in (
-            QgsProcessingParameterFeatureSource("INPUT", tr("Layer or table"), any_table),
-            QgsProcessingParameterFile(
-                "MODEL", tr("Model (PMML)"), optional=True, fileFilter="PMML (*.pmml *.xml)"
-            ),
-            QgsProcessingParameterMatrix(
-                "FIELDS",
-                tr("Fields to match"),
-                numberRows=1,
-                headers=[tr("In the model"), tr("In the layer")],
-                optional=True,
+    def declare(self) -> list[Parameter]:
+        return [
+            QgsProcessingParameterFeatureSource("INPUT", tr("Layer or table"), [Source.TypeVector]),
+            declare.file("MODEL", tr("Model (PMML)"), declare.PMML),
+            declare.pairs(
+                "FIELDS", tr("Fields to match"), (tr("In the model"), tr("In the layer"))
             ),
             QgsProcessingParameterFeatureSink("OUTPUT", tr("Classified")),
-        ):
-            self.addParameter(parameter)
+        ]
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
+    def compute(self, run: Run) -> Outputs:
         from ...core.formats.pmml import match_fields, read_model
 
+        parameters, context, progress = run.parameters, run.context, run.progress
         source = self.parameterAsSource(parameters, "INPUT", context)
         if source is None:
             raise QgsProcessingException(self.invalidSourceError(parameters, "INPUT"))
-        path = self.parameterAsFile(parameters, "MODEL", context)
-        model = read_model(path, progress.part(0, 0.1))
-        cells = self.parameterAsMatrix(parameters, "FIELDS", context)
-        pairs = [str(cell or "").strip() for cell in cells]
+        model = read_model(run.file("MODEL"), progress.part(0, 0.1))
         fields = source.fields()
-        names = match_fields(model, fields.names(), dict(zip(pairs[::2], pairs[1::2])))
+        names = match_fields(model, fields.names(), run.pairs("FIELDS"))
 
         as_they_are = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
         found = source.getFeatures(QgsFeatureRequest(), as_they_are)
@@ -91,7 +73,7 @@ class Classify(Algorithm):
         }
         classes = model.predict(columns or {"": [0] * len(features)}, progress.part(0.4, 0.7))
         if unclassed := classes.count(None):
-            feedback.pushWarning(
+            run.feedback.pushWarning(
                 trn(
                     unclassed,
                     "{n} feature got no class: a value is missing, or outside the model's range.",

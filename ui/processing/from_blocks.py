@@ -7,7 +7,7 @@ from ...core.blocks.naming import read_years, year_in_name
 from ...core.errors import StudyError
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Arguments
+from .arguments import Run
 from .parameters import Parameter, Source
 from .studies import Input, StudyAlgorithm, area_parameters, history_parameters
 
@@ -26,7 +26,7 @@ class FromBlocks(StudyAlgorithm):
         "takes the year in its name."
     )
 
-    def declare(self) -> list[Parameter]:
+    def declare_inputs(self) -> list[Parameter]:
         fields = declare.text("CLASS_FIELDS", tr("Class fields"))
         fields.setDefaultValue("class")
         return [
@@ -39,9 +39,9 @@ class FromBlocks(StudyAlgorithm):
             *history_parameters(),
         ]
 
-    def read_inputs(self, arguments: Arguments) -> list[Input]:
-        layers, fields = arguments.layers("BLOCKS"), arguments.items("CLASS_FIELDS")
-        names = [arguments.name_of(layer) for layer in layers]
+    def read_inputs(self, run: Run) -> list[Input]:
+        layers, fields = run.layers("BLOCKS"), run.items("CLASS_FIELDS")
+        names = [run.name_of(layer) for layer in layers]
         is_table = len(layers) == 1 and len(fields) > 1
         if is_table:
             layers *= len(fields)
@@ -55,22 +55,20 @@ class FromBlocks(StudyAlgorithm):
                     names=", ".join(names),
                 ),
             )
-        dates = dates_in_order(arguments, fields if is_table else names)
+        dates = dates_in_order(run, fields if is_table else names)
         return [
             (
                 layer,
-                LayerChoice(
-                    Role.LABELLED, arguments.name_of(layer), layer.id(), date, class_field=field
-                ),
+                LayerChoice(Role.LABELLED, run.name_of(layer), layer.id(), date, class_field=field),
             )
             for layer, field, date in zip(layers, fields, dates)
         ]
 
 
-def dates_in_order(arguments: Arguments, names: list[str]) -> list[int]:
+def dates_in_order(run: Run, names: list[str]) -> list[int]:
     """Give each of some layers or fields its year: from DATES, or else from its name."""
     remedy = tr("Give “Dates” a year for each, in this order: {names}.", names=", ".join(names))
-    dates = list(read_years(arguments.text("DATES")))
+    dates = list(read_years(run.text("DATES")))
     if not dates:
         for name in names:
             if (year := year_in_name(name, remedy)) is None:

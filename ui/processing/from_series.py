@@ -6,15 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...core.blocks.choices import Role
-from ...core.blocks.naming import read_years
 from ...core.blocks.uses import Use, layer_choices, series_dates
 from ...core.errors import StudyError
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Arguments
+from .arguments import Run
 from .from_blocks import dates_in_order
 from .parameters import Parameter, Source
-from .studies import Input, StudyAlgorithm
+from .studies import Input, StudyAlgorithm, study_years
 
 if TYPE_CHECKING:
     from ...core.study.settings import Settings
@@ -34,7 +33,7 @@ class FromSeries(StudyAlgorithm):
         "dates, and the field that names each place. Without it, rows of one shape are one place."
     )
 
-    def declare(self) -> list[Parameter]:
+    def declare_inputs(self) -> list[Parameter]:
         return [
             declare.layer("INPUT", tr("Layer"), Source.TypeVectorAnyGeometry, optional=False),
             declare.text("VALUE_FIELDS", tr("Value fields"), optional=False),
@@ -43,28 +42,27 @@ class FromSeries(StudyAlgorithm):
             declare.text("KEY_FIELD", tr("Place field, with a row for each date")),
         ]
 
-    def read_inputs(self, arguments: Arguments) -> list[Input]:
-        layer = arguments.layer("INPUT")
-        fields = arguments.items("VALUE_FIELDS")
-        date, key = arguments.text("DATE_FIELD"), arguments.text("KEY_FIELD")
+    def read_inputs(self, run: Run) -> list[Input]:
+        layer = run.layer("INPUT")
+        fields = run.items("VALUE_FIELDS")
+        date, key = run.text("DATE_FIELD"), run.text("KEY_FIELD")
         use = Use(Role.SERIES, fields=tuple(fields))
         if len(fields) == 1 and date:
             use = replace(use, start_field=date, key_field=key)
         elif len(fields) > 1 and not date and not key:
-            given = arguments.text("DATES")
-            dates = dates_in_order(arguments, fields) if given else series_dates(fields)
+            given = run.text("DATES")
+            dates = dates_in_order(run, fields) if given else series_dates(fields)
             use = replace(use, dates=tuple(dates))
         else:
             raise StudyError(
-                tr("These fields of “{layer}” make no series.", layer=arguments.name_of(layer)),
+                tr("These fields of “{layer}” make no series.", layer=run.name_of(layer)),
                 tr("Give several value fields, or else one value field and a date field."),
             )
-        return [(layer, each) for each in layer_choices(use, arguments.name_of(layer), layer.id())]
+        return [(layer, each) for each in layer_choices(use, run.name_of(layer), layer.id())]
 
-    def complete(self, settings: Settings, arguments: Arguments) -> Settings:
-        dates = tuple(sorted(set(read_years(arguments.text("DATES")))))
+    def complete(self, settings: Settings, run: Run) -> Settings:
         return replace(
             settings,
-            blocks=replace(settings.blocks, dates=dates),
+            blocks=replace(settings.blocks, dates=study_years(run)),
             tree=replace(settings.tree, measures=("value",)),
         )

@@ -14,9 +14,9 @@ from ...core.blocks.uses import UNDATED_LABELS, find_field, with_expressions
 from ...core.errors import StudyError
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Arguments
+from .arguments import Run
 from .parameters import Parameter, Source
-from .studies import Input, StudyAlgorithm, area_parameters, history_parameters
+from .studies import Input, StudyAlgorithm, area_parameters, history_parameters, study_years
 
 if TYPE_CHECKING:
     from ...core.study.settings import Settings
@@ -45,7 +45,7 @@ class FromTopography(StudyAlgorithm):
         "Ready-made blocks with no class, such as cadastral ones, can replace the roads."
     )
 
-    def declare(self) -> list[Parameter]:
+    def declare_inputs(self) -> list[Parameter]:
         return [
             declare.layers("NETWORKS", tr("Roads and railways"), Source.TypeVectorLine),
             declare.layers("WATER", tr("Water"), Source.TypeVectorAnyGeometry),
@@ -65,7 +65,7 @@ class FromTopography(StudyAlgorithm):
                 declare.amount("GAP", tr("Widest gap to close, in metres"), BlockSettings.gap),
                 declare.text("LEAVE_OUT", tr("Expression for the ways to leave out")),
                 declare.text("TUNNELS", tr("Expression for tunnels")),
-                declare.file("MODEL", tr("Model"), "PMML (*.pmml *.xml)"),
+                declare.file("MODEL", tr("Model"), declare.PMML),
                 declare.pairs(
                     "MODEL_FIELDS", tr("Fields to match"), (tr("In the model"), tr("Measure"))
                 ),
@@ -73,16 +73,16 @@ class FromTopography(StudyAlgorithm):
             *history_parameters(),
         ]
 
-    def read_inputs(self, arguments: Arguments) -> list[Input]:
+    def read_inputs(self, run: Run) -> list[Input]:
         inputs = [
-            (layer, LayerChoice(role, arguments.name_of(layer), layer.id()))
+            (layer, LayerChoice(role, run.name_of(layer), layer.id()))
             for name, role in _ROLES.items()
-            for layer in arguments.layers(name)
+            for layer in run.layers(name)
         ]
         layers = [layer for layer, _ in inputs]
-        given = _given_dates(arguments, inputs)
-        starts = _shared_field(layers, arguments.text("START_FIELD"))
-        ends = _shared_field(layers, arguments.text("END_FIELD"))
+        given = _given_dates(run, inputs)
+        starts = _shared_field(layers, run.text("START_FIELD"))
+        ends = _shared_field(layers, run.text("END_FIELD"))
         choices = [
             replace(choice, date=given[index])
             if given.get(index)
@@ -90,23 +90,21 @@ class FromTopography(StudyAlgorithm):
             for index, (_, choice) in enumerate(inputs)
         ]
         fields = {layer.id(): layer.fields().names() for layer in layers}
-        choices = with_expressions(
-            choices, fields, arguments.text("LEAVE_OUT"), arguments.text("TUNNELS")
-        )
+        choices = with_expressions(choices, fields, run.text("LEAVE_OUT"), run.text("TUNNELS"))
         return list(zip(layers, choices))
 
-    def complete(self, settings: Settings, arguments: Arguments) -> Settings:
+    def complete(self, settings: Settings, run: Run) -> Settings:
         blocks = replace(
             settings.blocks,
-            dates=tuple(sorted(set(read_years(arguments.text("DATES"))))),
-            gap=arguments.amount("GAP") or 0.0,
-            undated=arguments.option("UNDATED", list(Undated)),
+            dates=study_years(run),
+            gap=run.amount("GAP") or 0.0,
+            undated=run.option("UNDATED", list(Undated)),
         )
         return replace(
             settings,
             blocks=blocks,
-            model=arguments.file("MODEL"),
-            model_fields=arguments.pairs("MODEL_FIELDS"),
+            model=run.file("MODEL"),
+            model_fields=run.pairs("MODEL_FIELDS"),
         )
 
 
@@ -127,9 +125,9 @@ def _shared_field(layers: list[QgsVectorLayer], name: str) -> list[str]:
     return found
 
 
-def _given_dates(arguments: Arguments, inputs: list[Input]) -> dict[int, int | None]:
+def _given_dates(run: Run, inputs: list[Input]) -> dict[int, int | None]:
     """Read LAYER_DATES, by the layers' positions. None says that a name's year does not count."""
-    text = arguments.text("LAYER_DATES")
+    text = run.text("LAYER_DATES")
     if "=" in text:
         # A name may hold commas, but a year cannot.
         *pieces, rest = re.split(r"=([^,]*),?", text)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis.core import (
     QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingParameterFileDestination,
     QgsVectorLayer,
 )
 
@@ -18,8 +16,8 @@ from ...core.marks import STUDY_PROPERTY
 from ...core.progress import Progress
 from ...core.words import later, tr
 from . import parameters as declare
-from .algorithm import Algorithm
-from .arguments import Arguments
+from .algorithm import Algorithm, Outputs
+from .arguments import Run
 from .from_series import FromSeries
 from .parameters import Parameter
 
@@ -35,40 +33,32 @@ class _Addition(Algorithm):
     layer = ""
     layer_title = ""
 
-    def declare(self) -> list[Parameter]:
+    def declare_options(self) -> list[Parameter]:
         raise NotImplementedError
 
-    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+    def add(self, study: Study, run: Run, progress: Progress) -> tuple[Study, str]:
         """Give the study with its result, and a sentence about that."""
         raise NotImplementedError
 
-    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
-        output = _output(tr("Study with the result"))
-        for parameter in (declare.study("STUDY", tr("Study")), *self.declare(), output):
-            self.addParameter(parameter)
+    def declare(self) -> list[Parameter]:
+        output = declare.output(tr("Study with the result"), declare.GEOPACKAGE)
+        return [declare.study("STUDY", tr("Study")), *self.declare_options(), output]
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
-        from ...core.study.store import load_study, read_earlier, save_study
+    def compute(self, run: Run) -> Outputs:
+        from ...core.study.store import read_earlier, save_study
 
-        given = Arguments(self, parameters, context)
-        path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
-        study = load_study(given.file("STUDY"), progress.part(0, 0.15, tr("Opening the study")))
+        progress, path = run.progress, run.output()
+        study = run.study("STUDY", progress.part(0, 0.15))
         there = read_earlier(Path(path), study, progress.part(0.15, 0.3))
         if there and there.blocks.digest != study.blocks.digest:
             raise StudyError(
                 tr("“{file}” holds another study.", file=Path(path).name),
                 tr("It is left as it is: choose another name."),
             )
-        study, sentence = self.add(study, given, progress.part(0.3, 0.7, self.displayName()))
+        study, sentence = self.add(study, run, progress.part(0.3, 0.7, self.displayName()))
         save_study(study, path, progress.part(0.7, 1, tr("Saving the study")))
-        feedback.pushInfo(sentence)
-        _load(context, path, self.layer, tr(self.layer_title))
+        run.feedback.pushInfo(sentence)
+        _load(run.context, path, self.layer, tr(self.layer_title))
         return {"OUTPUT": path}
 
 
@@ -81,14 +71,14 @@ class Episodes(_Addition):
         "The output is the study with a dated layer of episodes, which its report then shows."
     )
 
-    def declare(self) -> list[Parameter]:
+    def declare_options(self) -> list[Parameter]:
         return [declare.text("MEASURE", tr("Measure (the built share if not set)")), *_rule()]
 
-    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+    def add(self, study: Study, run: Run, progress: Progress) -> tuple[Study, str]:
         from ...core.study.fronts import FrontSettings, describe_fronts, find_fronts, usual_measure
 
-        measure = given.text("MEASURE").lower() or usual_measure(study.blocks)
-        settings = FrontSettings(measure, *_read_rule(given))
+        measure = run.text("MEASURE").lower() or usual_measure(study.blocks)
+        settings = FrontSettings(measure, *_read_rule(run))
         fronts = find_fronts(study.blocks, study.evolution, settings, progress)
         return replace(study, fronts=fronts), describe_fronts(fronts, study.blocks)
 
@@ -103,14 +93,14 @@ class Reuse(_Addition):
         "and colours, and a table of both studies’ amounts. It keeps its own clusters too."
     )
 
-    def declare(self) -> list[Parameter]:
+    def declare_options(self) -> list[Parameter]:
         return [declare.study("OTHER", tr("Study whose clusters are reused"))]
 
-    def add(self, study: Study, given: Arguments, progress: Progress) -> tuple[Study, str]:
+    def add(self, study: Study, run: Run, progress: Progress) -> tuple[Study, str]:
         from ...core.study.reuse import describe_reuse, reference_of, reuse_typology
         from ...core.study.store import load_study
 
-        path = Path(given.file("OTHER"))
+        path = Path(run.file("OTHER"))
         reference = reference_of(load_study(path, progress.part(0, 0.5)), path.stem)
         reuse = reuse_typology(study, reference, progress.part(0.5, 1))
         sentence = describe_reuse(study, reuse, study.settings.tree.weighting)
@@ -128,30 +118,27 @@ class SeriesEpisodes(FromSeries):
         "numbers”. The output is a dated layer of episodes."
     )
 
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        for parameter in (*self.declare(), *_rule(), _output(tr("Episodes"))):
-            self.addParameter(parameter)
+    def declare(self) -> list[Parameter]:
+        return [
+            *self.declare_inputs(),
+            *_rule(),
+            declare.output(tr("Episodes"), declare.GEOPACKAGE),
+        ]
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
+    def compute(self, run: Run) -> Outputs:
         from ...core.blocks.build import build_blocks
         from ...core.evolution.follow import follow_blocks
         from ...core.study.fronts import FrontSettings, describe_fronts, find_fronts
         from ...core.study.store.further import EPISODES, write_episodes_file
 
-        settings = FrontSettings("value", *_read_rule(Arguments(self, parameters, context)))
-        path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
+        settings = FrontSettings("value", *_read_rule(run))
+        progress, path = run.progress, run.output()
         blocks = build_blocks(self._snapshots, self._settings.blocks, progress.part(0, 0.3))
         evolution = follow_blocks(blocks, None, progress.part(0.3, 0.4, self.displayName()))
         fronts = find_fronts(blocks, evolution, settings, progress.part(0.4, 0.9))
         write_episodes_file(blocks, fronts, path, progress.part(0.9, 1))
-        feedback.pushInfo(describe_fronts(fronts, blocks))
-        _load(context, path, EPISODES, tr("Episodes"))
+        run.feedback.pushInfo(describe_fronts(fronts, blocks))
+        _load(run.context, path, EPISODES, tr("Episodes"))
         return {"OUTPUT": path}
 
 
@@ -161,12 +148,8 @@ def _rule() -> list[Parameter]:
     return [delta, declare.switch("DIRECTED", tr("Respect the direction of lines"))]
 
 
-def _read_rule(given: Arguments) -> tuple[float, bool]:
-    return given.amount("DELTA") or 0.0, given.switch("DIRECTED")
-
-
-def _output(label: str) -> Parameter:
-    return QgsProcessingParameterFileDestination("OUTPUT", label, "GeoPackage (*.gpkg)")
+def _read_rule(run: Run) -> tuple[float, bool]:
+    return run.amount("DELTA") or 0.0, run.switch("DIRECTED")
 
 
 def _load(context: QgsProcessingContext, path: str, table: str, title: str) -> None:

@@ -1,4 +1,4 @@
-"""Declaring the parameters of the algorithms that make a study."""
+"""Short forms for declaring the algorithms' parameters."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from qgis.core import (
     QgsProcessingParameterEnum,
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterMatrix,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
@@ -21,6 +22,9 @@ from qgis.core import QgsProcessingParameterDefinition as Parameter
 from ...core.words import tr
 
 Source = QgsProcessing.SourceType
+
+GEOPACKAGE = "GeoPackage (*.gpkg)"
+PMML = "PMML (*.pmml *.xml)"
 
 
 def layers(
@@ -57,7 +61,18 @@ def file(name: str, label: str, kinds: str) -> Parameter:
 
 
 def study(name: str, label: str) -> Parameter:
-    return QgsProcessingParameterFile(name, label, fileFilter="GeoPackage (*.gpkg)")
+    return QgsProcessingParameterFile(name, label, fileFilter=GEOPACKAGE)
+
+
+def output(label: str, kinds: str) -> Parameter:
+    return QgsProcessingParameterFileDestination("OUTPUT", label, kinds)
+
+
+def extra_output(name: str, label: str, kinds: str) -> Parameter:
+    """Make a file that is written only if the user names it."""
+    return QgsProcessingParameterFileDestination(
+        name, label, kinds, optional=True, createByDefault=False
+    )
 
 
 def zones() -> list[Parameter]:

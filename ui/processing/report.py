@@ -5,22 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
-    QgsProcessingParameterFileDestination,
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
 from ...core.errors import Cancelled, StudyError
-from ...core.progress import Progress
 from ...core.words import LANGUAGES, language, later, tr
 from ..report.page import Paper
 from . import parameters as declare
-from .algorithm import Algorithm
-from .arguments import Arguments
+from .algorithm import Algorithm, Outputs
+from .arguments import Run
+from .parameters import Parameter
 
 _BEFORE_WRITING = 0.8
 
@@ -39,10 +37,10 @@ class Report(Algorithm):
 
     _write: Callable[[], None] | None = None
 
-    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
+    def declare(self) -> list[Parameter]:
         languages = declare.choice("LANGUAGE", tr("Language"), list(LANGUAGES.values()))
         languages.setDefaultValue(list(LANGUAGES).index(language()))
-        for parameter in (
+        return [
             declare.study("STUDY", tr("Study")),
             languages,
             declare.choice("PAPER", tr("Paper"), [paper.label for paper in Paper]),
@@ -50,39 +48,26 @@ class Report(Algorithm):
             *declare.advanced(
                 declare.text("TITLE", tr("Title")), declare.text("SOURCES", tr("Sources"))
             ),
-            QgsProcessingParameterFileDestination("OUTPUT", tr("Report"), "PDF (*.pdf)"),
-        ):
-            self.addParameter(parameter)
+            declare.output(tr("Report"), "PDF (*.pdf)"),
+        ]
 
-    def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        self._zones = Arguments(self, parameters, context).zones()
+    def gather(self, run: Run) -> None:
+        self._zones = run.zones()
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
-        from ...core.study.store import load_study
+    def compute(self, run: Run) -> Outputs:
         from ...core.study.zones import read_zones
         from ..report.document import ReportOptions, prepare_report
         from ..report.writing import write_now
 
-        given = Arguments(self, parameters, context)
-        path = Path(given.file("STUDY"))
-        target = Path(self.parameterAsFileOutput(parameters, "OUTPUT", context))
-        study = load_study(path, progress.part(0, 0.1, tr("Opening the study")))
-        zones = None
-        if self._zones:
-            zones = read_zones(
-                self._zones, given.text("ZONE_FIELD"), study, progress.part(0.1, 0.2)
-            )
+        progress, path, target = run.progress, Path(run.file("STUDY")), Path(run.output())
+        study = run.study("STUDY", progress.part(0, 0.1))
+        field, part = run.text("ZONE_FIELD"), progress.part(0.1, 0.2)
+        zones = read_zones(self._zones, field, study, part) if self._zones else None
         options = ReportOptions(
-            given.option("LANGUAGE", list(LANGUAGES)),
-            given.option("PAPER", list(Paper)),
-            given.text("TITLE"),
-            given.text("SOURCES"),
+            run.option("LANGUAGE", list(LANGUAGES)),
+            run.option("PAPER", list(Paper)),
+            run.text("TITLE"),
+            run.text("SOURCES"),
             zones,
         )
         part = progress.part(0.2, _BEFORE_WRITING)
@@ -95,7 +80,7 @@ class Report(Algorithm):
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> dict[str, Any]:
+    ) -> Outputs:
         try:
             self._finish()
         except Cancelled:

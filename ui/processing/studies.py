@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis.core import (
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingParameterFileDestination,
     QgsVectorLayer,
 )
 
 from ...core.blocks.choices import BlockSettings, LayerChoice, Role
+from ...core.blocks.naming import read_years
 from ...core.blocks.uses import check_one_layer_a_date, credit_of
-from ...core.errors import StudyError
-from ...core.progress import Progress
 from ...core.words import tr
 from . import parameters as declare
-from .algorithm import Algorithm
-from .arguments import Arguments
+from .algorithm import Algorithm, Outputs
+from .arguments import Run
 from .parameters import Parameter, Source
 
 if TYPE_CHECKING:
@@ -31,70 +27,52 @@ Input = tuple[QgsVectorLayer, LayerChoice]
 class StudyAlgorithm(Algorithm):
     """A subclass declares its parameters, and says what each of its layers is for."""
 
-    def declare(self) -> list[Parameter]:
+    def declare_inputs(self) -> list[Parameter]:
         """List the parameters that come before those of the tree."""
         raise NotImplementedError
 
-    def read_inputs(self, arguments: Arguments) -> list[Input]:
+    def read_inputs(self, run: Run) -> list[Input]:
         """Give each use of a layer, but for the study area."""
         raise NotImplementedError
 
-    def complete(self, settings: Settings, arguments: Arguments) -> Settings:
+    def complete(self, settings: Settings, run: Run) -> Settings:
         """Add the settings that are the algorithm's own."""
         return settings
 
-    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        for parameter in (*self.declare(), *_tree_parameters()):
-            self.addParameter(parameter)
+    def declare(self) -> list[Parameter]:
+        return [*self.declare_inputs(), *_tree_parameters()]
 
-    def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        # `processing.run` loses the text of an error raised this early, so `compute` raises it.
-        self._error: StudyError | None = None
-        try:
-            self._take_inputs(Arguments(self, parameters, context), context)
-        except StudyError as error:
-            self._error = error
-
-    def _take_inputs(self, arguments: Arguments, context: QgsProcessingContext) -> None:
+    def gather(self, run: Run) -> None:
         from ...core.blocks.snapshot import take_snapshot
 
-        inputs = self.read_inputs(arguments)
+        inputs = self.read_inputs(run)
         check_one_layer_a_date([choice for _, choice in inputs])
-        if (area := arguments.layer("AREA")) is not None:
-            choice = LayerChoice(Role.AREA, arguments.name_of(area), area.id())
-            inputs.append((area, replace(choice, selected_only=arguments.switch("SELECTED_AREA"))))
+        if (area := run.layer("AREA")) is not None:
+            choice = LayerChoice(Role.AREA, run.name_of(area), area.id())
+            inputs.append((area, replace(choice, selected_only=run.switch("SELECTED_AREA"))))
         inputs = [(layer, replace(choice, credit=credit_of(layer))) for layer, choice in inputs]
-        self._settings = self.complete(_read_settings(arguments, inputs), arguments)
-        self._dissimilarity = arguments.file("DISSIMILARITY")
-        transforms = context.transformContext()
+        self._settings = self.complete(_read_settings(run, inputs), run)
+        transforms = run.context.transformContext()
         self._snapshots = [take_snapshot(layer, choice, transforms) for layer, choice in inputs]
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
+    def compute(self, run: Run) -> Outputs:
         from ...core.formats.dissimilarity import read_dissimilarity
         from ...core.study.check import describe_findings
         from ...core.study.pipeline import make_study
         from ..map.layers import load_on_completion
 
-        if self._error:
-            raise self._error
         settings = self._settings
-        if self._dissimilarity:
-            tree = replace(settings.tree, dissimilarity=read_dissimilarity(self._dissimilarity))
+        if table := run.file("DISSIMILARITY"):
+            tree = replace(settings.tree, dissimilarity=read_dissimilarity(table))
             settings = replace(settings, tree=tree)
         for choice in settings.blocks.layers:
             if choice.role is not Role.AREA:
-                feedback.pushInfo(_say_date(choice))
-        path = self.parameterAsFileOutput(parameters, "OUTPUT", context)
-        study = make_study(self._snapshots, settings, path, progress)
+                run.feedback.pushInfo(_say_date(choice))
+        path = run.output()
+        study = make_study(self._snapshots, settings, path, run.progress)
         for line in describe_findings(study):
-            feedback.pushInfo(line)
-        load_on_completion(context, path, study)
+            run.feedback.pushInfo(line)
+        load_on_completion(run.context, path, study)
         return {"OUTPUT": path}
 
 
@@ -134,30 +112,35 @@ def _tree_parameters() -> list[Parameter]:
             declare.choice("LINKAGE", tr("Linkage"), linkages),
             declare.choice("WEIGHTING", tr("Weighting"), (tr("Paths"), tr("Hectares"))),
         ),
-        QgsProcessingParameterFileDestination("OUTPUT", tr("Study"), "GeoPackage (*.gpkg)"),
+        declare.output(tr("Study"), declare.GEOPACKAGE),
     ]
 
 
-def _read_settings(arguments: Arguments, inputs: list[Input]) -> Settings:
+def study_years(run: Run) -> tuple[int, ...]:
+    """Read DATES where its order does not matter."""
+    return tuple(sorted(set(read_years(run.text("DATES")))))
+
+
+def _read_settings(run: Run, inputs: list[Input]) -> Settings:
     from ...core.clustering.linkage import LINKAGES
     from ...core.evolution.result import PathRule
     from ...core.study.settings import Settings, TreeSettings, Weighting
 
     tree = TreeSettings(
-        paths=arguments.option("PATHS", list(PathRule)),
-        timing=arguments.amount("TIMING") or 0.0,
-        measures=tuple(dict.fromkeys(map(str.lower, arguments.items("MEASURES")))),
-        window=arguments.count("WINDOW"),
-        linkage=arguments.option("LINKAGE", list(LINKAGES)),
-        weighting=arguments.option("WEIGHTING", list(Weighting)),
-        only_changed=arguments.switch("ONLY_CHANGED"),
-        leave_out_networks=arguments.switch("LEAVE_OUT_NETWORKS"),
+        paths=run.option("PATHS", list(PathRule)),
+        timing=run.amount("TIMING") or 0.0,
+        measures=tuple(dict.fromkeys(map(str.lower, run.items("MEASURES")))),
+        window=run.count("WINDOW"),
+        linkage=run.option("LINKAGE", list(LINKAGES)),
+        weighting=run.option("WEIGHTING", list(Weighting)),
+        only_changed=run.switch("ONLY_CHANGED"),
+        leave_out_networks=run.switch("LEAVE_OUT_NETWORKS"),
     )
     return Settings(
         BlockSettings(tuple(choice for _, choice in inputs)),
-        tolerance=arguments.amount("TOLERANCE"),
+        tolerance=run.amount("TOLERANCE"),
         tree=tree,
-        clusters=arguments.count("CLUSTERS"),
+        clusters=run.count("CLUSTERS"),
     )
 
 

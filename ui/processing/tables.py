@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from qgis.core import (
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingParameterFileDestination,
-)
-
-from ...core.progress import Progress
 from ...core.words import later, tr
 from . import parameters as declare
-from .algorithm import Algorithm
-from .arguments import Arguments
+from .algorithm import Algorithm, Outputs
+from .arguments import Run
+from .parameters import Parameter
 
 
 class Tables(Algorithm):
@@ -26,48 +18,36 @@ class Tables(Algorithm):
         "With a layer of zones, such as communes, the amounts are also given zone by zone."
     )
 
-    def initAlgorithm(self, _configuration: dict[str, Any] | None = None) -> None:
-        output = QgsProcessingParameterFileDestination
-        others = (
-            ("PIECES", tr("Pieces of ground"), "GeoPackage (*.gpkg)"),
-            ("GRAPH", tr("Graph of the blocks"), "GraphML (*.graphml)"),
-            ("TRAMINER", tr("Sequences for TraMineR"), "CSV (*.csv)"),
-        )
-        for parameter in (
+    def declare(self) -> list[Parameter]:
+        return [
             declare.study("STUDY", tr("Study")),
             *declare.zones(),
-            output("OUTPUT", tr("Tables"), "Excel (*.xlsx);;CSV (*.csv)"),
-            *(output(*each, optional=True, createByDefault=False) for each in others),
-        ):
-            self.addParameter(parameter)
+            declare.output(tr("Tables"), "Excel (*.xlsx);;CSV (*.csv)"),
+            declare.extra_output("PIECES", tr("Pieces of ground"), declare.GEOPACKAGE),
+            declare.extra_output("GRAPH", tr("Graph of the blocks"), "GraphML (*.graphml)"),
+            declare.extra_output("TRAMINER", tr("Sequences for TraMineR"), "CSV (*.csv)"),
+        ]
 
-    def gather(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        self._zones = Arguments(self, parameters, context).zones()
+    def gather(self, run: Run) -> None:
+        self._zones = run.zones()
 
-    def compute(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-        progress: Progress,
-    ) -> dict[str, Any]:
+    def compute(self, run: Run) -> Outputs:
         from ...core.formats.tables import write_tables
         from ...core.study.exports import write_graph, write_pieces, write_wide
-        from ...core.study.store import load_study
         from ...core.study.tables import study_tables
         from ...core.study.zones import read_zones
 
-        given = Arguments(self, parameters, context)
-        study = load_study(given.file("STUDY"), progress.part(0, 0.1, tr("Opening the study")))
-        field, part = given.text("ZONE_FIELD"), progress.part(0.1, 0.2)
+        progress = run.progress
+        study = run.study("STUDY", progress.part(0, 0.1))
+        field, part = run.text("ZONE_FIELD"), progress.part(0.1, 0.2)
         zones = read_zones(self._zones, field, study, part) if self._zones else None
-        results = {"OUTPUT": self.parameterAsFileOutput(parameters, "OUTPUT", context)}
+        results = {"OUTPUT": run.output()}
         part = progress.part(0.2, 0.6, tr("Tables"))
         for file in write_tables(study_tables(study, zones), results["OUTPUT"], part):
-            feedback.pushInfo(str(file))
+            run.feedback.pushInfo(str(file))
         writers = {"PIECES": write_pieces, "GRAPH": write_graph, "TRAMINER": write_wide}
         for name, part in progress.part(0.6, 1).parts(list(writers)):
-            if path := self.parameterAsFileOutput(parameters, name, context):
+            if path := run.output(name):
                 writers[name](study, path, part)
                 results[name] = path
         return results
