@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -55,30 +55,32 @@ class Settings:
     clusters: int | None = None
     """How many clusters to start from; if None, the suggested number."""
 
-    def to_json(self) -> str:
-        """Write the settings as they are saved in a study."""
-        return json.dumps(asdict(self), ensure_ascii=False, indent=1)
-
     @classmethod
-    def from_json(cls, text: str) -> Settings:
-        """Read what `to_json` wrote."""
-        saved = json.loads(text)
-        blocks, tree = saved["blocks"], saved["tree"]
-        blocks.update(
-            layers=tuple(LayerChoice(**{**c, "role": Role(c["role"])}) for c in blocks["layers"]),
-            dates=tuple(blocks["dates"]),
-            undated=Undated(blocks["undated"]),
-        )
-        table = tree["dissimilarity"]
-        tree.update(
-            paths=PathRule(tree["paths"]),
-            dissimilarity=table
-            and Dissimilarity(tuple(table["codes"]), as_tuples(table["values"])),
-            measures=tuple(tree["measures"]),
-            weighting=Weighting(tree["weighting"]),
-            pairs=as_tuples(tree["pairs"]),
-        )
-        return cls(**{**saved, "blocks": BlockSettings(**blocks), "tree": TreeSettings(**tree)})
+    def from_dict(cls, saved: Mapping[str, Any]) -> Settings:
+        """Undo `dataclasses.asdict`, after JSON has made lists of tuples and text of enums."""
+        blocks, tree = _read_blocks(saved["blocks"]), _read_tree(saved["tree"])
+        return cls(**{**saved, "blocks": blocks, "tree": tree})
+
+
+def _read_blocks(saved: Mapping[str, Any]) -> BlockSettings:
+    return replace(
+        BlockSettings(**saved),
+        layers=tuple(LayerChoice(**{**c, "role": Role(c["role"])}) for c in saved["layers"]),
+        dates=tuple(saved["dates"]),
+        undated=Undated(saved["undated"]),
+    )
+
+
+def _read_tree(saved: Mapping[str, Any]) -> TreeSettings:
+    table = saved["dissimilarity"]
+    return replace(
+        TreeSettings(**saved),
+        paths=PathRule(saved["paths"]),
+        dissimilarity=table and Dissimilarity(tuple(table["codes"]), as_tuples(table["values"])),
+        measures=tuple(saved["measures"]),
+        weighting=Weighting(saved["weighting"]),
+        pairs=as_tuples(saved["pairs"]),
+    )
 
 
 def as_tuples(value: Any) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import struct
 from dataclasses import asdict
 from itertools import groupby
@@ -94,10 +93,10 @@ def write_reuse(database: Database, study: Study, progress: Progress) -> None:
             fill(database, table, ())
         return
     other = reuse.reference
-    settings, clusters = Settings(tree=other.settings).to_json(), list(map(asdict, other.clusters))
+    settings, clusters = asdict(Settings(tree=other.settings)), list(map(asdict, other.clusters))
     put(
         database,
-        reference=[other.name, other.dates, json.loads(settings), clusters],
+        reference=[other.name, other.dates, settings, clusters],
         reference_items=other.items,
         reference_figures=np.array([other.weights, other.cluster_of_item]),
     )
@@ -116,7 +115,7 @@ def read_reuse(database: Database, progress: Progress) -> Reuse | None:
     reference = Reference(
         name,
         tuple(dates),
-        Settings.from_json(json.dumps(settings)).tree,
+        Settings.from_dict(settings).tree,
         tuple(KnownCluster(**each) for each in clusters),
         get(database, "reference_items"),
         weights,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import numpy as np
@@ -58,7 +57,7 @@ def read_study(database: Database, progress: Progress) -> Study:
     histories = _histories(database, np.array([path[2] for path in paths], np.int64), spans)
     sets = np.array([leaf_set for _, leaf_set in labels], np.int64)
     grouping = _grouping(database, histories, tuple(sets[span] for span in spans))
-    settings = Settings.from_json(json.dumps(get(database, "settings")))
+    settings = Settings.from_dict(get(database, "settings"))
     further = read_fronts(database, dates, progress), read_reuse(database, progress)
     study = Study(settings, blocks, evolution, classes, grouping, _typology(database), *further)
     whole = (

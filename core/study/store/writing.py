@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import json
-from dataclasses import astuple, fields
+from dataclasses import asdict, astuple, fields
 from itertools import chain, count, repeat
 
 import numpy as np
@@ -113,11 +112,7 @@ def write_grouping(database: Database, study: Study, progress: Progress) -> None
 def write_typology(database: Database, study: Study, progress: Progress) -> None:
     """Write what a cut, a name or a colour changes. It touches no block."""
     typology, histories, clusters = study.typology, study.histories, study.clusters
-    put(
-        database,
-        settings=json.loads(study.settings.to_json()),
-        pruning=list(map(int, typology.pruning)),
-    )
+    put(database, settings=asdict(study.settings), pruning=list(map(int, typology.pruning)))
     nodes = (
         (int(n), typology.colours.get(n), *astuple(typology.edit(n)), typology.stability.get(n))
         for n in {*typology.colours, *typology.edits, *typology.stability}

@@ -1,7 +1,8 @@
 """From layers to a pruned tree, and again after something has changed."""
 
+import json
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -207,4 +208,4 @@ def test_settings_survive_json():
             dissimilarity=sample_study().dissimilarity, pairs=((("C1",), ("C2", "C3"), True),)
         ),
     )
-    assert Settings.from_json(settings.to_json()) == settings
+    assert Settings.from_dict(json.loads(json.dumps(asdict(settings)))) == settings
