@@ -1,5 +1,6 @@
 """Every study that a release has saved opens whole. The files in tests/formats never change."""
 
+import doctest
 import shutil
 from pathlib import Path
 
@@ -44,6 +45,14 @@ def test_a_saved_study_opens_with_all_the_planners_work(path):
     assert any("under 12 m" in line for line in describe_findings(study))
     layer = QgsVectorLayer(f"{path}|layername=blocks_2008")
     assert (layer.featureCount(), layer.renderer().type()) == (144, "categorizedSymbol")
+
+
+def test_the_manuals_graph_comes_from_a_saved_study(path, monkeypatch):
+    monkeypatch.chdir(path.rename(path.with_name("town.gpkg")).parent)
+    page = Path(__file__).parents[1] / "docs" / "format.md"
+    result = doctest.testfile(str(page), False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed
 
 
 def test_work_on_a_saved_study_can_go_on(path):

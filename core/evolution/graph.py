@@ -1,16 +1,22 @@
-"""The evolution graph as networkx knows it, and the part of it that concerns one block."""
+"""The evolution graph's nodes and edges, and the part of it that concerns one block."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from ..arrays import Ints
+from ..blocks.bulk.runs import offsets
 from ..blocks.result import Blocks
-from .result import HECTARE, Evolution, LinkKind
+from .result import HECTARE, Evolution, LinkKind, Links
 from .tables import distinct_lines, moves_along
+
+Node = tuple[int, int]
+"""A date and a block number."""
+Facts = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,22 +31,33 @@ class Lineage:
     """Rows of `Evolution.links`."""
 
 
-def evolution_graph(blocks: Blocks, evolution: Evolution) -> nx.DiGraph:
-    """Build the graph. A node is `(date, block number)`, with the block's `hectares`.
-
-    An edge has a `kind`, which is a `LinkKind`, and the `hectares` that its two blocks share.
-    """
-    graph, links = nx.DiGraph(), evolution.links
-    nodes = [[(each.date, block) for block in each.blocks.tolist()] for each in blocks.surveys]
-    for survey, keys in zip(blocks.surveys, nodes):
+def list_nodes(blocks: Blocks) -> Iterator[tuple[Node, Facts]]:
+    """Give each block of each date, in the order of the surveys' rows, as networkx takes it."""
+    for survey in blocks.surveys:
         areas = (survey.measures["area"] / HECTARE).tolist()
-        graph.add_nodes_from((key, {"hectares": area}) for key, area in zip(keys, areas))
-    columns = links.from_survey, links.from_row, links.to_survey, links.to_row, links.kinds
-    graph.add_edges_from(
-        (nodes[start][before], nodes[end][after], {"kind": LinkKind(kind), "hectares": hectares})
-        for start, before, end, after, kind, hectares in zip(*columns, links.hectares.tolist())
+        for block, area in zip(survey.blocks.tolist(), areas):
+            yield (survey.date, block), {"date": survey.date, "block": block, "hectares": area}
+
+
+def list_edges(blocks: Blocks, links: Links) -> Iterator[tuple[Node, Node, Facts]]:
+    """Give each link as networkx takes it."""
+    for start, before, end, after, kind, hectares in zip(*link_columns(blocks, links)):
+        yield (start, before), (end, after), {"kind": kind, "shared_hectares": hectares}
+
+
+def link_columns(blocks: Blocks, links: Links) -> list[list]:
+    """Give the links in users' terms: date and block number of each end, kind, and hectares."""
+    dates, numbers = np.array(blocks.dates), np.concatenate([s.blocks for s in blocks.surveys])
+    starts = offsets([len(survey.blocks) for survey in blocks.surveys])
+    columns = (
+        dates[links.from_survey],
+        numbers[starts[links.from_survey] + links.from_row],
+        dates[links.to_survey],
+        numbers[starts[links.to_survey] + links.to_row],
+        np.array([kind.word for kind in LinkKind], object)[links.kinds],
+        links.hectares,
     )
-    return graph
+    return [column.tolist() for column in columns]
 
 
 def lineage(evolution: Evolution, survey: int, row: int) -> Lineage:

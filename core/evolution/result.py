@@ -31,6 +31,11 @@ class LinkKind(IntEnum):
     MERGE = 2
     REDRAW = 3
 
+    @property
+    def word(self) -> str:
+        """As files spell it, in either language."""
+        return self.name.lower()
+
 
 @dataclass(frozen=True, eq=False)
 class Links:

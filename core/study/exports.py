@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 
-from ..evolution.result import HECTARE, LinkKind
+from ..evolution.graph import Facts, Node, list_edges, list_nodes
 from ..files import replacing
 from ..formats.layers import Features, write_features
 from ..formats.tables import write_tables
@@ -47,6 +47,11 @@ def write_wide(study: Study, path: str | Path, progress: Progress) -> None:
         write_tables([wide_table(study)], path, progress)
 
 
+def evolution_graph(study: Study) -> nx.DiGraph:
+    """Build the graph of a study's blocks and links. A node is `(date, block number)`."""
+    return _graph(_nodes(study), _edges(study))
+
+
 def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
     """Write the evolution graph as GraphML. A node is named `<date>_<block>`.
 
@@ -66,27 +71,29 @@ def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
         file.write(_END)
 
 
-def _nodes(study: Study) -> Iterator[tuple]:
-    surveys = zip(study.blocks.surveys, study.classes.codes, clusters_of_blocks(study))
-    for survey, codes, clusters in surveys:
-        areas = (survey.measures["area"] / HECTARE).tolist()
-        for block, code, own, area in zip(survey.blocks.tolist(), codes, clusters, areas):
-            facts = {"date": survey.date, "block": block, "class": code, "clusters": own}
-            yield f"{survey.date}_{block}", facts | {"hectares": area}
+def _nodes(study: Study) -> Iterator[tuple[Node, Facts]]:
+    labels = zip(chain(*study.classes.codes), chain(*clusters_of_blocks(study)))
+    for (node, facts), (code, clusters) in zip(list_nodes(study.blocks), labels):
+        yield node, facts | {"class": code, "clusters": clusters}
 
 
-def _edges(study: Study) -> Iterator[tuple]:
-    links, surveys = study.evolution.links, study.blocks.surveys
-    starts, ends = zip(links.from_survey, links.from_row), zip(links.to_survey, links.to_row)
-    for *pair, kind, hectares in zip(starts, ends, links.kinds, links.hectares.tolist()):
-        names = (f"{surveys[at].date}_{surveys[at].blocks[row]}" for at, row in pair)
-        yield (*names, {"kind": LinkKind(kind).name.lower(), "shared_hectares": hectares})
+def _edges(study: Study) -> Iterator[tuple[Node, Node, Facts]]:
+    return list_edges(study.blocks, study.evolution.links)
 
 
-def _graphml(nodes: Iterable[tuple], edges: Iterable[tuple]) -> str:
+def _graph(nodes: Iterable[tuple], edges: Iterable[tuple]) -> nx.DiGraph:
     graph = nx.DiGraph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from(edges)
+    return graph
+
+
+def _graphml(nodes: Iterable[tuple], edges: Iterable[tuple]) -> str:
+    name = "{}_{}".format
+    graph = _graph(
+        ((name(*node), facts) for node, facts in nodes),
+        ((name(*start), name(*end), facts) for start, end, facts in edges),
+    )
     return "".join(nx.generate_graphml(graph, prettyprint=False, named_key_ids=True))
 
 

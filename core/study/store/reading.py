@@ -114,7 +114,7 @@ def _blocks(
 
 
 def _links(rows: list[tuple[Any, ...]], blocks: Blocks, progress: Progress) -> Links:
-    kinds = {kind.name.lower(): int(kind) for kind in LinkKind}
+    kinds = {kind.word: int(kind) for kind in LinkKind}
     coded = [(*row[1:5], kinds[row[5]], row[6]) for row in rows]
     table = _numbers(coded, progress) if coded else np.zeros((0, 6))
     whole = table[:, :5].astype(np.int64).T

@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from ...classes.codes import MISSING
 from ...clustering.pruning import clusters_of_leaves
-from ...evolution.result import LinkKind
+from ...evolution.graph import link_columns
 from ...progress import Progress
 from ...style.paintings import combine, paint_clusters, paint_pieces
 from ...style.renderers import Symbols, as_qml, make_renderer
@@ -71,7 +71,7 @@ def write_ground(
     fill(database, "uf_paths", paths, progress)
     found = (astuple(finding) for finding in (*blocks.findings, *evolution.findings))
     fill(database, "uf_findings", ((kind.value, *rest) for kind, *rest in found), progress)
-    _write_links(database, study, progress)
+    fill(database, "links", zip(count(1), *link_columns(blocks, evolution.links)), progress)
 
 
 def write_grouping(database: Database, study: Study, progress: Progress) -> None:
@@ -155,21 +155,6 @@ def _write_styles(database: Database, study: Study, progress: Progress) -> None:
         progress.check()
         write_style(database, layer_name(date), as_qml(make_renderer(painting, survey, symbols)[0]))
     write_style(database, "pieces", as_qml(make_renderer(paint_pieces(study), 0, symbols)[0]))
-
-
-def _write_links(database: Database, study: Study, progress: Progress) -> None:
-    links, surveys = study.evolution.links, study.blocks.surveys
-    dates, numbers = np.array(study.dates), np.concatenate([s.blocks for s in surveys])
-    starts = np.cumsum([0, *(len(survey.blocks) for survey in surveys)])
-    columns = (
-        dates[links.from_survey],
-        numbers[starts[links.from_survey] + links.from_row],
-        dates[links.to_survey],
-        numbers[starts[links.to_survey] + links.to_row],
-        np.array([kind.name.lower() for kind in LinkKind], object)[links.kinds],
-        links.hectares,
-    )
-    fill(database, "links", zip(count(1), *(column.tolist() for column in columns)), progress)
 
 
 def _put_table(database: Database, name: str, table: csr_matrix) -> None:

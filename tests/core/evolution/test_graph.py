@@ -4,20 +4,22 @@ import pytest
 from support.ground import blocks_of, figure_5, grid, histories_of, random_town
 from support.layers import box
 from urban_fabric.core.evolution.follow import follow_blocks
-from urban_fabric.core.evolution.graph import evolution_graph, lineage
-from urban_fabric.core.evolution.result import LinkKind, PathRule
+from urban_fabric.core.evolution.graph import lineage, list_edges, list_nodes
+from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.progress import SILENT
 
 
 def graph_of(blocks):
-    return evolution_graph(blocks, follow_blocks(blocks, None, SILENT))
+    graph = nx.DiGraph(list_edges(blocks, follow_blocks(blocks, None, SILENT).links))
+    graph.add_nodes_from(list_nodes(blocks))
+    return graph
 
 
 def test_figure_5_has_the_papers_graph():
     graph = graph_of(figure_5())
     assert (len(graph), graph.number_of_edges()) == (9, 10)
-    assert graph.nodes[2000, 0] == {"hectares": 6}
-    assert graph.edges[(2000, 0), (2010, 1)] == {"kind": LinkKind.SPLIT, "hectares": 4}
+    assert graph.nodes[2000, 0] == {"date": 2000, "block": 0, "hectares": 6}
+    assert graph.edges[(2000, 0), (2010, 1)] == {"kind": "split", "shared_hectares": 4}
     assert len(list(nx.all_simple_paths(graph, (2000, 0), (2040, 0)))) == 3
 
 

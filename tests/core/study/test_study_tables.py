@@ -11,11 +11,10 @@ from qgis.core import QgsVectorLayer
 from support.studies import sample_study, strips, study_of
 from support.zones import bands_over, zones_of
 from urban_fabric.core.errors import Cancelled, StudyError
-from urban_fabric.core.evolution.graph import evolution_graph
 from urban_fabric.core.formats.tables import write_tables
 from urban_fabric.core.progress import SILENT, Listener, Progress
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.exports import write_graph, write_pieces, write_wide
+from urban_fabric.core.study.exports import evolution_graph, write_graph, write_pieces, write_wide
 from urban_fabric.core.study.pipeline import regroup
 from urban_fabric.core.study.store import load_study, save_study
 from urban_fabric.core.study.tables import study_tables
@@ -125,7 +124,7 @@ def test_the_graph_reads_back_whole(tmp_path):
     assert graph.is_directed()
     shared = sum(hectares for *_, hectares in graph.edges(data="shared_hectares"))
     assert shared == pytest.approx(study.evolution.links.hectares.sum())
-    links = evolution_graph(study.blocks, study.evolution).edges
+    links = evolution_graph(study).edges
     assert set(graph.edges) == {tuple(f"{date}_{block}" for date, block in link) for link in links}
     for block in records(study, "Blocks"):
         node = graph.nodes[f"{block['Date']}_{block['Block']}"]
