@@ -110,7 +110,8 @@ def _write_pdf(draft: Draft, target: Path) -> Steps:
 
 def _save_png(draft: Draft, page: Page, file: Path) -> bool:
     image = page_image(draft, page).convertToFormat(QImage.Format.Format_RGB32)
-    return bool(image.save(str(file), "PNG"))
+    content = QBuffer()  # Qt does not report a full disk.
+    return bool(image.save(content, "PNG") and file.write_bytes(content.data().data()))
 
 
 def _save_svg(draft: Draft, page: Page, file: Path) -> bool:
@@ -121,7 +122,9 @@ def _save_svg(draft: Draft, page: Page, file: Path) -> bool:
     settings.textRenderFormat = _AS_TEXT
     with _exporter(draft, page) as exporter:
         result = exporter.exportToSvg(str(file), settings)
-    return bool(result == QgsLayoutExporter.ExportResult.Success)
+    is_done = result == QgsLayoutExporter.ExportResult.Success
+    # QGIS reports success even if a full disk has cut the file short.
+    return is_done and file.read_bytes().rstrip().endswith(b"</svg>")
 
 
 @contextmanager
