@@ -1,10 +1,10 @@
-"""One layer as a GeoPackage of its own."""
+"""Writing layers into a GeoPackage."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from qgis.core import (
 )
 
 from ..errors import StudyError
-from ..files import replacing, unwritable
+from ..files import replacing
 from ..geometry import from_wkb
 from ..progress import Progress
 from ..words import tr
@@ -33,38 +33,65 @@ class Features:
 
     name: str
     crs: str
-    lines: bool
+    """As WKT, or as a code such as EPSG:2154."""
+    kind: QgsWkbTypes.Type
     fields: Mapping[str, type]
     rows: Iterable[Sequence]
     count: int
 
 
-def write_features(layer: Features, path: str | Path, progress: Progress) -> None:
-    """Write a GeoPackage that holds this layer alone. It never replaces other layers."""
-    check_holds_only(path, layer.name)
+def multi_kind(of_lines: bool) -> QgsWkbTypes.Type:
+    """Give the type of a layer that holds any lines, or else any polygons."""
+    return QgsWkbTypes.Type.MultiLineString if of_lines else QgsWkbTypes.Type.MultiPolygon
+
+
+@contextmanager
+def replacing_layer(path: str | Path, name: str) -> Iterator[Path]:
+    """Do as `replacing`, unless the file holds another layer, such as a study or the user's data."""
+    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
+    if any(other.name() != name for other in held):
+        raise StudyError(
+            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
+            tr("It is left as it is: choose another name."),
+        )
+    with replacing(path) as draft:
+        yield draft
+
+
+def write_features(
+    layer: Features,
+    draft: Path,
+    progress: Progress,
+    options: QgsVectorFileWriter.SaveVectorOptions | None = None,
+) -> None:
+    """Add a layer to a draft GeoPackage, or start one with it. A failure is an `OSError`."""
     # No constructor of QgsField suits both QGIS 3.22 and QGIS 4.
     declared = "&".join(f"field={name}:{_TYPES[kind]}" for name, kind in layer.fields.items())
     fields = QgsVectorLayer(f"None?{declared}", "", "memory").fields()
-    options = QgsVectorFileWriter.SaveVectorOptions()
+    options = options or QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.layerName = "GPKG", layer.name
-    kind = QgsWkbTypes.Type.MultiLineString if layer.lines else QgsWkbTypes.Type.MultiPolygon
-    crs, context = QgsCoordinateReferenceSystem.fromWkt(layer.crs), QgsCoordinateTransformContext()
-    with replacing(path) as draft:
-        writer = QgsVectorFileWriter.create(str(draft), fields, kind, crs, context, options)
-        try:
-            for wkb, *values in progress.each(layer.rows, layer.count):
-                feature, geometry = QgsFeature(fields), from_wkb(wkb)
+    if draft.exists():
+        actions = QgsVectorFileWriter.ActionOnExistingFile
+        options.actionOnExistingFile = actions.CreateOrOverwriteLayer
+    crs, context = QgsCoordinateReferenceSystem(layer.crs), QgsCoordinateTransformContext()
+    feature, is_multi = QgsFeature(fields), QgsWkbTypes.isMultiType(layer.kind)
+    writer = QgsVectorFileWriter.create(str(draft), fields, layer.kind, crs, context, options)
+    try:
+        for wkb, *values in progress.each(layer.rows, layer.count):
+            geometry = from_wkb(wkb)
+            if is_multi:
                 geometry.convertToMultiType()
-                feature.setGeometry(geometry)
+            feature.setGeometry(geometry)
+            if values:
                 feature.setAttributes(values)
-                if writer.hasError() or not writer.addFeature(feature):
-                    raise unwritable(path, writer.errorMessage())
-        finally:
-            del writer
-        check_whole(draft, layer.name, layer.count)
+            if writer.hasError() or not writer.addFeature(feature):
+                raise OSError(writer.errorMessage())
+    finally:
+        del writer  # Only this closes the file.
+    _check_whole(draft, layer.name, layer.count)
 
 
-def check_whole(path: Path, name: str, count: int) -> None:
+def _check_whole(path: Path, name: str, count: int) -> None:
     """Fail a draft whose layer lacks features or its index.
 
     QGIS's writer saves both as it closes, and does not report a full disk then.
@@ -77,13 +104,3 @@ def check_whole(path: Path, name: str, count: int) -> None:
         found = database.execute(recorded, (name,)).fetchall()
     if found != [(count,)]:
         raise OSError(f"{name}: {found} ≠ {count}")
-
-
-def check_holds_only(path: str | Path, name: str) -> None:
-    """Refuse to replace a file that holds any other layer, such as a study or the user's data."""
-    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
-    if any(other.name() != name for other in held):
-        raise StudyError(
-            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
-            tr("It is left as it is: choose another name."),
-        )

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
 from pathlib import Path
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
-    QgsFeature,
-    QgsGeometry,
     QgsProviderRegistry,
     QgsVectorFileWriter,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
 from ..blocks.choices import LayerChoice
-from ..files import replacing, unwritable
-from ..formats.layers import check_whole
+from ..files import replacing
+from ..formats.layers import Features, write_features
+from ..progress import SILENT
 from ..words import later, tr
 from .town import THEMES, Town, TownLayer
 
@@ -32,10 +29,11 @@ _TITLES = {
 
 def write_town(town: Town, path: str | Path) -> None:
     """Write a table per layer, replacing any file of that name."""
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.layerOptions = ["DESCRIPTION=" + tr("Synthetic data")]
     with replacing(path) as draft:
         for layer in town.layers:
-            _write_layer(layer, town.crs, str(draft), first=layer is town.layers[0])
-            check_whole(draft, layer.name, len(layer.geometries))
+            write_features(_features(layer, town.crs), draft, SILENT, options)
 
 
 def town_layers(path: str | Path) -> list[tuple[QgsVectorLayer, LayerChoice]]:
@@ -56,33 +54,8 @@ def table_theme(name: str) -> tuple[str, int | None]:
     return (theme, int(date)) if date.isdigit() else (name, None)
 
 
-def _write_layer(layer: TownLayer, crs: str, path: str, first: bool) -> None:
-    columns = "?field=kind:string" if layer.kinds else ""
-    template = QgsVectorLayer(THEMES[layer.theme][1] + columns, "", "memory")
-    actions = QgsVectorFileWriter.ActionOnExistingFile
-    options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName = "GPKG"
-    options.layerName = layer.name
-    options.layerOptions = ["DESCRIPTION=" + tr("Synthetic data")]
-    options.actionOnExistingFile = (
-        actions.CreateOrOverwriteFile if first else actions.CreateOrOverwriteLayer
-    )
-    fields = template.fields()
-    writer = QgsVectorFileWriter.create(
-        path,
-        fields,
-        template.wkbType(),
-        QgsCoordinateReferenceSystem(crs),
-        QgsCoordinateTransformContext(),
-        options,
-    )
-    feature, geometry = QgsFeature(fields), QgsGeometry()
-    try:
-        for wkb, kind in zip_longest(layer.geometries, layer.kinds):
-            geometry.fromWkb(wkb)
-            feature.setGeometry(geometry)
-            feature.setAttributes([kind] if kind else [])
-            if not writer.addFeature(feature):
-                raise unwritable(path, writer.errorMessage())
-    finally:
-        del writer  # Only this closes the file.
+def _features(layer: TownLayer, crs: str) -> Features:
+    kind = QgsWkbTypes.parseType(THEMES[layer.theme][1])
+    columns = {"kind": layer.kinds} if layer.kinds else {}
+    fields, rows = dict.fromkeys(columns, str), zip(layer.geometries, *columns.values())
+    return Features(layer.name, crs, kind, fields, rows, len(layer.geometries))

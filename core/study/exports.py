@@ -11,7 +11,7 @@ import numpy as np
 
 from ..evolution.graph import Facts, Node, list_edges, list_nodes
 from ..files import replacing
-from ..formats.layers import Features, write_features
+from ..formats.layers import Features, multi_kind, replacing_layer, write_features
 from ..formats.tables import write_tables
 from ..progress import Progress
 from ..words import writing_in
@@ -36,9 +36,10 @@ def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
             story = ">".join(sequence), *labels[clusters[history]]
             yield [evolution.pieces[line], *story, hectares, *sequence]
 
-    flat = not evolution.hectares.any()
-    layer = Features("pieces", study.blocks.crs, flat, fields, rows(), len(lines))
-    write_features(layer, path, progress)
+    kind = multi_kind(of_lines=not evolution.hectares.any())
+    layer = Features("pieces", study.blocks.crs, kind, fields, rows(), len(lines))
+    with replacing_layer(path, layer.name) as draft:
+        write_features(layer, draft, progress)
 
 
 def write_wide(study: Study, path: str | Path, progress: Progress) -> None:

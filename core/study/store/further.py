@@ -12,8 +12,7 @@ import numpy as np
 from ...blocks.bulk.runs import offsets
 from ...blocks.result import Blocks
 from ...evolution.episodes import Episode, Phase
-from ...files import replacing
-from ...formats.layers import Features, check_holds_only, write_features
+from ...formats.layers import Features, multi_kind, replacing_layer, write_features
 from ...progress import Progress
 from ...style.further import episodes_style, reused_style
 from ..fronts import DIRECTIONS, EPISODE_FIELDS, Fronts, FrontSettings, episode_features
@@ -73,11 +72,10 @@ def write_episodes_file(
     blocks: Blocks, fronts: Fronts, path: str | Path, progress: Progress
 ) -> None:
     """Write the styled layer of episodes as a GeoPackage of its own."""
-    lines = not blocks.surveys[0].measures["area"].any()
+    kind = multi_kind(of_lines=not blocks.surveys[0].measures["area"].any())
     count = sum(map(len, fronts.grounds))
-    layer = Features(EPISODES, blocks.crs, lines, EPISODE_FIELDS, episode_features(fronts), count)
-    check_holds_only(path, EPISODES)
-    with replacing(path) as draft:
+    layer = Features(EPISODES, blocks.crs, kind, EPISODE_FIELDS, episode_features(fronts), count)
+    with replacing_layer(path, EPISODES) as draft:
         write_features(layer, draft, progress)
         with connected(draft) as database, transaction(database):
             create_styles(database)

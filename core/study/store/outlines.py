@@ -6,15 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
-    QgsFeature,
-    QgsFields,
     QgsVectorFileWriter,
     QgsWkbTypes,
 )
 
-from ...formats.layers import check_whole
+from ...formats.layers import Features, write_features
 from ...geometry import from_wkb
 from ...progress import Progress
 
@@ -24,25 +20,6 @@ def write_outlines(outlines: Sequence[bytes], crs: str, path: Path, progress: Pr
     kinds = (from_wkb(wkb).wkbType() for wkb in outlines if wkb)
     kind = QgsWkbTypes.multiType(next(kinds, QgsWkbTypes.Type.Polygon))
     options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName = "GPKG"
-    options.layerName = "uf_outlines"
     options.datasourceOptions = ["VERSION=1.2"]  # Older QGIS warns about later ones.
-    writer = QgsVectorFileWriter.create(
-        str(path),
-        QgsFields(),
-        kind,
-        QgsCoordinateReferenceSystem.fromWkt(crs),
-        QgsCoordinateTransformContext(),
-        options,
-    )
-    try:
-        feature = QgsFeature()
-        for wkb in progress.each(outlines, len(outlines)):
-            geometry = from_wkb(wkb)
-            geometry.convertToMultiType()
-            feature.setGeometry(geometry)
-            if writer.hasError() or not writer.addFeature(feature):
-                raise OSError(writer.errorMessage())
-    finally:
-        del writer  # Only this closes the file.
-    check_whole(path, options.layerName, len(outlines))
+    layer = Features("uf_outlines", crs, kind, {}, zip(outlines), len(outlines))
+    write_features(layer, path, progress, options)
