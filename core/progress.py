@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -97,6 +97,15 @@ class Progress:
             return [future.result() for future in self.each(futures, len(futures))]
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def wait_for(self, work: Callable[[], R]) -> R:
+        """Do work that cannot be interrupted, such as GEOS's. A cancel leaves it to end alone."""
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(work)
+        pool.shutdown(wait=False)
+        while not wait([future], 0.05).done:
+            self.check()
+        return future.result()
 
     def _at(self, fraction: float) -> float:
         return self.start + (self.end - self.start) * fraction

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
@@ -17,8 +15,6 @@ from ..geometry import boxes_of, from_wkb, to_wkb
 from ..progress import Progress
 from .patches import Patches
 from .robust import checked, crop, solid
-
-T = TypeVar("T")
 
 HEAVY = 16 * 500
 """The bytes of 500 vertices. A heavier patch is cropped before it is worked on."""
@@ -41,8 +37,8 @@ def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches
         part = progress.part(batch.start / len(ones), batch.stop / len(ones))
         found[rows] = _intersect_light(ones[rows], others[rows], part)
     if len(heavy):
-        found[heavy] = stoppable(
-            lambda: _intersect_heavy(ones[heavy], others[heavy], progress), progress
+        found[heavy] = progress.wait_for(
+            lambda: _intersect_heavy(ones[heavy], others[heavy], progress)
         )
     for whole in (ones, others):
         within = (found.areas > 0) & np.isclose(found.areas, whole.areas, rtol=1e-10, atol=1e-4)
@@ -62,17 +58,7 @@ def left_over(whole: bytes, parts: Patches, progress: Progress) -> QgsGeometry:
         return solid(from_wkb(whole).difference(union))
 
     slow = len(whole) + parts.weights().sum() > _SLOW
-    return stoppable(subtract, progress) if slow else subtract()
-
-
-def stoppable(work: Callable[[], T], progress: Progress) -> T:
-    """Wait for work that GEOS cannot interrupt. On a cancel it is left to end by itself."""
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(work)
-    pool.shutdown(wait=False)
-    while not wait([future], 0.05).done:
-        progress.check()
-    return future.result()
+    return progress.wait_for(subtract) if slow else subtract()
 
 
 def _intersect_light(ones: Patches, others: Patches, progress: Progress) -> Patches:

@@ -10,7 +10,6 @@ from ..blocks.bulk.runs import owners, ranges
 from ..blocks.bulk.shapes import Points, Shapes, nearest_on, pairs_of
 from ..progress import Progress
 from .drift import FARTHEST
-from .overlay import stoppable
 from .patches import edges_of
 
 LEAST = 10.0
@@ -60,6 +59,6 @@ def _distances(points: Points, outlines: Shapes, progress: Progress) -> Floats:
     edge = owners(cuts)
     middles = tails[edge] + steps[edge] * ((ranges(0 * cuts, cuts) + 0.5) / cuts[edge])
     progress.check()
-    tree = stoppable(lambda: cKDTree(pairs_of(middles), 64, balanced_tree=False), progress)
+    tree = progress.wait_for(lambda: cKDTree(pairs_of(middles), 64, balanced_tree=False))
     nearest = edge[tree.query(pairs_of(points), min(_CANDIDATES, len(middles)))[1]]
     return abs(nearest_on(points[:, None], tails[nearest], heads[nearest])[1]).min(axis=1)

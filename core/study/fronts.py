@@ -9,7 +9,6 @@ from functools import partial
 from ..blocks.result import Blocks
 from ..evolution.episodes import COUNTS, DEFAULT_DELTA, Episode, find_episodes, phase_ground
 from ..evolution.neighbours import STREET, Neighbours, find_neighbours
-from ..evolution.overlay import stoppable
 from ..evolution.result import Evolution
 from ..progress import Progress
 from ..words import percent, tr, trn
@@ -81,7 +80,7 @@ def find_fronts(
     def outline(episode: Episode) -> Iterator[bytes]:
         for phase in episode.phases:
             unite = partial(phase_ground, blocks, phase)
-            yield stoppable(unite, progress) if len(phase.rows) > _SLOW_TO_UNITE else unite()
+            yield progress.wait_for(unite) if len(phase.rows) > _SLOW_TO_UNITE else unite()
 
     each = progress.part(0.5, 1).each(episodes, len(episodes))
     grounds = tuple(tuple(outline(episode)) for episode in each)

@@ -29,7 +29,7 @@ from ..blocks.reading import read_layer
 from ..blocks.snapshot import Snapshot, take_snapshot
 from ..classes.codes import code_order
 from ..errors import StudyError
-from ..evolution.overlay import common_ground, stoppable
+from ..evolution.overlay import common_ground
 from ..evolution.patches import Patches, edges_of
 from ..evolution.result import HECTARE, Evolution
 from ..geometry import from_wkb, overlapping_boxes, to_wkb
@@ -134,7 +134,7 @@ def _name_of(value: object) -> str:
 def _united(wkbs: list[bytes], progress: Progress) -> bytes:
     if len(wkbs) == 1:
         return wkbs[0]
-    return stoppable(lambda: to_wkb(QgsGeometry.unaryUnion(list(map(from_wkb, wkbs)))), progress)
+    return progress.wait_for(lambda: to_wkb(QgsGeometry.unaryUnion(list(map(from_wkb, wkbs)))))
 
 
 def _share_ground(zones: Patches, evolution: Evolution, progress: Progress) -> csr_matrix:

@@ -11,7 +11,7 @@ from urban_fabric.core.errors import Cancelled
 from urban_fabric.core.evolution import discs, overlay
 from urban_fabric.core.evolution.discs import hold_discs
 from urban_fabric.core.evolution.follow import follow_blocks
-from urban_fabric.core.evolution.overlay import common_ground, stoppable
+from urban_fabric.core.evolution.overlay import common_ground
 from urban_fabric.core.evolution.patches import Patches
 from urban_fabric.core.evolution.shadows import Shadows
 from urban_fabric.core.geometry import from_wkb, to_wkb
@@ -118,5 +118,5 @@ def test_a_cancel_does_not_wait_for_work_that_cannot_be_interrupted():
 
     release = threading.Event()
     with pytest.raises(Cancelled):
-        stoppable(release.wait, Progress(Cancelling()))
+        Progress(Cancelling()).wait_for(release.wait)
     release.set()
