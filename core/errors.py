@@ -7,7 +7,7 @@ class StudyError(ValueError):
     """A fault that the user can mend: a short cause, what to do about it, and optional details."""
 
     def __init__(self, cause: str, remedy: str, details: str = "") -> None:
-        super().__init__(" ".join(part for part in (cause, remedy, details) if part))
+        super().__init__(f"{cause} {remedy}\n{details}".strip())
         self.cause = cause
         self.remedy = remedy
         self.details = details

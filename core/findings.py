@@ -12,6 +12,8 @@ class Kind(str, Enum):
     GAPS_CLOSED = "gaps_closed"
     SPECKS_MERGED = "specks_merged"
     TUNNELS = "tunnels"
+    UNBUILT = "unbuilt"
+    """Planned ways and ferry routes."""
     LEFT_OUT = "left_out"
     REPAIRED = "repaired"
     NO_GEOMETRY = "no_geometry"

@@ -71,7 +71,7 @@ def projected(
     """Bring a layer's points into a CRS, or refuse a layer whose own CRS cannot be right."""
     placed = moved(points, snapshot.crs, crs, snapshot.transform_context, progress)
     on_earth = not snapshot.crs.isGeographic() or (np.abs(pairs_of(points)) <= (360, 100)).all()
-    if not (on_earth and np.isfinite(placed).all()):
+    if not (on_earth and np.isfinite(placed).all()) or _degrees_as_metres(snapshot):
         raise StudyError(
             tr(
                 "The coordinates of the layer “{layer}” do not fit its CRS, {crs}.",
@@ -92,6 +92,13 @@ def north_to_south(points: Points, sizes: Floats, crs: QgsCoordinateReferenceSys
     """Give a key that sorts places alike in any CRS. A slant and the size break ties."""
     degrees = moved(points, crs, _degrees(), QgsCoordinateTransformContext())
     return 0.0173 * degrees.real - degrees.imag + 1e-8 * np.sqrt(sizes)
+
+
+def _degrees_as_metres(snapshot: Snapshot) -> bool:
+    """Tell a layer that would be under a metre across, and lies where degrees could."""
+    box = snapshot.extent
+    tiny = 0 < max(box.width(), box.height()) < 1
+    return tiny and not snapshot.crs.isGeographic() and box.center().distance(0, 0) < 200
 
 
 def _degrees() -> QgsCoordinateReferenceSystem:

@@ -50,6 +50,7 @@ def dated_layers(
         return years_of(column, layer.choice.name, field, dates[0] > 1000, progress)[layer.rows]
 
     read = [Dated(x, years(x, x.choice.start_field), years(x, x.choice.end_field)) for x in layers]
+    read = [_without_false_ends(each) for each in read]
     buildings = [
         each for each in read if each.layer.choice.role is Role.BUILDINGS and _by_field(each)
     ]
@@ -65,6 +66,17 @@ def dated_layers(
         else each
         for each in read
     ]
+
+
+def _without_false_ends(dated: Dated) -> Dated:
+    """Forget ends that come before their start, such as 1900-01-01 for what still stands.
+
+    Such a year is a placeholder for every feature if most of them have it.
+    """
+    false = dated.ends < dated.starts
+    years, counts = np.unique(dated.ends, return_counts=True)
+    false |= np.isin(dated.ends, np.intersect1d(years[2 * counts > len(false)], dated.ends[false]))
+    return replace(dated, ends=np.where(false, np.nan, dated.ends))
 
 
 def _by_field(dated: Dated) -> bool:

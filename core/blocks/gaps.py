@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..arrays import Ints
 from ..geometry import overlapping_boxes
 from ..progress import Progress
 from .bulk.noding import Graph, extended
@@ -12,6 +13,8 @@ from .bulk.shapes import Points, boxes_between, nearest_on
 
 _BEHIND = -0.5
 """The cosine beyond which a line lies behind a loose end, which has then passed or left it."""
+_HOOK = 1.0
+"""In metres. The double click that ends a traced line leaves a shorter stroke, in any direction."""
 
 
 def closed_gaps(graph: Graph, gap: float, progress: Progress) -> tuple[Graph, Points]:
@@ -23,17 +26,18 @@ def closed_gaps(graph: Graph, gap: float, progress: Progress) -> tuple[Graph, Po
     degrees = np.bincount(origins)[origins]
     loose = np.flatnonzero(degrees == 1)
     tips = graph.nodes[origins[loose]]
-    headings = tips - graph.nodes[origins[loose ^ 1]]
+    through = np.flatnonzero(degrees == 2)
+    through = through[np.argsort(origins[through], kind="stable")]
+    headings = tips - _a_little_back(graph, loose, through)
     end, edge = overlapping_boxes(boxes_between(tips, tips), graph.boxes(), gap, progress)
     tails, heads = graph.nodes[graph.edges[edge].T]
     share, offset = nearest_on(tips[end], tails, heads)
     distance = np.abs(offset)
     ahead = -(offset * headings[end].conj()).real >= _BEHIND * distance * np.abs(headings[end])
-    near = np.flatnonzero(ahead & (distance <= gap) & (edge != loose[end] // 2))
     # A line runs from one junction to the next.
-    through = np.flatnonzero(degrees == 2)
-    through = through[np.argsort(origins[through], kind="stable")] // 2
-    line = components(len(graph.edges), through[::2], through[1::2])
+    line = components(len(graph.edges), through[::2] // 2, through[1::2] // 2)
+    own = (edge == loose[end] // 2) | ((line[edge] == line[loose[end] // 2]) & (distance < _HOOK))
+    near = np.flatnonzero(ahead & (distance <= gap) & ~own)
     near = near[best_of_groups(-distance[near], end[near] * len(line) + line[edge[near]])]
     if not len(near):
         return graph, tips[:0]
@@ -44,3 +48,19 @@ def closed_gaps(graph: Graph, gap: float, progress: Progress) -> tuple[Graph, Po
     second_of_two = np.isin(targets, starts) & (np.maximum(starts, targets) == starts)
     places = np.unique(starts[~second_of_two])
     return extended(graph, np.append(starts, targets), segments, progress), places
+
+
+def _a_little_back(graph: Graph, loose: Ints, through: Ints) -> Points:
+    """Follow each line back from its loose end to the first vertex past any hook, or a junction.
+
+    The ends of edges are numbered two by two, and `through` lists in pairs those that meet alone.
+    """
+    places = graph.nodes[graph.edges.ravel()]
+    onward = np.arange(len(places))
+    onward[through] = through.reshape(-1, 2)[:, ::-1].ravel() ^ 1
+    reached, going = loose ^ 1, np.arange(len(loose))
+    while len(going):
+        at = reached[going]
+        going = going[(abs(places[at] - places[loose[going]]) < _HOOK) & (onward[at] != at)]
+        reached[going] = onward[reached[going]]
+    return places[reached]

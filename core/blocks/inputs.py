@@ -18,7 +18,7 @@ from .plan import READY_MADE
 from .reading import Layer, number_fields, read_layer
 from .snapshot import Snapshot
 
-_METHOD = b"1"
+_METHOD = b"2"
 """Changes whenever the same inputs would give other blocks, so that saved ones are not kept."""
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
-from ..classes.codes import unify_codes
+from ..classes.codes import unify_dates
 from ..errors import StudyError
 from ..findings import Kind
 from ..words import tr
@@ -22,10 +21,9 @@ from .reading import Layer
 def with_codes(layers: Sequence[Layer]) -> list[Layer]:
     """Turn each class column into codes, spelt alike in all layers, and count blocks with none."""
     labelled = [layer for layer in layers if layer.choice.role is Role.LABELLED]
-    codes = iter(unify_codes(v for each in labelled for v in each.columns[each.choice.class_field]))
+    columns = unify_dates([each.columns[each.choice.class_field] for each in labelled])
     coded = {}
-    for layer in labelled:
-        column = list(islice(codes, len(layer.ids)))
+    for layer, column in zip(labelled, columns):
         if column and not any(column):
             raise StudyError(
                 tr(

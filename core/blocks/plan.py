@@ -35,7 +35,7 @@ def study_dates(settings: BlockSettings) -> tuple[int, ...]:
             raise StudyError(
                 tr("No layer gives the roads or the blocks of {date}.", date=date),
                 tr("Add one for that date, let a layer serve at every date, or drop the date."),
-                names_of(ground),
+                tr("Layers given: {layers}.", layers=names_of(ground)),
             )
         if buildings and not any(belongs(choice, date) for choice in buildings):
             raise StudyError(
@@ -44,7 +44,7 @@ def study_dates(settings: BlockSettings) -> tuple[int, ...]:
                     date=date,
                 ),
                 tr("Add one for that date, let a layer serve at every date, or drop the date."),
-                names_of(buildings),
+                tr("Layers given: {layers}.", layers=names_of(buildings)),
             )
     return dates
 

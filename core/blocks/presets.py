@@ -9,15 +9,29 @@ from qgis.core import QgsExpression, QgsFields
 from ..words import tr
 from .uses import find_field
 
-_BELOW_GROUND = "left(trim({}), 1) = '-'"
+_BELOW_GROUND = "regexp_match(trim({}), '^-[1-8]([.,]0+)?$') > 0"
+# Listed, since the ways of writing "no" and "unknown" have no end, and each would drop a street.
+_TUNNELS = (
+    *("yes", "y", "true", "t", "1", "1.0", "-1", "x", "oui", "o", "vrai", "ja", "si", "sí", "sì"),
+    *("tunnel", "culvert", "flooded", "covered", "passage", "building_passage", "underpass"),
+    "avalanche_protector",
+)
 _UNDERGROUND = {
     "pos_sol": _BELOW_GROUND,
     "position_par_rapport_au_sol": _BELOW_GROUND,
+    "position_p": _BELOW_GROUND,
     "franchisst": "lower(trim({})) = 'tunnel'",
     "franchissement": "lower(trim({})) = 'tunnel'",
-    "tunnel": "lower(trim({})) NOT IN ('', 'no', 'non', 'n', 'f', 'false', 'faux', '0', 'none')",
+    "tunnel": f"regexp_match(lower({{}}), '^[^a-z0-9-]*({'|'.join(_TUNNELS)})[^a-z0-9]*$') > 0",
     "location": "lower({}) = 'underground'",
     "other_tags": """regexp_match({}, '"tunnel"=>"(?!no")|"location"=>"underground"') > 0""",
+}
+_PLANNED = "lower({}) IN ('proposed', 'planned', 'en projet')"
+_NOT_ON_THE_GROUND = {
+    **dict.fromkeys(("highway", "railway", "etat", "etat_de_l_objet", "etat_de_l_"), _PLANNED),
+    "nature": "{} IN ('Bac ou liaison maritime', 'Bac auto', 'Bac piéton')",
+    "route": "lower({}) = 'ferry'",
+    "other_tags": """regexp_match({}, '"route"=>"ferry"|"railway"=>"proposed"') > 0""",
 }
 
 _OSM_PATHS = ("footway", "path", "steps", "cycleway", "bridleway", "corridor", "platform")
@@ -36,11 +50,12 @@ _SERVICE = {
 
 def tunnel_expression(fields: Sequence[str]) -> str:
     """Give the expression for tunnels and culverts that a layer's fields allow, if any."""
-    return " OR ".join(
-        test.format(QgsExpression.quotedColumnRef(field))
-        for name, test in _UNDERGROUND.items()
-        if (field := find_field(fields, name))
-    )
+    return _any_test(_UNDERGROUND, fields)
+
+
+def unbuilt_expression(fields: Sequence[str]) -> str:
+    """Give the expression for planned ways and ferry routes that a layer's fields allow, if any."""
+    return _any_test(_NOT_ON_THE_GROUND, fields)
 
 
 def leave_out_presets(fields: QgsFields | Iterable[str]) -> list[tuple[str, str]]:
@@ -53,6 +68,14 @@ def leave_out_presets(fields: QgsFields | Iterable[str]) -> list[tuple[str, str]
         (tr("Footpaths, service ways and tracks"), _any_of(both, names)),
     ]
     return [(label, expression) for label, expression in presets if expression]
+
+
+def _any_test(tests: dict[str, str], fields: Sequence[str]) -> str:
+    return " OR ".join(
+        test.format(QgsExpression.quotedColumnRef(field))
+        for name, test in tests.items()
+        if (field := find_field(fields, name))
+    )
 
 
 def _any_of(values: dict[str, tuple[str, ...]], fields: Sequence[str]) -> str:

@@ -26,7 +26,7 @@ from .bulk.shapes import Shapes, joined
 from .bulk.wkb import read_shapes
 from .choices import LayerChoice, Role
 from .plan import READY_MADE
-from .presets import tunnel_expression
+from .presets import tunnel_expression, unbuilt_expression
 from .snapshot import Snapshot
 from .uses import find_field
 
@@ -50,7 +50,7 @@ class Layer:
     columns: Mapping[str, list]
     """Plain values, with None for NULL and dates as ISO text."""
     dropped: Mapping[Kind, Flags]
-    """The features that are tunnels, and those that the user leaves out."""
+    """The features that are tunnels or were never built, and those that the user leaves out."""
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -182,7 +182,7 @@ def _field_index(snapshot: Snapshot, name: str) -> int:
                 field=name,
             ),
             tr("Choose one of its fields."),
-            listed(names),
+            tr("Available: {fields}.", fields=listed(names)) if names else "",
         )
     return names.index(field)
 
@@ -193,6 +193,7 @@ def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Getter], set[str]]:
     texts = {Kind.LEFT_OUT: choice.leave_out}
     if choice.role in (Role.NETWORK, Role.WATER):
         texts[Kind.TUNNELS] = choice.tunnels.strip() or tunnel_expression(snapshot.fields.names())
+        texts[Kind.UNBUILT] = unbuilt_expression(snapshot.fields.names())
     expressions = {kind: QgsExpression(text) for kind, text in texts.items() if text.strip()}
     needed = {name for each in expressions.values() for name in each.referencedColumns()}
     for name in sorted(needed - {QgsFeatureRequest.ALL_ATTRIBUTES}):

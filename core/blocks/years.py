@@ -23,6 +23,7 @@ _YEAR = re.compile(
 )
 _SHORT_DATE = re.compile(r"(?!0+\W0+\W0+)[0-9]{1,2}([/.-])\w{1,4}\1[0-9]{2}(?![0-9])")
 _MILLISECONDS = re.compile(r"-[0-9]{10,14}|[0-9]{11,13}")
+_GROUPED = re.compile(r"^([12])[\s,.'’]([0-9]{3})$")
 _WHOLE = re.compile(r"-?[0-9]{1,4}")
 
 
@@ -71,4 +72,5 @@ def years_of(
 
 
 def _as_text(value: object) -> str:
-    return "" if value is None else re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", str(value).strip())
+    text = "" if value is None else _GROUPED.sub(r"\1\2", str(value).strip())
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)

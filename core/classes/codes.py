@@ -7,12 +7,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 
 MISSING = "-"
 """Stands in a sequence at a date when the ground had no block, or its block no class."""
 
 _NO_CLASS = {"", MISSING, "–", "—", "null", "<null>", "nan", "#n/a"}
 _INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\ufeff"))
+_DOTTED = re.compile(r"[0-9](?:\.[0-9]){2,}\.?")
 _LISTED_AT_MOST = 12
 
 
@@ -40,9 +42,25 @@ def unify_codes(values: Iterable[object]) -> list[str | None]:
     return [code and spelling[code] for code in codes]
 
 
+def unify_dates(columns: Sequence[Sequence[object]]) -> list[list[str | None]]:
+    """Write each date's values as class codes, spelt alike at all dates.
+
+    Codes such as 01 and 1, or Forêt and FORET, are one class too, unless some date holds both.
+    """
+    codes = iter(unify_codes(chain.from_iterable(columns)))
+    dates = [list(islice(codes, len(column))) for column in columns]
+    used = [{code for code in date if code} for date in dates]
+    apart = {key for date in used for key, n in Counter(map(_loose_key, date)).items() if n > 1}
+    every = sorted(set().union(*used), key=lambda code: (not code.isascii(), len(code), code))
+    fullest = {_loose_key(code): code for code in every}
+    spelling = {code: fullest[_loose_key(code)] for code in every if _loose_key(code) not in apart}
+    return [[code and spelling.get(code, code) for code in date] for date in dates]
+
+
 def code_key(code: object) -> str:
-    """Give what all the spellings of one class have in common."""
-    return (class_code(code) or "").replace(" ", "").casefold()
+    """Give what all the spellings of one class have in common. CORINE's 112 is also 1.1.2."""
+    key = (class_code(code) or "").replace(" ", "").casefold()
+    return key.replace(".", "") if _DOTTED.fullmatch(key) else key
 
 
 def code_order(code: str) -> tuple[str | int, ...]:
@@ -54,6 +72,12 @@ def code_order(code: str) -> tuple[str | int, ...]:
 def listed(names: Sequence[str]) -> str:
     """Join codes or field names for a message, cutting a long list short."""
     return ", ".join(names[:_LISTED_AT_MOST]) + ("…" if len(names) > _LISTED_AT_MOST else "")
+
+
+def _loose_key(code: str) -> str:
+    """Drop what formats lose: accents, leading zeros, and the choice of a decimal mark."""
+    letters = unicodedata.normalize("NFD", code_key(code).replace(",", "."))
+    return re.sub(r"[\u0300-\u036f]|^0+(?=[0-9])", "", letters)
 
 
 @lru_cache(maxsize=4096)

@@ -22,6 +22,10 @@ _COUNTED = {
         later("{n} tunnel or culvert cuts no block"),
         later("{n} tunnels and culverts cut no block"),
     ),
+    Kind.UNBUILT: (
+        later("{n} planned way or ferry route cuts no block"),
+        later("{n} planned ways and ferry routes cut no block"),
+    ),
     Kind.LEFT_OUT: (
         later("{n} feature was left out as you asked"),
         later("{n} features were left out as you asked"),

@@ -168,7 +168,7 @@ def _in_known_classes(study: Study, reference: Reference, members: Ints) -> Ints
         raise StudyError(
             tr("“{other}” has none of this study’s classes.", other=reference.name),
             tr("Choose a study that uses the same classes."),
-            listed(lacking),
+            tr("This study has {classes}.", classes=listed(lacking)),
         )
     foreign = np.isin([*digest.codes, MISSING], lacking)
     return members[~foreign[digest.classes[members]].any(axis=1)]

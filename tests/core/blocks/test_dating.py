@@ -19,7 +19,7 @@ DATES = 1950, 1956, 1970
     [
         *(1956, 1956.0, 1956.5, 19560503, 195605, 19560503120000, -431222400000, " 1956 "),
         *("1956,0", "03/05/1956", "3.5.1956", "1956-05-03T00:00:00", "1956/05/03 00:00:00.000"),
-        *("c. 1956", "3 mai 1956", "1956..1960", "03051956"),
+        *("c. 1956", "3 mai 1956", "1956..1960", "03051956", "1,956", "1.956", "1\u202f956"),
     ],
 )
 def test_a_year_is_read_however_it_is_stored(value):
@@ -42,6 +42,25 @@ def test_placeholders_are_no_year(value):
 def test_dates_whose_year_is_unclear_are_refused(values):
     with pytest.raises(StudyError, match="“built” of the layer “houses”"):
         years_of(values, "houses", "built", True, SILENT)
+
+
+def test_a_year_with_a_thousands_mark_is_no_decimal():
+    assert year_of("2,000") == year_of("2.000") == 2000
+
+
+@pytest.mark.parametrize(
+    ("lives", "standing"),
+    [
+        ([(1956, 1900), (1880, 1900), (None, 1900), (1880, 1960)], [3, 4, 3]),
+        ([(1956, 1900), (1880, 1900), (None, None), (1880, 1960)], [2, 3, 2]),
+    ],
+)
+def test_an_end_before_the_start_is_a_placeholder(lives, standing):
+    rows = [(box(20 * i + 5, 5, 20 * i + 15, 15), *life) for i, life in enumerate(lives)]
+    fields = ["built:integer", "gone:integer"]
+    houses = polygons(Role.BUILDINGS, *rows, fields=fields, start_field="built", end_field="gone")
+    blocks = build(square_area(), roads(ACROSS), houses, dates=DATES)
+    assert [survey.measures["buildings"].sum() for survey in blocks.surveys] == standing
 
 
 def built_area(*rows, kind="integer", **settings):

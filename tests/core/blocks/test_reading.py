@@ -34,6 +34,11 @@ def tile(*uses):
         ("tunnel:string", "no", "culvert"),
         ("tunnel:string", "F", "T"),
         ("Tunnel:integer", 0, 1),
+        ("tunnel:boolean", False, True),
+        ("pos_sol:integer", -9999, -1),
+        ("position_p:string", "1", "-1"),
+        *(("tunnel:string", no, "Oui") for no in ("NULL", "nan", "NA", "nein", "unknown", "0.0")),
+        ("tunnel:string", "-", "['yes']"),
         ("other_tags:string", '"bridge"=>"yes","tunnel"=>"no"', '"layer"=>"-1","tunnel"=>"yes"'),
     ],
 )
@@ -41,6 +46,31 @@ def test_tunnels_cut_nothing_and_bridges_do(field, above, below):
     blocks = tile(roads((ACROSS, above), (UP, below), fields=[field]))
     assert (sizes(blocks), counts(blocks, Kind.TUNNELS)) == ([20000, 20000], [1])
     assert from_wkb(blocks.findings[0].places).length() == 200
+
+
+@pytest.mark.parametrize(
+    ("field", "built", "unbuilt"),
+    [
+        ("highway", "residential", "proposed"),
+        ("ETAT", "En service", "En projet"),
+        ("nature", "Chemin", "Bac ou liaison maritime"),
+        ("other_tags", '"route"=>"road"', '"route"=>"ferry"'),
+    ],
+)
+def test_planned_ways_and_ferry_routes_cut_nothing(field, built, unbuilt):
+    blocks = tile(roads((ACROSS, built), (UP, unbuilt), fields=[f"{field}:string"]))
+    assert (sizes(blocks), counts(blocks, Kind.UNBUILT)) == ([20000, 20000], [1])
+
+
+def test_degrees_that_are_taken_for_metres_are_blamed_on_the_crs():
+    layer = layer_of("lanes", "LineString", [line(2.5, 44.3, 2.6, 44.3, 2.6, 44.4)], origin=(0, 0))
+    with pytest.raises(StudyError, match="“lanes” do not fit its CRS"):
+        build(use(layer, Role.NETWORK), dates=(1, 2))
+
+
+def test_a_missing_field_is_refused_with_those_that_exist():
+    with pytest.raises(StudyError, match=r"one of its fields\.\nAvailable: name\.$"):
+        tile(roads((ACROSS, "a"), fields=["name:string"], start_field="built"))
 
 
 def test_an_expression_for_tunnels_replaces_the_usual_fields():

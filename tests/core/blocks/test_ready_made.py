@@ -31,6 +31,21 @@ def test_one_class_has_one_code_however_it_is_stored():
     assert (len(blocks.outlines), blocks.row_by_row, blocks.building_changes) == (2, False, None)
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "codes"),
+    [
+        (("1", "2"), ("01", "02"), ("01", "02")),
+        (("1.1", "1.2"), ("1,1", "1,2"), ("1.1", "1.2")),
+        (("FORET", "PRE"), ("Forêt", "Pré"), ("Forêt", "Pré")),
+        (("1.1.2", "2.1.1"), ("112", "211"), ("112", "211")),
+        (("011", "11"), ("011", "11"), ("011", "11")),
+    ],
+)
+def test_a_code_that_each_date_spells_its_own_way_is_no_change(earlier, later, codes):
+    blocks = build(labelled(1, *zip((WEST, EAST), earlier)), labelled(2, *zip((WEST, EAST), later)))
+    assert [survey.labels for survey in blocks.surveys] == [codes, codes]
+
+
 def test_a_block_with_no_class_is_missing_at_that_date():
     blocks = build(labelled(1, (WEST, "C1"), (EAST, None)), labelled(2, (WEST, "C1"), (EAST, "C3")))
     assert [survey.labels for survey in blocks.surveys] == [("C1",), ("C1", "C3")]

@@ -53,6 +53,13 @@ def test_a_loop_that_nearly_closes_is_closed():
     assert sizes(tile(roads(line(50, 50, 90, 50, 90, 90, 50, 90, 50, 53)))) == [1600, 38400]
 
 
+@pytest.mark.parametrize("hook", [(50.1, 103.3), (49.8, 103), (50, 102.8, 50.2, 103.4)])
+def test_the_hook_of_a_double_click_neither_hides_a_gap_nor_makes_one(hook):
+    blocks = tile(roads(ACROSS, line(50, 200, 50, 103, *hook)))
+    assert (len(sizes(blocks)), counts(blocks, Kind.GAPS_CLOSED)) == (3, [1])
+    assert tile(roads(line(50, 200, 50, 103, *hook))).findings == ()
+
+
 def test_an_overshoot_is_no_gap():
     assert tile(roads(ACROSS, line(50, 200, 50, 97))).findings == ()
 
