@@ -73,6 +73,16 @@ class _Nodes:
     """Which links bridge no date."""
 
 
+def check_measure(blocks: Blocks, name: str) -> None:
+    """Refuse the name of a measure that these blocks lack."""
+    measures = blocks.surveys[0].measures
+    if name not in measures:
+        raise StudyError(
+            tr("The blocks have no measure called “{name}”.", name=name),
+            tr("Choose among: {names}.", names=", ".join(measures)),
+        )
+
+
 def find_episodes(
     blocks: Blocks,
     evolution: Evolution,
@@ -85,11 +95,7 @@ def find_episodes(
 
     Nearly all the time goes to `find_neighbours`: pass its result to try another δ or measure.
     """
-    if measure not in blocks.surveys[0].measures:
-        raise StudyError(
-            tr("The blocks have no measure called “{name}”.", name=measure),
-            tr("Choose among: {names}.", names=", ".join(blocks.surveys[0].measures)),
-        )
+    check_measure(blocks, measure)
     neighbours = neighbours or find_neighbours(blocks, progress)
     nodes = _number_nodes(blocks, evolution)
     before, after = _values(blocks, evolution, nodes, measure)

@@ -36,7 +36,7 @@ def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
             story = ">".join(sequence), *labels[clusters[history]]
             yield [evolution.pieces[line], *story, hectares, *sequence]
 
-    kind = multi_kind(of_lines=not evolution.hectares.any())
+    kind = multi_kind(study.is_of_lines)
     layer = Features("pieces", study.blocks.crs, kind, fields, rows(), len(lines))
     with replacing_layer(path, layer.name) as draft:
         write_features(layer, draft, progress)

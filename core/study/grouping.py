@@ -22,7 +22,8 @@ from ..progress import Progress
 from ..words import tr
 from .settings import TreeSettings, Weighting
 
-_LEAST_HECTARES = 0.01
+_LIGHTEST_HECTARES = 0.01
+"""What a history with less ground, or none, still weighs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ class Grouping:
     @cached_property
     def node_unchanged(self) -> Floats:
         """The share of each node's ground that never changes, or of its histories if it has none."""
-        weights = np.maximum(self.histories.hectares[self.members], _LEAST_HECTARES)
+        weights = np.maximum(self.histories.hectares[self.members], _LIGHTEST_HECTARES)
         still = self.tree.totals(weights * ~self.digest.changed[self.members])
         return np.asarray(still / self.tree.totals(weights))
 
@@ -172,7 +173,7 @@ def items_of(histories: Histories, members: Ints) -> Sequence[Any]:
 def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
     """Weigh every history. Hectares are rounded, so that noise in geometry breaks no tie."""
     if settings.weighting is Weighting.HECTARES and settings.paths is PathRule.SAME_GROUND:
-        return np.maximum(histories.hectares.round(2), _LEAST_HECTARES)
+        return np.maximum(histories.hectares.round(2), _LIGHTEST_HECTARES)
     return np.array(histories.paths, float)
 
 

@@ -13,8 +13,10 @@ from ..blocks.build import build_blocks
 from ..blocks.choices import Role
 from ..blocks.result import Blocks
 from ..blocks.snapshot import Snapshot
+from ..classes.codes import listed
 from ..clustering.pruning import cut_into
 from ..errors import StudyError
+from ..evolution.episodes import check_measure
 from ..evolution.follow import follow_blocks
 from ..evolution.result import Evolution, Histories
 from ..evolution.sequences import list_histories, list_series
@@ -178,13 +180,8 @@ def _still_meant(corrections: Sequence[Correction], classes: Classes) -> tuple[C
 
 
 def _check_comparable(settings: Settings, blocks: Blocks, classes: Classes) -> None:
-    measures = blocks.surveys[0].measures
     for name in settings.tree.measures:
-        if name not in measures:
-            raise StudyError(
-                tr("The blocks have no measure called “{name}”.", name=name),
-                tr("Choose among: {names}.", names=", ".join(measures)),
-            )
+        check_measure(blocks, name)
     if settings.tree.measures:
         return
     dissimilarity = settings.tree.dissimilarity or nomenclature_of(classes).dissimilarity
@@ -196,7 +193,7 @@ def _check_comparable(settings: Settings, blocks: Blocks, classes: Classes) -> N
                 tr(
                     "“{source}” has classes that the dissimilarity lacks: {codes}.",
                     source=next(layers, classes.model or date),
-                    codes=", ".join(lacking),
+                    codes=listed(lacking),
                 ),
                 tr("Correct these codes, or choose a dissimilarity file that includes them."),
             )

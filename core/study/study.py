@@ -64,6 +64,11 @@ class Study:
         return self.blocks.dates
 
     @property
+    def is_of_lines(self) -> bool:
+        """Whether its places, such as road links, have no hectares to count."""
+        return not self.evolution.hectares.any()
+
+    @property
     def histories(self) -> Histories:
         return self.grouping.histories
 

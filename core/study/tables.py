@@ -33,7 +33,7 @@ def table_names(study: Study) -> list[str]:
     names = [later("Clusters"), later("Sequences"), later("Blocks")]
     if study.classes.known:
         names.append(later("Transitions"))
-    if study.evolution.hectares.any():
+    if not study.is_of_lines:
         names += AMOUNT_TABLES
     further = (EPISODES_TABLE, study.fronts), (REUSED_TABLE, study.reuse)
     return names + [name for name, result in further if result]
@@ -63,7 +63,7 @@ def clusters_table(study: Study) -> Table:
     rows: list[Row] = []
     for each in study.clusters:
         paths, ground = (round(100 * study.share(each.node, by), 2) for by in Weighting)
-        area = [round(each.hectares, 4), ground] if study.evolution.hectares.any() else [None] * 2
+        area = [None] * 2 if study.is_of_lines else [round(each.hectares, 4), ground]
         rows.append([each.code, each.name, each.colour, each.paths, paths, *area])
     paths, hectares = study.left_out
     if paths:
@@ -184,7 +184,7 @@ def cluster_amounts_table(study: Study, zones: Zones | None) -> Table:
 
 def episodes_table(study: Study) -> Table:
     """Give a row for each episode of neighbours that change together, the largest first."""
-    lines = not study.evolution.hectares.any()
+    lines = study.is_of_lines
     columns = [tr("Episode"), tr("Direction"), tr("Start"), tr("End")]
     columns += [tr("Lines"), tr("Length (m)")] if lines else [tr("Blocks"), tr("Hectares")]
     episodes = enumerate(study.fronts.episodes if study.fronts else (), 1)
@@ -250,11 +250,16 @@ def cluster_labels(study: Study) -> list[tuple[str | None, str]]:
 
 def clusters_of_blocks(study: Study) -> list[list[str]]:
     """Give, per survey, each block's clusters as codes parted by commas."""
-    grouping, codes = study.grouping, [each.code for each in study.clusters]
+    texts = clusters_of_sets(study)
+    return [texts[sets].tolist() for sets in study.grouping.set_of_block]
+
+
+def clusters_of_sets(study: Study) -> np.ndarray:
+    """Give the same text for each of `Grouping.leaf_sets`."""
+    codes = [each.code for each in study.clusters]
     of_leaf = clusters_of_leaves(study.tree, study.typology.pruning)
-    combinations, of_set = combine(grouping.leaf_sets, of_leaf, len(codes))
-    texts = np.array([",".join(codes[at] for at in each) for each in combinations], object)
-    return [texts[of_set[sets]].tolist() for sets in grouping.set_of_block]
+    combinations, of_set = combine(study.grouping.leaf_sets, of_leaf, len(codes))
+    return np.array([",".join(codes[at] for at in each) for each in combinations], object)[of_set]
 
 
 def _class_names(study: Study) -> dict[str, str]:

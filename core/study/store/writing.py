@@ -10,14 +10,14 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from ...classes.codes import MISSING
-from ...clustering.pruning import clusters_of_leaves
 from ...evolution.graph import link_columns
 from ...progress import Progress
-from ...style.paintings import combine, paint_clusters, paint_pieces
+from ...style.paintings import paint_clusters, paint_pieces
 from ...style.renderers import Symbols, as_qml, make_renderer
 from ...words import tr
 from ..check import check_lines
 from ..study import Study
+from ..tables import clusters_of_sets
 from .database import Database, as_array, fill, put
 from .schema import STYLE_OWNER, layer_name
 
@@ -128,10 +128,8 @@ def write_typology(database: Database, study: Study, progress: Progress) -> None
     columns = (study.grouping.texts, map(str, histories.paths), histories.hectares.tolist())
     of_history = (codes[c] if c >= 0 else None for c in study.cluster_of_history.tolist())
     fill(database, "sequences", zip(count(1), *columns, of_history), progress)
-    of_leaf = clusters_of_leaves(study.tree, typology.pruning)
-    combinations, of_set = combine(study.grouping.leaf_sets, of_leaf, len(codes))
-    texts = [",".join(codes[c] for c in combination) or None for combination in combinations]
-    fill(database, "uf_leaf_sets", enumerate(texts[c] for c in of_set.tolist()), progress)
+    texts = (text or None for text in clusters_of_sets(study))
+    fill(database, "uf_leaf_sets", enumerate(texts), progress)
     _write_styles(database, study, progress)
 
 

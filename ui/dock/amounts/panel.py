@@ -76,7 +76,7 @@ class AmountsPanel(StudyPanel):
 
     def refresh(self) -> None:
         study, zones = self.open.study, self.open.zones
-        if not study.evolution.hectares.any():
+        if study.is_of_lines:
             self.summary.setText(tr("This study is of lines, so it has no hectares to count."))
             for widget in (self.zones, self.view, self.save, self.table):
                 widget.setEnabled(False)

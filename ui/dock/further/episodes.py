@@ -117,7 +117,7 @@ class EpisodesPanel(FurtherPanel):
         form.addRow(self.directed)
         form.addRow(self.find)
         self.lay_out(form, self.table, self.add)
-        self.directed.setVisible(not self.open.study.evolution.hectares.any())
+        self.directed.setVisible(self.open.study.is_of_lines)
 
     def _follow_result(self) -> None:
         if (fronts := self.result()) and not (self.jobs.busy or self.delta.isSliderDown()):
@@ -173,7 +173,7 @@ class EpisodesPanel(FurtherPanel):
 
 def _figures(study: Study, fronts: Fronts) -> Figures:
     """List the largest episodes, each unfolding into its periods."""
-    listed, lines = fronts.episodes[:_MOST_LISTED], not study.evolution.hectares.any()
+    listed, lines = fronts.episodes[:_MOST_LISTED], study.is_of_lines
     labels = [f"{at}. {direction_word(each.direction)}" for at, each in enumerate(listed, 1)]
     values = [(e.start, e.end, e.objects, e.metres / 1000 if lines else e.hectares) for e in listed]
 
