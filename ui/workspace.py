@@ -120,7 +120,7 @@ class Workspace(QObject):
         self._unreadable.discard(path)
         shown.style_loaded.connect(self._notice_layers)
         self._make_current(opened)
-        shown.zoom_to_study()
+        shown.zoom_to_study(is_new=rewritten)
         self._scan()
 
     def _make_current(self, study: OpenStudy | None) -> None:

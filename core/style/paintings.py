@@ -15,6 +15,7 @@ from ..classes.codes import MISSING, code_order
 from ..study.study import Study
 from ..words import tr
 from .palette import LEFT_OUT, shade
+from .sea import sea_rows
 
 _SILHOUETTE_STEPS = (0.0, 0.25, 0.5, 0.75)
 _SILHOUETTE_COLOURS = ("#d55e00", "#fbe3a6", "#c6dbef", "#6baed6", "#08519c")
@@ -46,7 +47,8 @@ def paint_clusters(study: Study) -> Painting:
     shown = [cluster for cluster in study.clusters if not cluster.hidden]
     swatches = [Swatch(f"{c.name} ({c.code})", (c.colour,)) for c in shown]
     key = tr("Stripes: block in several clusters")
-    return _paint_nodes(study, [c.node for c in shown], swatches, key, grey=True)
+    painting = _paint_nodes(study, [c.node for c in shown], swatches, key, grey=True)
+    return _calm_sea(study, _stripe_left_out(study, painting))
 
 
 def paint_pieces(study: Study) -> Painting:
@@ -65,7 +67,8 @@ def paint_focus(study: Study, node: int) -> Painting:
         Swatch(f"{study.name(branch)} ({study.tree.code(branch)})", (shade(colour, lightness),))
         for branch, lightness in zip(nodes, (0.33, 0.74))
     ]
-    return _paint_nodes(study, nodes, swatches, tr("Stripes: block in both"), grey=False)
+    key = tr("Stripes: block in both")
+    return _calm_sea(study, _paint_nodes(study, nodes, swatches, key, grey=False))
 
 
 def paint_classes(study: Study) -> Painting:
@@ -157,6 +160,50 @@ def _paint_nodes(
         swatches.append(Swatch(tr("Left out"), (LEFT_OUT,)))
     present = grouping.sets_of_survey
     return Painting("leaf_set", tuple(swatches), present, tuple(swatch_of_set[s] for s in present))
+
+
+def _stripe_left_out(study: Study, painting: Painting) -> Painting:
+    """Add grey to a block that is partly left out, or one changed corner would fill it all."""
+    left_out = study.grouping.leaf_of_history < 0
+    if not left_out.any():
+        return painting
+    swatches, swatch_of = list(painting.swatches), _by_row(study, painting)
+    coloured = np.array([s.colours not in ((), (LEFT_OUT,)) for s in swatches])
+    mixed = [
+        (through @ left_out) & coloured[own]
+        for through, own in zip(study.histories.of_block, swatch_of)
+    ]
+    greyed = np.unique(np.concatenate([own[rows] for own, rows in zip(swatch_of, mixed)]))
+    if not len(greyed):
+        return painting
+    for own, rows in zip(swatch_of, mixed):
+        own[rows] = len(swatches) + np.searchsorted(greyed, own[rows])
+    looks = [(LEFT_OUT, *swatches[index].colours) for index in greyed]
+    label = tr("Grey stripes: block partly left out")
+    swatches += [Swatch(label, look, in_legend=look is looks[0]) for look in looks]
+    return paint_rows(study, swatches, swatch_of)
+
+
+def _calm_sea(study: Study, painting: Painting) -> Painting:
+    """Give the open sea its class's colour, where one changed cove would stripe all of it."""
+    seas = [sea_rows(study, survey) for survey in range(len(study.dates))]
+    if not any(map(len, seas)):
+        return painting
+    swatches, swatch_of = list(painting.swatches), _by_row(study, painting)
+    for sea, own, codes in zip(seas, swatch_of, study.classes.codes):
+        for row in sea:
+            if len(swatches[own[row]].colours) > 1:
+                water, own[row] = study.nomenclature.classes[codes[row]], len(swatches)
+                swatches.append(Swatch(water.name, (water.colour,), in_legend=False))
+    return paint_rows(study, swatches, swatch_of)
+
+
+def _by_row(study: Study, painting: Painting) -> list[Ints]:
+    """Give each row's swatch, from a painting of blocks or of their sets of leaves."""
+    if painting.field == "block":
+        return [own.copy() for own in painting.swatch_of]
+    dated = zip(painting.values, painting.swatch_of, study.grouping.set_of_block)
+    return [own[np.searchsorted(present, sets)] for present, own, sets in dated]
 
 
 def _colour_near(study: Study, node: int) -> str:

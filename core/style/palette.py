@@ -11,9 +11,10 @@ import numpy as np
 from ..arrays import Floats
 
 PALETTE = (
-    *("#d55e00", "#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#f0e442"),  # Okabe and Ito
-    *("#882255", "#332288", "#8c510a"),  # Paul Tol, then ColorBrewer
+    *("#d55e00", "#332288", "#e69f00", "#009e73", "#cc79a7"),
+    *("#882255", "#f0e442", "#8c510a", "#0072b2", "#56b4e9"),
 )
+"""From Okabe and Ito, Paul Tol and ColorBrewer. Blues come last, since on a map they mean water."""
 PALE_PALETTE = ("#d7e8c4", "#b9d7f2", "#f3cfa4", "#faf6b8", "#c3b3ec", "#f8d0d0", "#f3e8f8")
 LEFT_OUT = "#b4b4b4"
 

@@ -21,6 +21,7 @@ from qgis.PyQt.QtGui import QColor
 from ...core.geometry import from_wkb
 from ...core.study.settings import Weighting
 from ..open_study import OpenStudy, View
+from ..report.framing import extent_of
 from .group import DatedLayers
 from .highlight import Highlight
 from .styling import Styling
@@ -29,6 +30,7 @@ from .timeline import Timeline
 _LOOK_PROPERTY = "urban_fabric/look"
 _LEAST_VIEW_METRES = 150
 _REACH_PIXELS = 4
+_LEAST_VIEW_SHARE = 0.6
 
 
 class StudyMap(QObject):
@@ -95,13 +97,16 @@ class StudyMap(QObject):
         self.marker.setToGeometry(geometry, self._crs)
         self._zoom(geometry.boundingBox())
 
-    def zoom_to_study(self) -> None:
-        """Bring the study into view, unless some of it is there already."""
-        layer = self.layers.layer(self._open.survey)
+    def zoom_to_study(self, is_new: bool) -> None:
+        """Frame the study's land if it is out of view, or if it is new and small on the map."""
+        layer, view = self.layers.layer(self._open.survey), self._canvas.extent()
         if layer:
-            extent = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
-            if not self._canvas.extent().intersects(extent):
-                self._zoom(layer.extent())
+            land = QgsRectangle(*extent_of(self._open.study))
+            seen = self._canvas.mapSettings().layerExtentToOutputExtent(layer, land)
+            least = view.scaled(_LEAST_VIEW_SHARE)
+            is_small = seen.width() < least.width() and seen.height() < least.height()
+            if not view.intersects(seen) or (is_new and is_small):
+                self._zoom(land)
 
     def _new_marker(self) -> QgsRubberBand:
         marker = QgsRubberBand(self._canvas)
@@ -173,8 +178,9 @@ class StudyMap(QObject):
 
     def _light_hovered(self) -> None:
         study = self._open
-        blocks = [] if study.hovered is None else self._blocks_under(study.hovered, study.survey)
-        self.highlight.show(study.study.dates[study.survey], np.asarray(blocks).tolist())
+        node, survey = study.hovered, study.survey
+        blocks = [] if node is None else self._blocks_under(node, survey).tolist()
+        self.highlight.show(study.study.dates[survey], blocks)
 
     def _select_node(self, node: int) -> None:
         for survey, entry in self.layers.nodes().items():

@@ -3,18 +3,28 @@
 from dataclasses import replace
 
 import pytest
+from qgis.PyQt.QtGui import QColor
 
+from support.blocks import polygons
+from support.layers import box
 from support.studies import sample_study, strips, study_of
+from urban_fabric.core.blocks.choices import Role
 from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.progress import SILENT
+from urban_fabric.core.study.grouping import group_histories
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.study.typology import Edit, edit_cluster
+from urban_fabric.core.study.typology import Edit, edit_cluster, start_typology
 from urban_fabric.core.style.paintings import paint_clusters, paint_focus
-from urban_fabric.core.style.palette import LEFT_OUT
+from urban_fabric.core.style.palette import LEFT_OUT, PALETTE
 
 
 def looks(study, painting, survey):
     swatch_of = dict(zip(painting.values[survey], painting.swatch_of[survey]))
-    return [painting.swatches[swatch_of[s]].colours for s in study.grouping.set_of_block[survey]]
+    values = {
+        "leaf_set": study.grouping.set_of_block[survey],
+        "block": study.blocks.surveys[survey].blocks,
+    }
+    return [painting.swatches[swatch_of[value]].colours for value in values[painting.field]]
 
 
 def clusters_through(study, survey):
@@ -51,6 +61,41 @@ def test_a_hidden_cluster_leaves_the_map_and_the_legend():
 def test_what_is_left_out_is_grey():
     study = study_of(strips("C9>C3", "C1>C1"), tree=TreeSettings(only_changed=True))
     assert set(looks(study, paint_clusters(study), 0)) == {(study.clusters[0].colour,), (LEFT_OUT,)}
+
+
+def test_a_block_that_is_partly_left_out_has_grey_among_its_stripes():
+    whole = sample_study()
+    tree = TreeSettings(only_changed=True)
+    grouping = group_histories(whole.histories, whole.dates, whole.nomenclature, tree, SILENT)
+    typology = start_typology(grouping, whole.nomenclature, cut_into(grouping.tree, 4))
+    study = replace(whole, grouping=grouping, typology=typology)
+    colours, painting = [*(c.colour for c in study.clusters), LEFT_OUT], paint_clusters(study)
+    for survey in range(len(study.dates)):
+        expected = [tuple(colours[c] for c in each) for each in clusters_through(study, survey)]
+        assert looks(study, painting, survey) == expected
+    assert sum(s.in_legend and s.label.startswith("Grey stripes") for s in painting.swatches) == 1
+
+
+@pytest.mark.parametrize("only_changed", [False, True])
+def test_one_changed_cove_does_not_stripe_the_open_sea(only_changed):
+    coast = [(box(100 * i, 0, 100 * i + 100, 100), "211") for i in range(20)]
+    seas = {
+        2000: [(box(0, 100, 2000, 2000), "523")],
+        2010: [(box(0, 100, 2000, 200), "123"), (box(0, 200, 2000, 2000), "523")],
+    }
+    options = {"fields": ["code:string"], "class_field": "code"}
+    uses = [polygons(Role.LABELLED, *coast, *seas[date], date=date, **options) for date in seas]
+    study = study_of(uses, tree=TreeSettings(only_changed=only_changed))
+    sea = list(study.classes.codes[0]).index("523")
+    assert len(clusters_through(study, 0)[sea]) == 2
+    water = (study.nomenclature.classes["523"].colour,)
+    assert looks(study, paint_clusters(study), 0)[sea] == water
+
+
+def test_no_cluster_of_the_sample_that_changed_is_blue_like_water():
+    strong = {cluster.colour for cluster in sample_study().clusters} & set(PALETTE)
+    assert len(strong) > 1
+    assert not any(180 < QColor(colour).hue() < 240 for colour in strong)
 
 
 def test_the_focus_view_is_dark_light_hatched_or_blank():
