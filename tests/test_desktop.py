@@ -27,6 +27,16 @@ def test_the_map_and_the_dock_work_together(play):
     play("on_the_map.everything")
 
 
+def test_the_dock_opens_wide_and_shares_its_side_as_a_tab(play):
+    play("fitting.beside_the_toolbox")
+
+
+def test_nothing_is_clipped_in_french_at_200_percent_in_a_dark_theme(tmp_path):
+    look = {"screen": "2732x1536", "locale": "fr", "theme": "Night Mapping"}
+    scaling = {"QT_SCALE_FACTOR": "2", "QT_FONT_DPI": "96"}
+    play_scene(tmp_path, "scenes.fitting.nothing_is_clipped", **look, **scaling)
+
+
 def test_totals_episodes_and_reused_clusters_reach_the_map(play):
     play("going_further.everything")
 

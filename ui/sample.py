@@ -24,6 +24,7 @@ from ..core.sample.files import table_theme
 from ..core.words import later, tr
 
 SAMPLE_PROPERTY = "urban_fabric/sample"
+SAMPLE_TITLE = later("Sample town (synthetic)")
 
 _ROADS = {
     "street": (later("Street"), "#a39b8f", 0.25),
@@ -51,7 +52,7 @@ def load_sample(project: QgsProject) -> None:
     if not project.mapLayers():
         project.setCrs(QgsCoordinateReferenceSystem(town.crs))
 
-    group = root.insertGroup(0, tr("Sample town (synthetic)"))
+    group = root.insertGroup(0, tr(SAMPLE_TITLE))
     group.setCustomProperty(SAMPLE_PROPERTY, True)
     dates = group.addGroup(tr("Dates"))
     years = {date: dates.addGroup(str(date)) for date in town.dates}

@@ -150,5 +150,6 @@ def rounds(desk, count):
             )
         )
         memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4096)
-    assert all(last <= early for last, early in zip(traces[-1], traces[count // 5])), traces
+    # A round's own objects may still be waiting for Qt to delete them. They must not pile up.
+    assert all(counts[-1] <= max(counts[: count // 5]) for counts in zip(*traces)), traces
     assert memory[-1] < 1.1 * memory[count // 5], memory

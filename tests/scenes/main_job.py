@@ -11,6 +11,8 @@ from support.desk import LEFT
 from support.layers import layer_of
 from support.projects import lausanne_layers, malta_layers, olemps_layers, wait_until
 
+SEA = "523"
+
 
 def drag_cut(desk, count):
     """Press on the cut line and move it until there are `count` clusters. Gives the release."""
@@ -30,7 +32,9 @@ def drag_cut(desk, count):
 
 def widest(desk, cluster_count):
     features = (
-        f for f in desk.layer.getFeatures() if len(f["clusters"].split(",")) == cluster_count
+        f
+        for f in desk.layer.getFeatures()
+        if len(f["clusters"].split(",")) == cluster_count and f["class"] != SEA
     )
     return max(features, key=lambda feature: feature.geometry().poleOfInaccessibility(2)[1])
 
@@ -47,7 +51,7 @@ def sample(desk):
     assert "profiles" in Path(desk.plugin.initGui.__code__.co_filename).parts
     study = desk.run_sample()
     assert study.dates == (1956, 1966, 1976, 1989, 2002, 2008)
-    assert desk.open.path.parent == desk.folder.resolve()
+    assert desk.open.path == desk.folder.resolve() / "Sample town (synthetic) 1956-2008.gpkg"
     desk.dock.map_bar.slider.setValue(0)
     desk.wait()
     assert desk.canvas.layers()[0].name() == "Blocks 1956"
@@ -95,6 +99,7 @@ def real_data(desk, data):
     desk.new_project()
     desk.load(malta_layers(Path(data)))
     assert desk.run().dates == (2006, 2012, 2018, 2024)
+    assert 100_000 < desk.canvas.scale() < 300_000, "The islands, without the open sea"
     desk.dock.map_bar.slider.setValue(0)
     assert_plain_and_striped(desk)
 

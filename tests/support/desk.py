@@ -92,6 +92,7 @@ class Desk:
         )
         menu.actions()[index].trigger()
         if self.dock:
+            QTest.qWait(10)
             layers = self.window.findChild(QDockWidget, "Layers")
             self.window.resizeDocks([self.dock, layers], [380, 290], Qt.Orientation.Horizontal)
 
@@ -148,7 +149,7 @@ class Desk:
         return QPoint(round(pixel.x()), round(pixel.y()))
 
     def shares_in(self, feature, colours):
-        """Zoom to a block, and give each colour's share of the pixels around its innermost point."""
+        """Zoom to a block, and give each colour's share of the pixels at its innermost point."""
         centre, radius = feature.geometry().poleOfInaccessibility(0.5)
         around = centre.buffer(4 * radius, 4).boundingBox()
         self.canvas.setExtent(

@@ -46,7 +46,7 @@ def add_cluster_actions(menu: QMenu, open: OpenStudy, node: int) -> None:
     menu.addSeparator()
     add("mActionZoomToLayer", tr("Zoom to its blocks"), lambda: open.zoom_wanted.emit(node))
     add("mActionSelectRectangle", tr("Select its blocks"), lambda: open.selection_wanted.emit(node))
-    add("mActionHighlightFeature", tr("Show it alone (focus view)"), lambda: _focus(open, node))
+    add("mActionHighlightFeature", tr("Show only this branch"), lambda: _focus(open, node))
 
 
 def amend(open: OpenStudy, node: int, **changes: Any) -> None:

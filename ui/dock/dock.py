@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from qgis.core import QgsProject, QgsRectangle
 from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint
-from qgis.PyQt.QtCore import QEvent, QSize
-from qgis.PyQt.QtWidgets import QAction, QTabWidget, QVBoxLayout, QWidget
+from qgis.PyQt.QtCore import QEvent, QSize, Qt, QTimer
+from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ...core.clustering import numba_would_help
 from ...core.errors import StudyError
@@ -22,6 +22,8 @@ from .map_bar import MapBar
 from .pages import Page, study_pages
 from .progress_row import ProgressRow
 from .setup.panel import SetupPanel
+
+_MOST_WINDOW_SHARE = 0.3
 
 
 class Dock(QgsDockWidget):
@@ -55,6 +57,7 @@ class Dock(QgsDockWidget):
         self.workspace.failed.connect(self._show_error)
         self.workspace.ran.connect(self._advise)
         self._follow_current()
+        QTimer.singleShot(0, self._make_room)
 
     def try_sample(self) -> None:
         """Load the sample town, ready to run."""
@@ -89,6 +92,26 @@ class Dock(QgsDockWidget):
                         action.trigger()
                     return True
         return bool(super().event(event))
+
+    def _make_room(self) -> None:
+        """Take a tab beside the other panels of this side, and a width in which names can be read.
+
+        Left to itself, Qt squeezes a new dock under them, at their width.
+        """
+        window = self._iface.mainWindow()
+        beside = [
+            panel
+            for panel in window.findChildren(QDockWidget)
+            if panel is not self
+            and window.dockWidgetArea(panel) == window.dockWidgetArea(self)
+            and not panel.isFloating()
+            and (panel.isVisible() or panel.objectName() == "ProcessingToolbox")
+        ]
+        if beside:
+            window.tabifyDockWidget(max(beside, key=QWidget.isVisible), self)
+            self.raise_()
+        width = min(self.sizeHint().width(), int(_MOST_WINDOW_SHARE * window.width()))
+        window.resizeDocks([self], [width], Qt.Orientation.Horizontal)
 
     def _build_picker(self) -> None:
         self.pick = QAction(theme_icon("mActionIdentify"), tr("Click a block on the map"), self)
@@ -146,7 +169,8 @@ class Dock(QgsDockWidget):
             return
         self._arm_picker(False)
         self.tabs.setCurrentWidget(self.setup)
-        for part in (*self.pages, menu):
+        parts: list[QWidget] = [*self.pages, menu]
+        for part in parts:
             part.detach()
         for jobs in (study.jobs, menu.jobs):
             self.progress.unwatch(jobs)
@@ -157,7 +181,7 @@ class Dock(QgsDockWidget):
         self.header.export.setMenu(None)
         while self.tabs.count() > 1:
             self.tabs.removeTab(1)
-        for widget in (*self.pages, menu, bar):
+        for widget in (*parts, bar):
             widget.hide()
             widget.deleteLater()
         self.pages, self.export_menu, self.map_bar = [], None, None

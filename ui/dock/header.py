@@ -8,7 +8,6 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QKeySequence
 from qgis.PyQt.QtWidgets import (
     QAction,
-    QComboBox,
     QFileDialog,
     QHBoxLayout,
     QSizePolicy,
@@ -20,13 +19,14 @@ from ...core.words import tr
 from ..icons import theme_icon
 from ..manual import Manual
 from ..workspace import Workspace
+from .setup.controls import ElidedBox
 
 
 class Header(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.studies = QComboBox(toolTip=tr("The studies in this project"))
+        self.studies = ElidedBox(toolTip=tr("The studies in this project"))
         self.studies.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.studies.activated.connect(lambda index: workspace.open(workspace.paths[index]))
         self.open = QAction(theme_icon("mActionFileOpen"), tr("Open a study…"), self)
@@ -34,8 +34,8 @@ class Header(QWidget):
         self.redo = QAction(theme_icon("mActionRedo"), tr("Redo"), self)
         self.help = QAction(theme_icon("mActionHelpContents"), tr("Help"), self)
         self.open.triggered.connect(self._choose_file)
-        self.undo.triggered.connect(lambda: workspace.current and workspace.current.undo())
-        self.redo.triggered.connect(lambda: workspace.current and workspace.current.redo())
+        self.undo.triggered.connect(lambda: workspace.current.undo() if workspace.current else None)
+        self.redo.triggered.connect(lambda: workspace.current.redo() if workspace.current else None)
         self.help.triggered.connect(lambda: Manual(self).show())
         self.keys = (
             (QKeySequence.StandardKey.Undo, self.undo),

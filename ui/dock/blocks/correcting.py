@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtGui import QPaintEvent
 from qgis.PyQt.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QPushButton,
-    QStyle,
-    QStyleOptionComboBox,
-    QStylePainter,
     QVBoxLayout,
     QWidget,
 )
@@ -21,27 +17,11 @@ from ....core.words import tr, trn
 from ...charts.chart import class_swatch
 from ...open_study import OpenStudy
 from ...plain import plain_tip
-from ..setup.controls import narrow
+from ..setup.controls import ElidedBox, narrow
 from ..study_panel import colour_icon
 
 CLICKED, SELECTED = range(2)
 ONE_DATE, EVERY_DATE = range(2)
-
-
-class _ElidedBox(QComboBox):
-    """Ends a long name with dots, where Qt would cut it in the middle of a letter."""
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        painter, option = QStylePainter(self), QStyleOptionComboBox()
-        self.initStyleOption(option)
-        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
-        room = self.style().subControlRect(box, option, field, self).width() - 2
-        room -= 0 if option.currentIcon.isNull() else option.iconSize.width() + 4
-        option.currentText = option.fontMetrics.elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, room
-        )
-        painter.drawComplexControl(box, option)
-        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 class CorrectionBar(QWidget):
@@ -50,7 +30,7 @@ class CorrectionBar(QWidget):
     def __init__(self, open: OpenStudy) -> None:
         super().__init__()
         self.open = open
-        self.target, self.scope, self.classes = (narrow(_ElidedBox()) for _ in range(3))
+        self.target, self.scope, self.classes = (narrow(ElidedBox()) for _ in range(3))
         self.target.setToolTip(tr("Click a block, or select several with QGIS's tools."))
         self.scope.addItems(["", tr("at all its dates")])
         self.scope.setToolTip(
@@ -120,10 +100,8 @@ class CorrectionBar(QWidget):
                 swatch = class_swatch(study.nomenclature, code)
                 self.classes.addItem(colour_icon(str(swatch.colour)), swatch.name, code)
                 self.classes.setItemData(index, plain_tip(swatch.name), Qt.ItemDataRole.ToolTipRole)
-            view = self.classes.view()
-            view.setMinimumWidth(
-                min(view.sizeHintForColumn(0), 26 * self.fontMetrics().height()) + 24
-            )
+            view, em = self.classes.view(), self.fontMetrics().height()
+            view.setMinimumWidth(min(view.sizeHintForColumn(0), 26 * em) + 3 * em)
 
     def _chosen(self) -> tuple[int, tuple[int, ...]]:
         if self.target.currentData() == CLICKED and self.open.block:

@@ -36,6 +36,7 @@ class ClusterTable(QTableView):
         resized.connect(self.resizeRowsToContents, Qt.ConnectionType.QueuedConnection)
         self.clusters.dataChanged.connect(self.resizeRowsToContents)
         self.clusters.modelReset.connect(self.resizeRowsToContents)
+        self.verticalScrollBar().rangeChanged.connect(self._keep_chosen_in_sight)
 
     def refresh(self) -> None:
         """Follow the study and its chosen node, which may be a branch that has no row."""
@@ -70,6 +71,10 @@ class ClusterTable(QTableView):
         if event.type() == QEvent.Type.Leave:
             self.open.hover(None)
         return bool(super().viewportEvent(event))
+
+    def _keep_chosen_in_sight(self) -> None:
+        for row in self.selectionModel().selectedRows():
+            self.scrollTo(row)
 
     def _node(self, index: QModelIndex) -> int | None:
         return self.clusters.rows[index.row()].node if index.isValid() else None

@@ -42,9 +42,9 @@ class OutputChoice(QWidget):
     def path(self) -> Path:
         return self._chosen or self._proposed
 
-    def propose(self, own: Path | None, dates: Sequence[int]) -> None:
+    def propose(self, own: Path | None, title: str, dates: Sequence[int]) -> None:
         """Propose a study's own file, or with none a free name."""
-        self._proposed = own or self._free_path(dates)
+        self._proposed = own or self._free_path(title, dates)
         self.name.setToolTip(f"<p>{escape(str(self.path))}</p>")
         if not self.name.isModified():
             self._show()
@@ -57,6 +57,7 @@ class OutputChoice(QWidget):
         """Show the name alone where it is in the proposed folder."""
         path = self.path
         self.name.setText(path.name if path.parent == self._proposed.parent else str(path))
+        self.name.setCursorPosition(0)
 
     def _choose(self, text: str) -> None:
         name = text.strip().strip('"')
@@ -73,12 +74,12 @@ class OutputChoice(QWidget):
             self._choose(path)
             self._show()
 
-    def _free_path(self, dates: Sequence[int]) -> Path:
+    def _free_path(self, title: str, dates: Sequence[int]) -> Path:
         folder = Path(self._project.homePath())
         if not (self._project.homePath() and os.access(folder, os.W_OK)):
             documents = QStandardPaths.StandardLocation.DocumentsLocation
             folder = Path(QStandardPaths.writableLocation(documents), "Urban Fabric")
-        stem = tr("Study") + (f" {dates[0]}-{dates[-1]}" if dates else "")
+        stem = title + (f" {dates[0]}-{dates[-1]}" if dates else "")
         paths = (folder / (f"{stem} ({n}).gpkg" if n > 1 else f"{stem}.gpkg") for n in count(1))
         return next(path for path in paths if not exists(path))
 

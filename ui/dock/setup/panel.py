@@ -27,6 +27,7 @@ from ....core.blocks.uses import check_one_layer_a_date, layer_choices, use_of
 from ....core.errors import StudyError
 from ....core.study.settings import Settings, TreeSettings
 from ....core.words import tr
+from ...sample import SAMPLE_PROPERTY, SAMPLE_TITLE
 from .advanced import Advanced
 from .advice import Rows, cautions, check_rows
 from .compare import Compare, measures_of
@@ -88,6 +89,7 @@ class SetupPanel(QWidget):
         typed = settings.blocks.dates and set(settings.blocks.dates) != own_dates
         self._dates_typed_for = keys if typed else frozenset()
         self.dates.setText(_listed(settings.blocks.dates))
+        self.dates.setCursorPosition(0)
         self.output.forget_choice()
         self.proposal.take_up(
             {c.layer_id: use_of([o for o in choices if o.layer_id == c.layer_id]) for c in choices}
@@ -219,13 +221,19 @@ class SetupPanel(QWidget):
         self._ready = None
         try:
             dates = tuple(sorted(set(read_years(self.dates.text())))) if typed else proposed
-            self.output.propose(earlier.path if earlier else None, dates)
+            self.output.propose(earlier.path if earlier else None, self._title(), dates)
             self._ready = self._settings(rows, BlockSettings(tuple(choices), dates))
         except StudyError as error:
             self.notice.show_error(error)
         else:
             self._say_ready(rows, dates)
         self.run_button.setEnabled(self._ready is not None)
+
+    def _title(self) -> str:
+        """Name the file, and with it the figures. Those of the sample must not pass for real."""
+        layers = map(self._project.mapLayer, self._layer_ids())
+        is_sample = any(layer and layer.customProperty(SAMPLE_PROPERTY) for layer in layers)
+        return tr(SAMPLE_TITLE) if is_sample else tr("Study")
 
     def _follow(self, rows: Rows, choices: list[LayerChoice]) -> None:
         of_series, measures = any(c.role is Role.SERIES for c in choices), measures_of(rows)

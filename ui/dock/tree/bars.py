@@ -121,6 +121,11 @@ class Corner(QWidget):
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: fill_choices(menu, SHARES, open.shares_by, open.share_by))
         self.shares = _menu_button(menu, tr("What the shares count"))
+        tip = tr(
+            "A path is a piece of ground followed through the dates. A traffic island counts as "
+            "much as a field: click to count hectares instead."
+        )
+        self.shares.setToolTip(plain_tip(tip))
         layout = _row(self, 0)
         for widget in (self.zoom_in, self.zoom_out, self.whole, self.shares):
             layout.addWidget(widget)

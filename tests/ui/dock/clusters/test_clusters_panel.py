@@ -234,3 +234,16 @@ def test_long_names_never_widen_the_dock(panel):
         rest(panel)
         assert panel.minimumSizeHint().width() < 380 == panel.width()
         assert panel.charts.height() > 150
+
+
+def test_the_cluster_chosen_in_the_tree_is_in_sight_when_the_list_opens(tmp_path):
+    study = opened(sample_study().pruned(cut_into(sample_study().tree, 12)), tmp_path)
+    study.choose(study.study.typology.pruning[-1])
+    panel = show(ClustersPanel(study))
+    QTest.qWait(50)
+    row = panel.table.visualRect(panel.table.currentIndex())
+    assert panel.table.verticalScrollBar().maximum() > 0
+    assert panel.table.viewport().rect().contains(row)
+    panel.detach()
+    panel.close()
+    study.close()
