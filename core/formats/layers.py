@@ -47,7 +47,7 @@ def multi_kind(of_lines: bool) -> QgsWkbTypes.Type:
 
 @contextmanager
 def replacing_layer(path: str | Path, name: str) -> Iterator[Path]:
-    """Do as `replacing`, unless the file holds another layer, such as a study or the user's data."""
+    """Do as `replacing`, unless the file holds other layers, as a study does."""
     held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
     if any(other.name() != name for other in held):
         raise StudyError(

@@ -33,7 +33,7 @@ def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
     def rows() -> Iterator[list]:
         for line, history in zip(lines.tolist(), histories.of_path[lines].tolist()):
             sequence, hectares = histories.sequences[history], float(evolution.hectares[line])
-            story = ">".join(sequence), *labels[clusters[history]]
+            story = study.grouping.texts[history], *labels[clusters[history]]
             yield [evolution.pieces[line], *story, hectares, *sequence]
 
     kind = multi_kind(study.is_of_lines)

@@ -115,7 +115,7 @@ class Grouping:
 
     @cached_property
     def node_unchanged(self) -> Floats:
-        """The share of each node's ground that never changes, or of its histories if it has none."""
+        """The share of each node's ground that never changes, or else of its histories."""
         weights = np.maximum(self.histories.hectares[self.members], _LIGHTEST_HECTARES)
         still = self.tree.totals(weights * ~self.digest.changed[self.members])
         return np.asarray(still / self.tree.totals(weights))

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from qgis.core import QgsVectorLayer
 
+from support.charts import series_study
 from support.studies import sample_study, strips, study_of
 from support.zones import bands_over, zones_of
 from urban_fabric.core.errors import Cancelled, StudyError
@@ -108,6 +109,12 @@ def test_pieces_carry_their_sequence_and_cluster(tmp_path):
         )
         assert {piece["name"] for piece in own} == {cluster.name}
     assert all(p["sequence"].endswith(">" + p[f"class_{study.dates[-1]}"]) for p in pieces)
+
+
+def test_exported_pieces_of_series_show_their_values(tmp_path):
+    write_pieces(series_study([(1, 2.5), (7, None)]), tmp_path / "pieces.gpkg", SILENT)
+    pieces = QgsVectorLayer(str(tmp_path / "pieces.gpkg")).getFeatures()
+    assert sorted(piece["sequence"] for piece in pieces) == ["1>2.5", "7>-"]
 
 
 def test_pieces_never_replace_a_file_that_holds_other_layers(row, tmp_path):
