@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -18,6 +18,7 @@ R = TypeVar("R")
 # A busy Python loop in a worker starves Python on the GUI thread; a short, regular sleep cures it.
 _WORK_SECONDS = 0.005
 _REST_SECONDS = 0.0005
+_PATIENCE_SECONDS = 0.05
 
 
 class Listener:
@@ -100,15 +101,24 @@ class Progress:
 
     def wait_for(self, work: Callable[[], R]) -> R:
         """Do work that cannot be interrupted, such as GEOS's. A cancel leaves it to end alone."""
-        pool = ThreadPoolExecutor(1)
-        future = pool.submit(work)
-        pool.shutdown(wait=False)
-        while not wait([future], 0.05).done:
+        return self.result_of(start_thread(work))
+
+    def result_of(self, future: Future[R]) -> R:
+        """Wait for what `start_thread` began, but no longer than until a cancel."""
+        while not wait([future], _PATIENCE_SECONDS).done:
             self.check()
         return future.result()
 
     def _at(self, fraction: float) -> float:
         return self.start + (self.end - self.start) * fraction
+
+
+def start_thread(work: Callable[[], R]) -> Future[R]:
+    """Begin work on a thread of its own, which nobody has to wait for."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
 
 
 def thread_count() -> int:

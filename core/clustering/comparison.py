@@ -17,7 +17,7 @@ from ..words import number, tr
 from .distances import Forms, Key
 from .dtw import Dtw
 from .sdtw import Coded, Sdtw
-from .slots import Items, number_series, number_slots, packed, sort_into_leaves
+from .slots import Items, chronologies, number_series, number_slots, packed, sort_into_leaves
 
 _DOUBT = 0.2
 """How far, in proportion, another expert's dissimilarities might lie from ours."""
@@ -59,7 +59,7 @@ class Symbolic:
             keys = slots
         else:
             lags, span, dates = np.empty((0, 0)), 1.0, np.zeros_like(classes)
-            keys = packed(classes, (np.diff(classes, prepend=0) != 0) & (classes > 0))
+            keys = chronologies(classes)
         chosen, of_item, leaf_of, firsts = sort_into_leaves(keys, classes)
         words = np.array([MISSING, *codes], object)[keys[firsts]].tolist()
         if self.timing:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future
 from functools import cache
 from importlib import import_module
 from types import FunctionType, ModuleType
@@ -19,11 +19,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..progress import Progress
+from ..progress import Progress, start_thread
 
 Loop = Callable[..., None]
 _COMPILING_SECONDS = 0.2
-_PATIENCE_SECONDS = 0.05
 _IMPORTING_SECONDS = 0.8
 
 lesser = np.minimum
@@ -80,13 +79,8 @@ class Kernel:
                 return None
             self._spent = 0.0
             # The compiler cannot be stopped, so it has a thread of its own that a cancel leaves.
-            thread = ThreadPoolExecutor(1)
-            self._versions[signature] = thread.submit(_compile, self.plain, signature)
-            thread.shutdown(wait=False)
-        version = self._versions[signature]
-        while not wait([version], _PATIENCE_SECONDS).done:
-            progress.check()
-        return version.result()
+            self._versions[signature] = start_thread(lambda: _compile(self.plain, signature))
+        return progress.result_of(self._versions[signature])
 
 
 @cache

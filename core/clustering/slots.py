@@ -110,6 +110,11 @@ def packed(slots: Array, kept: Flags) -> Array:
     return result
 
 
+def chronologies(classes: Ints) -> Ints:
+    """Drop the repeats from `packed` rows of classes, so that C9>C9>C3 becomes C9>C3."""
+    return packed(classes, (np.diff(classes, prepend=0) != 0) & (classes > 0))
+
+
 def sort_into_leaves(keys: Array, contents: Array) -> tuple[Ints, Ints, Ints, Ints]:
     """Order items by key, then content, whatever order they came in.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blocks.bulk.runs import offsets
-from ..clustering.slots import packed
+from ..clustering.slots import chronologies, packed
 from ..evolution.graph import Lineage
 from ..evolution.tables import distinct_lines
 from .settings import Weighting
@@ -57,8 +57,7 @@ def commonest_chronologies(
     """List chronologies with their shares, the largest first."""
     digest = study.grouping.digest
     slots = digest.classes[group.histories] + 1
-    slots = packed(slots, slots > 0)
-    keys = packed(slots, (np.diff(slots, prepend=0) != 0) & (slots > 0))
+    keys = chronologies(packed(slots, slots > 0))
     firsts, ranks = distinct_lines(keys)
     shares = np.bincount(ranks, group.shares)
     return [
