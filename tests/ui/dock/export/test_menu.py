@@ -60,11 +60,19 @@ class Window(QWidget):
                     failures.append(failure)
                     dialog.reject()
 
+        def give_up():
+            failures.append(QApplication.activeModalWidget())
+            QApplication.closeAllWindows()
+
         timer = QTimer(interval=5, timeout=answer)
         timer.start()
+        # A dialog that stays open would otherwise hang the whole run.
+        patience = QTimer(interval=60_000, timeout=give_up)
+        patience.start()
         next(action for action in self.menu.actions() if action.text().startswith(text)).trigger()
         wait_until(lambda: not wait or not self.menu.jobs.busy)
         timer.stop()
+        patience.stop()
         assert (failures, waiting) == ([], [])
 
 
