@@ -28,11 +28,6 @@ def cut_into(tree: Tree, k: int) -> Pruning:
     return highest_of(tree, np.arange(tree.root + 1) < lowest_undone)
 
 
-def cut_at(tree: Tree, height: float) -> Pruning:
-    """Undo every merge above a height."""
-    return cut_into(tree, 1 + int((tree.linkage[:, 2] > height).sum()))
-
-
 def highest_of(tree: Tree, whole: Flags) -> Pruning:
     """Give the highest nodes that may stay whole. All below such a node must be flagged too."""
     highest = whole & ~whole[tree.parents]

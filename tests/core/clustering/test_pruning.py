@@ -6,7 +6,6 @@ from urban_fabric.core.clustering import cluster_sequences
 from urban_fabric.core.clustering.pruning import (
     clusters_of_items,
     clusters_of_leaves,
-    cut_at,
     cut_into,
     merge,
     split,
@@ -35,14 +34,6 @@ def test_a_cut_gives_exactly_k_clusters_despite_ties():
 def test_no_clusters_is_refused():
     with pytest.raises(StudyError, match="cannot be cut into 0"):
         TREE.cut(0)
-
-
-def test_a_cut_at_a_height_keeps_the_merges_at_that_height():
-    for height in TREE.linkage[:-1, 2]:
-        for node in cut_at(TREE, height):
-            assert TREE.height(node) <= height < TREE.height(TREE.parent(node))
-    assert cut_at(TREE, 1e9) == (TREE.root,)
-    assert cut_at(TREE, -1) == tuple(TREE.order)
 
 
 def test_splitting_deep_in_a_cluster_opens_only_the_way_there():

@@ -1,6 +1,8 @@
 import datetime
+import doctest
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -50,6 +52,16 @@ def check(table):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_file_as_people_save_it_gives_the_clean_result(tmp_path, name):
     check(read(tmp_path, VARIANTS[name]))
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    page = Path(__file__).parents[3] / "docs" / "classes.md"
+    section = page.read_text(encoding="utf-8").partition("## Tables of series")[2]
+    (tmp_path / "districts.csv").write_text(section.split("```")[1].removeprefix("csv\n"))
+    monkeypatch.chdir(tmp_path)
+    result = doctest.testfile(str(page), False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed
 
 
 def test_numeric_names_are_told_from_values_that_repeat(tmp_path):
@@ -110,7 +122,7 @@ def test_dates_finer_than_years_are_put_in_order(tmp_path, dates):
     ids=lambda value: value[:12],
 )
 def test_a_faulty_file_is_refused_by_its_cell(tmp_path, text, message):
-    with pytest.raises(StudyError, match=rf"“series.csv”.*{message}"):
+    with pytest.raises(StudyError, match=rf"“series.csv”.*\n?.*{message}"):
         read(tmp_path, text)
 
 
