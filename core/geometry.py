@@ -11,6 +11,9 @@ from qgis.core import QgsGeometry, QgsGeometryEngine, QgsWkbTypes
 from .arrays import Floats, Ints
 from .progress import SILENT, Progress
 
+HECTARE = 10_000
+"""In m²."""
+
 _FAN = 8
 """Children to a node: as many flags as fit in one 64-bit word."""
 _FLIP = np.array([1, 1, -1, -1])

@@ -10,6 +10,7 @@ from ..arrays import Floats, Ints
 from ..classes.codes import listed
 from ..errors import StudyError
 from ..findings import Finding, Kind
+from ..geometry import HECTARE
 from ..progress import Progress
 from ..words import tr
 from .bulk.faces import OUTSIDE, dissolved, faces_of
@@ -27,7 +28,6 @@ from .widths import widths
 
 _SLIVER = 10.0
 """An overlap is a sliver unless a disc this wide, in metres, fits inside it."""
-_HECTARE = 10_000
 
 
 def tile_ready_made(
@@ -126,4 +126,4 @@ def _check_overlaps(
     count = len(np.unique(winners * len(sizes) + losers))
     name = min(layer.choice.name for layer in layers)
     places = multi_polygon(overlaps)
-    return (Finding(Kind.OVERLAPS, None, name, count, shared.sum() / _HECTARE, places),)
+    return (Finding(Kind.OVERLAPS, None, name, count, shared.sum() / HECTARE, places),)

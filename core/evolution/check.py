@@ -8,12 +8,11 @@ import numpy as np
 from qgis.core import QgsGeometry
 
 from ..findings import Finding, Kind
-from ..geometry import from_wkb, to_wkb
+from ..geometry import HECTARE, from_wkb, to_wkb
 from ..progress import Progress
 from .ground import Pieces
 from .links import Step
 from .overlay import left_over
-from .result import HECTARE
 from .sheets import Sheet
 
 MOST_PLACES = 2000

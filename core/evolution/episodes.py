@@ -15,11 +15,11 @@ from ..arrays import Flags, Floats, Ints
 from ..blocks.bulk.runs import components, offsets, owners, run_starts
 from ..blocks.result import Blocks
 from ..errors import StudyError
-from ..geometry import from_wkb, to_wkb
+from ..geometry import HECTARE, from_wkb, to_wkb
 from ..progress import Progress
 from ..words import tr
 from .neighbours import Neighbours, find_neighbours
-from .result import HECTARE, Evolution, LinkKind
+from .result import Evolution, LinkKind
 from .tables import distinct_lines
 
 DEFAULT_DELTA = 0.5

@@ -6,11 +6,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
+from ..geometry import HECTARE
 from ..progress import Progress
 from .check import check_ground
 from .ground import follow_ground, paths_of
 from .links import Step, link_sheets
-from .result import HECTARE, Evolution, LinkKind, Links
+from .result import Evolution, LinkKind, Links
 from .sheets import lay_out_sheets, measure_outlines
 from .tables import distinct_lines, moves_along
 

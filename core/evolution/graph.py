@@ -11,7 +11,8 @@ import numpy as np
 from ..arrays import Ints
 from ..blocks.bulk.runs import offsets
 from ..blocks.result import Blocks
-from .result import HECTARE, Evolution, LinkKind, Links
+from ..geometry import HECTARE
+from .result import Evolution, LinkKind, Links
 from .tables import distinct_lines, moves_along
 
 Node = tuple[int, int]

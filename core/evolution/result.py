@@ -12,9 +12,6 @@ from ..findings import Finding
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-HECTARE = 10_000
-"""In m²."""
-
 
 class PathRule(str, Enum):
     """Which paths of the graph count."""

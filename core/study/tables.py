@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Floats
 from ..classes.codes import MISSING
 from ..clustering.pruning import clusters_of_leaves
-from ..evolution.result import HECTARE
 from ..formats.tables import Table
+from ..geometry import HECTARE
 from ..style.paintings import combine
 from ..words import later, tr
 from .amounts import count_amounts, count_transitions, period_label, periods_of

@@ -31,8 +31,8 @@ from ..classes.codes import code_order
 from ..errors import StudyError
 from ..evolution.overlay import common_ground
 from ..evolution.patches import Patches, edges_of
-from ..evolution.result import HECTARE, Evolution
-from ..geometry import from_wkb, overlapping_boxes, to_wkb
+from ..evolution.result import Evolution
+from ..geometry import HECTARE, from_wkb, overlapping_boxes, to_wkb
 from ..progress import Progress
 from ..words import number, tr
 from .study import Study

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.evolution.result import HECTARE
 from ....core.findings import Kind
+from ....core.geometry import HECTARE
 from ....core.progress import Progress
 from ....core.study import profiles
 from ....core.study.amounts import NOT_LAND_TAKE, count_transitions
