@@ -7,15 +7,13 @@ from sys import intern
 
 from qgis.PyQt.QtCore import QByteArray, QXmlStreamReader
 
-from ..classes.model import Model, match_fields
+from ..classes.model import Model
 from ..classes.scoring.element import Element, too_large
 from ..classes.scoring.grammar import CHILDREN, DESCRIPTIONS, may_hold
 from ..errors import StudyError
 from ..progress import SILENT, Progress
 from ..words import RESOURCES, number, tr
 from .reading import reading
-
-__all__ = ["DEFAULT_MODEL", "match_fields", "read_model"]
 
 DEFAULT_MODEL = RESOURCES / "default_model.pmml"
 

@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from qgis.core import (
-    NULL,
     QgsFeature,
     QgsFeatureRequest,
     QgsField,
@@ -54,7 +53,8 @@ class Classify(Algorithm):
         ]
 
     def compute(self, run: Run) -> Outputs:
-        from ...core.formats.pmml import match_fields, read_model
+        from ...core.classes.model import match_fields
+        from ...core.formats.pmml import read_model
 
         parameters, context, progress = run.parameters, run.context, run.progress
         source = self.parameterAsSource(parameters, "INPUT", context)
@@ -97,13 +97,13 @@ def _column(
     features: list[QgsFeature], field: QgsField, as_numbers: bool, progress: Progress
 ) -> Any:
     """Read a field for the model. Numbers held as text are read as people type them."""
+    from ...core.blocks.reading import plain_value
     from ...core.formats.typed_numbers import read_numbers
 
     name, values = field.name(), []
     for feature in features:
         progress.check()
-        value = feature[name]
-        values.append(None if value is None or value == NULL else value)
+        values.append(plain_value(feature[name]))
     if field.isNumeric() or (as_numbers and any(isinstance(value, bool) for value in values)):
         return [math.nan if value is None else value for value in values]
     if not as_numbers:

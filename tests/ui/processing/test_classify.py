@@ -71,7 +71,7 @@ def test_an_existing_class_field_is_kept(tree, tmp_path):
 
 @pytest.mark.parametrize(
     ("field", "message"),
-    [("size", r"needs the field x.*Available: size"), ("x", "“big” in the field x of feature 1")],
+    [("size", r"needs the field x.*\nAvailable: size"), ("x", "“big” in the field x of feature 1")],
 )
 def test_a_fault_is_explained_and_nothing_is_written(tree, tmp_path, field, message):
     layer = layer_of("table", "None", [(None, "big")], [f"{field}:string"])
