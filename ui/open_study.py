@@ -254,7 +254,8 @@ class OpenStudy(QObject):
 
     def _look(self, **values: object) -> None:
         if any(getattr(self, name) != value for name, value in values.items()):
-            vars(self).update(values)
+            for name, value in values.items():
+                setattr(self, name, value)
             self.looked.emit()
 
     def _show(self, study: Study) -> None:

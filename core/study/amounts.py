@@ -11,7 +11,7 @@ from ..arrays import Flags, Floats, Ints
 from ..blocks.result import BuildingChanges
 from ..classes.codes import MISSING
 from ..words import later, tr
-from .grouping import carried_forward
+from .grouping import carried_forward, changes_along, classes_as_values
 from .study import Study
 from .zones import LEAST_HECTARES, Zones
 
@@ -106,7 +106,8 @@ def count_transitions(study: Study, period: tuple[int, int]) -> Transitions:
     digest, histories = study.grouping.digest, study.histories
     first, last = map(study.dates.index, period)
     size = len(digest.codes) + 1
-    before = np.nan_to_num(_last_classes(study)[:, first], nan=-1).astype(np.int64)
+    last_known = carried_forward(classes_as_values(digest.classes))
+    before = np.nan_to_num(last_known[:, first], nan=-1).astype(np.int64)
     cells = before % size * size + digest.classes[:, last] % size
     hectares, paths = (
         np.bincount(cells, amounts, size * size).reshape(size, size).astype(float)
@@ -115,16 +116,10 @@ def count_transitions(study: Study, period: tuple[int, int]) -> Transitions:
     return Transitions((*digest.codes, MISSING), hectares, paths)
 
 
-def _last_classes(study: Study) -> Floats:
-    classes = study.grouping.digest.classes
-    return carried_forward(np.where(classes < 0, np.nan, classes))
-
-
 def _class_steps(study: Study) -> Flags:
     """Tell in which periods each history changes class or, in a study with none, value."""
-    if not study.grouping.digest.codes:
-        return study.grouping.digest.steps
-    return np.nan_to_num(np.diff(_last_classes(study))) != 0
+    digest = study.grouping.digest
+    return changes_along(classes_as_values(digest.classes)) if digest.codes else digest.steps
 
 
 def _with_whole_and_rest(

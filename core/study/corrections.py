@@ -1,4 +1,4 @@
-"""Correcting classes, finding corrected blocks again after a re-run, and suggesting where to look."""
+"""Correcting classes, finding corrected blocks after a re-run, and suggesting where to look."""
 
 from __future__ import annotations
 

@@ -67,8 +67,8 @@ def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
         file.write(keys[: keys.index("<node ")])
         while batch := list(islice(nodes, _AT_ONCE)):
             file.write(_from_first("<node ", _graphml(batch, ())))
-        while batch := list(islice(edges, _AT_ONCE)):
-            file.write(_from_first("<edge ", _graphml((), batch)))
+        while links := list(islice(edges, _AT_ONCE)):
+            file.write(_from_first("<edge ", _graphml((), links)))
         file.write(_END)
 
 

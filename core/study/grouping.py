@@ -50,10 +50,19 @@ def digest_histories(histories: Histories) -> Digest:
     classes = np.array([[index[code] for code in row] for row in histories.sequences], np.int64)
     values = histories.series
     if values is None:
-        values = np.where(classes < 0, np.nan, classes)[:, :, None]
-    filled = carried_forward(values)
-    steps = (np.nan_to_num(np.diff(filled, axis=1)) != 0).any(axis=2)
-    return Digest(codes, classes, steps, (~np.isnan(values).any(axis=2)).any(axis=1))
+        values = classes_as_values(classes)[:, :, None]
+    known = np.any(~np.any(np.isnan(values), axis=2), axis=1)
+    return Digest(codes, classes, np.any(changes_along(values), axis=2), known)
+
+
+def classes_as_values(classes: Ints) -> Floats:
+    """Give `Digest.classes` with NaN where missing, as a series has."""
+    return np.where(classes < 0, np.nan, classes)
+
+
+def changes_along(values: Floats) -> Flags:
+    """Tell at which steps along the second axis a value differs from the last known one."""
+    return np.nan_to_num(np.diff(carried_forward(values), axis=1)) != 0
 
 
 def carried_forward(values: Floats) -> Floats:

@@ -46,7 +46,8 @@ _BLOCKS_VIEW = """CREATE VIEW {name} AS SELECT o.fid AS fid, o.geom AS geom, b.b
  JOIN uf_leaf_sets s ON s.leaf_set = l.leaf_set WHERE b.date = {date:d}"""
 _PIECES_VIEW = """CREATE VIEW pieces AS SELECT p.fid AS fid, o.geom AS geom,
  s.sequence AS sequence, s.cluster AS cluster, p.hectares AS hectares
- FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN sequences s ON s.fid = p.history + 1"""
+ FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline\
+ JOIN sequences s ON s.fid = p.history + 1"""
 _REUSED_VIEW = """CREATE VIEW reused AS SELECT p.fid AS fid, o.geom AS geom, c.cluster AS cluster,
  c.name AS name, p.hectares AS hectares
  FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN uf_reused r ON r.history = p.history
