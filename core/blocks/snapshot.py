@@ -58,10 +58,7 @@ def take_snapshot(
             tr("Set the one that it was drawn in: right-click the layer, then Layer CRS."),
         )
     if choice.selected_only and not layer.selectedFeatureCount():
-        raise StudyError(
-            tr("Nothing is selected in the layer “{layer}”.", layer=name),
-            tr("Select some of its features, or use the whole layer."),
-        )
+        raise nothing_selected(name)
     return Snapshot(
         choice,
         layer.id(),
@@ -74,4 +71,12 @@ def take_snapshot(
         layer.crs(),
         QgsCoordinateTransformContext(transform_context),
         layer.createExpressionContext(),
+    )
+
+
+def nothing_selected(layer: str) -> StudyError:
+    """Say that a layer's selection was asked for, and is empty."""
+    return StudyError(
+        tr("Nothing is selected in the layer “{layer}”.", layer=layer),
+        tr("Select some of its features, or use the whole layer."),
     )

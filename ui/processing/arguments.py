@@ -8,8 +8,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
+    QgsFeatureRequest,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProviderRegistry,
     QgsVectorLayer,
@@ -42,6 +44,9 @@ class Run:
         self.progress = Progress(_Feedback(feedback))
 
     def text(self, name: str) -> str:
+        # Processing would read a list, such as DATES=[1956, 2008], as no text.
+        if isinstance(given := self.parameters.get(name), (list, tuple)):
+            return ",".join("" if item is None else str(item) for item in given)
         return self._read("String", name).strip()
 
     def items(self, name: str) -> list[str]:
@@ -79,7 +84,22 @@ class Run:
 
     def layer(self, name: str) -> QgsVectorLayer:
         """Give a layer, which is None only if its parameter is optional."""
-        layer = self._read("VectorLayer", name)
+        from ...core.blocks.snapshot import nothing_selected
+
+        given: Any = self.parameters.get(name)
+        # Processing accepts a source's definition for a layer, then reads it as no layer at all.
+        is_source = isinstance(given, QgsProcessingFeatureSourceDefinition)
+        values = {name: given.source} if is_source else self.parameters
+        layer = self._algorithm.parameterAsVectorLayer(values, name, self.context)
+        if is_source and layer is None:
+            raise StudyError(
+                tr("The layer “{layer}” cannot be read.", layer=given.source.staticValue()),
+                tr("Choose it again."),
+            )
+        if is_source and given.selectedFeaturesOnly:
+            if not layer.selectedFeatureCount():
+                raise nothing_selected(layer.name())
+            return layer.materialize(QgsFeatureRequest().setFilterFids(layer.selectedFeatureIds()))
         return None if layer is None else self._unzipped(layer)
 
     def layers(self, name: str) -> list[QgsVectorLayer]:
@@ -103,10 +123,15 @@ class Run:
         if self.context.temporaryLayerStore().mapLayer(layer.id()) is None:
             return layer.name()
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        file = PurePath(parts.get("path") or "").name
-        if not parts.get("layerName") or not file:
+        if layer.providerType() != "ogr" or not parts.get("path"):
             return layer.name()
-        return SUBLAYER_MARK.join(dict.fromkeys((file.partition(".")[0], parts["layerName"])))
+        file = PurePath(PurePath(parts["path"]).name.removesuffix(".zip")).stem
+        inner = (
+            parts.get("layerName")
+            or PurePath(parts.get("vsiSuffix") or "").stem
+            or _opened(parts["path"], parts.get("layerId") or 0)
+        )
+        return SUBLAYER_MARK.join(dict.fromkeys(filter(None, (file, inner))))
 
     def _unzipped(self, layer: QgsVectorLayer) -> QgsVectorLayer:
         """QGIS 3.22 finds no fields in a zipped geodatabase that is given by its plain path."""
@@ -116,6 +141,13 @@ class Run:
 
     def _read(self, kind: str, name: str) -> Any:
         return getattr(self._algorithm, f"parameterAs{kind}")(self.parameters, name, self.context)
+
+
+def _opened(path: str, number: int) -> str:
+    """Name the layer that QGIS takes from a file of several, when the path names none."""
+    found = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(path)
+    names = {each.layerNumber(): each.name() for each in found}
+    return names.get(number, "") if len(names) > 1 else ""
 
 
 class _Feedback(Listener):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core.blocks.choices import LayerChoice, Role
-from ...core.blocks.naming import read_years, year_in_name
+from ...core.blocks.naming import read_years, sure_year, year_in_name, years_by_part
 from ...core.errors import StudyError
 from ...core.words import later, tr
 from . import parameters as declare
@@ -55,7 +55,7 @@ class FromBlocks(StudyAlgorithm):
                     names=", ".join(names),
                 ),
             )
-        dates = dates_in_order(run, fields if is_table else names)
+        dates = dates_in_order(run, fields if is_table else [*map(_dated_name, names, fields)])
         return [
             (
                 layer,
@@ -63,6 +63,11 @@ class FromBlocks(StudyAlgorithm):
             )
             for layer, field, date in zip(layers, fields, dates)
         ]
+
+
+def _dated_name(layer: str, field: str) -> str:
+    """Let a field such as CODE_18 date a layer whose own name has no year."""
+    return field if sure_year(field) and not years_by_part(layer) else layer
 
 
 def dates_in_order(run: Run, names: list[str]) -> list[int]:

@@ -1,5 +1,12 @@
 import pytest
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import (
+    QgsCoordinateTransformContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProject,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
 
 from support.algorithms import changes, run, sequences
 from support.layers import box, layer_of
@@ -64,6 +71,36 @@ def test_a_layer_given_as_a_path_is_dated_by_its_sublayer(output):
     assert (list(sequences(output)), load_study(output).dates) == (["C1>C3"], (1960, 2000))
 
 
+def saved(layer, path):
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.layerName = layer.name()
+    if path.exists():
+        options.actionOnExistingFile = QgsVectorFileWriter.CreateOrOverwriteLayer
+    context = QgsCoordinateTransformContext()
+    assert QgsVectorFileWriter.writeAsVectorFormatV3(layer, str(path), context, options)[0] == 0
+    return str(path)
+
+
+def test_a_plain_path_is_dated_by_the_layer_that_it_opens_or_by_its_whole_name(output):
+    several = saved(blocks("use 1990", FIELD), output.with_name("edition 2024.gpkg"))
+    saved(blocks("use 2000", HOUSES), output.with_name("edition 2024.gpkg"))
+    dotted = saved(blocks("use", HOUSES), output.with_name("use.v1.2010.gpkg"))
+    run("fromblocks", output, BLOCKS=[several, dotted])
+    assert (list(sequences(output)), load_study(output).dates) == (["C9>C3"], (1990, 2010))
+
+
+def test_dates_and_fields_may_be_lists(output):
+    layers = [blocks("a 1990", FIELD), blocks("b 1995", HOUSES, "use")]
+    run("fromblocks", output, BLOCKS=layers, DATES=[2000, 2010], CLASS_FIELDS=["class", "use"])
+    assert (list(sequences(output)), load_study(output).dates) == (["C9>C3"], (2000, 2010))
+
+
+def test_a_class_field_dates_a_layer_whose_name_does_not(output):
+    layers = [blocks("old", FIELD, "CODE_12"), blocks("new 2020", HOUSES, "code_18")]
+    run("fromblocks", output, BLOCKS=layers, CLASS_FIELDS="code_12, code_18")
+    assert load_study(output).dates == (2012, 2020)
+
+
 def test_dates_go_in_layer_order_and_override_names(output):
     layers = [blocks("new 1956", HOUSES), blocks("old", FIELD)]
     run("fromblocks", output, BLOCKS=layers, DATES="2008, 1950")
@@ -102,6 +139,15 @@ def test_the_area_may_be_a_selection(output):
     assert list(sequences(output)) == ["C1>C3>C3>C3>C3"]
 
 
+def test_a_selection_may_be_given_as_to_any_algorithm(output):
+    area = layer_of("area", "Polygon", [box(0, 0, 200, 200), box(200, 0, 300, 200)])
+    QgsProject.instance().addMapLayer(area).selectByIds([2])
+    selection = QgsProcessingFeatureSourceDefinition(area.id(), selectedFeaturesOnly=True)
+    run("fromblocks", output, BLOCKS=figure_5(), AREA=selection)
+    QgsProject.instance().removeMapLayer(area)
+    assert list(sequences(output)) == ["C1>C3>C3>C3>C3"]
+
+
 @pytest.mark.parametrize(
     ("second", "parameters", "message"),
     [
@@ -115,6 +161,7 @@ def test_the_area_may_be_a_selection(output):
         (("new", HOUSES), {"DATES": "1956"}, "too few dates.* old 1956, new"),
         (("new", HOUSES), {"DATES": "56, 08"}, "“56” is not a year"),
         (("new 2008", HOUSES), {"CLASS_FIELDS": "a,b,c"}, "do not match the layers"),
+        (("new 2008", HOUSES), {"AREA": QgsProcessingFeatureSourceDefinition("x")}, "“x” cannot"),
         (("new 2008", HOUSES), {"MEASURES": "height"}, "no measure called “height”"),
     ],
 )
