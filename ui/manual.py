@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt, QUrl
-from qgis.PyQt.QtGui import QImage, QTextDocument
+from qgis.PyQt.QtGui import QImage, QTextDocument, QTextTable
 from qgis.PyQt.QtWidgets import QDialog, QTextBrowser, QToolBar, QVBoxLayout, QWidget
 
 from ..core.words import RESOURCES, tr
@@ -22,7 +22,6 @@ class Manual(QDialog):
         self.setWindowTitle(tr("Urban Fabric Evolution: manual"))
         self.resize(_PICTURE_WIDTH + 80, 660)
         self.pages = _Pages(self)
-        self.pages.setOpenExternalLinks(True)
         self.pages.setSource(QUrl.fromLocalFile(str(_FIRST_PAGE)))
         bar = QToolBar(self)
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -34,6 +33,22 @@ class Manual(QDialog):
 
 
 class _Pages(QTextBrowser):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setOpenExternalLinks(True)
+        self.sourceChanged.connect(self._air_tables)
+
+    def _air_tables(self) -> None:
+        """Qt draws Markdown's tables with double rules and no padding."""
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                look = table.format()
+                look.setBorderCollapse(True)
+                look.setCellPadding(5)
+                look.setTopMargin(8)
+                look.setBottomMargin(12)
+                table.setFormat(look)
+
     def loadResource(self, kind: int, name: QUrl) -> Any:
         """Shrink wide pictures to the page, which Markdown cannot ask for."""
         content = super().loadResource(kind, name)
