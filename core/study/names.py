@@ -75,12 +75,23 @@ def _name_classes(
     steps = digest.steps[histories]
     last = classes[rows, -1 - (classes[:, ::-1] >= 0).argmax(axis=1)]
     story = [main(first, changed), main(last, changed)]
+    is_vague = any(_share_of_two(ends[changed], weights[changed]) < _MOST for ends in (first, last))
+    if still > 1 - _MOST and is_vague:
+        return tr("{classes}, partly changed", classes=_main_classes(first, weights, words))
     if story[0] == story[1]:
         story.insert(1, main(classes[rows, steps.argmax(axis=1) + 1], changed))
     change = " → ".join(story)
-    if still > 1 - _MOST:
-        return tr("{classes} unchanged; {change}", classes=main(first, ~changed), change=change)
-    return _with_period(change, weights @ steps, dates)
+    if still <= 1 - _MOST:
+        return _with_period(change, weights @ steps, dates)
+    kept = main(first, ~changed)
+    if kept == story[0]:
+        return tr("{classes}, partly → {others}", classes=kept, others=" → ".join(story[1:]))
+    return tr("{classes} unchanged; {change}", classes=kept, change=change)
+
+
+def _share_of_two(classes: Ints, weights: Floats) -> float:
+    """Give the share of the two heaviest classes, which are all that a name has room for."""
+    return float(np.sort(np.bincount(classes, weights))[-2:].sum() / weights.sum())
 
 
 def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:
@@ -88,7 +99,7 @@ def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:
     order = np.argsort(-shares, kind="stable")
     if shares[order[0]] >= _MOST or words[order[0]] == words[order[1]]:
         return words[order[0]]
-    if shares[order[:2]].sum() >= _MOST:
+    if _share_of_two(classes, weights) >= _MOST:
         return tr("{first} or {second}", first=words[order[0]], second=words[order[1]])
     return tr("{first} and others", first=words[order[0]])
 

@@ -45,6 +45,7 @@ def hover_and_click(desk):
     survey, row = desk.open.block
     assert study.blocks.surveys[survey].blocks[row] == block["block"]
     assert desk.map.marker.numberOfVertices() > 3
+    assert desk.map.marker.fillColor().alpha() == 0, "A tint would change its cluster's colour"
     desk.dock.pick.trigger()
     desk.open.pick(None)
 

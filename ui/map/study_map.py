@@ -112,7 +112,7 @@ class StudyMap(QObject):
         marker = QgsRubberBand(self._canvas)
         marker.setStrokeColor(QColor("#111111"))
         marker.setSecondaryStrokeColor(QColor("white"))
-        marker.setFillColor(QColor(255, 240, 0, 60))
+        marker.setFillColor(QColor("transparent"))
         marker.setWidth(2)
         marker.setIconSize(9)
         return marker

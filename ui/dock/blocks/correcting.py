@@ -100,8 +100,9 @@ class CorrectionBar(QWidget):
                 swatch = class_swatch(study.nomenclature, code)
                 self.classes.addItem(colour_icon(str(swatch.colour)), swatch.name, code)
                 self.classes.setItemData(index, plain_tip(swatch.name), Qt.ItemDataRole.ToolTipRole)
-            view, em = self.classes.view(), self.fontMetrics().height()
-            view.setMinimumWidth(min(view.sizeHintForColumn(0), 26 * em) + 3 * em)
+            metrics, names = self.fontMetrics(), map(self.classes.itemText, range(len(offered)))
+            widest, em = max(map(metrics.horizontalAdvance, names), default=0), metrics.height()
+            self.classes.view().setMinimumWidth(min(widest, 24 * em) + 5 * em)
 
     def _chosen(self) -> tuple[int, tuple[int, ...]]:
         if self.target.currentData() == CLICKED and self.open.block:

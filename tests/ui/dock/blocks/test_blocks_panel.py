@@ -192,3 +192,10 @@ def test_the_data_check_lists_every_line_and_shows_those_with_a_place(panel_of):
         if line.places and line.date:
             assert panel.open.study.dates[panel.open.survey] == line.date
     assert places == [(line.places,) for line in lines if line.places] != []
+
+
+def test_the_list_of_classes_is_wide_enough_for_their_names(panel_of):
+    classes = panel_of(sample_study()).bar.classes
+    names = map(classes.itemText, range(classes.count()))
+    widest = max(map(classes.fontMetrics().horizontalAdvance, names))
+    assert classes.view().minimumWidth() > widest + 3 * classes.iconSize().width()

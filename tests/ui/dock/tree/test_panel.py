@@ -72,6 +72,7 @@ def test_a_switch_goes_back_when_its_tree_is_given_up(pruner):
 
 def test_shares_linkage_and_weighting_change_in_place(pruner):
     shares, picture = pruner.panel.corner.shares, pruner.port.grab().toImage()
+    assert "piece of ground" in shares.toolTip()
     choose_in(shares.menu(), "% of hectares")
     assert (pruner.open.shares_by, shares.text()) == (Weighting.HECTARES, "% of hectares")
     assert pruner.port.grab().toImage() != picture
