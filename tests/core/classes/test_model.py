@@ -173,5 +173,5 @@ def test_fields_match_by_name_or_by_choice(tmp_path):
 
 def test_unmatched_fields_are_listed_with_those_available(tmp_path):
     classifier = needing(tmp_path, "area", "elongation_mean", "elongation_sd")
-    with pytest.raises(StudyError, match=r"elongation_mean, elongation_sd.*Available: area, elong"):
+    with pytest.raises(StudyError, match=r"elongation_mean, elongation_sd.*\nAvailable: area, el"):
         match_fields(classifier, ["area", "elongation"], {})
