@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -57,3 +58,7 @@ def test_numbers_follow_the_language():
 def test_users_text_is_not_read_as_a_placeholder():
     assert tr("{name}!", name="{x}") == "{x}!"
     assert trn(2000, "{n} thing", "{n} things") == "2,000 things"
+
+
+def test_french_has_curly_apostrophes_and_no_line_starts_with_its_punctuation():
+    assert [french for _, french in FRENCH if re.search("'|« | [»:;?!%]", french)] == []
