@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..progress import Progress
 from .counterparts import Candidates, find_counterparts
 from .discs import hold_discs
@@ -111,14 +111,22 @@ def _paths_of_stranded(
             last[on_block] = sheets[here].ground[walks[on_block, here]]
             walks[on_block, there] = step.strongest(walks[on_block, here], there > here)
             if lost.any():
-                walks[lost, there] = _find_again(last[lost], sheets[there], width, progress)
+                rows, alike = _find_again(last[lost], sheets[there], width, progress)
+                # Only a strip on the area's edge ends in an empty void, and only its like follows it.
+                was_bare = sheets[here].ground.areas[-1] > 0
+                walks[lost, there] = np.where(alike | was_bare, rows, sheets[there].void)
     return walks
 
 
-def _find_again(blocks: Patches, sheet: Sheet, width: float, progress: Progress) -> Ints:
+def _find_again(
+    blocks: Patches, sheet: Sheet, width: float, progress: Progress
+) -> tuple[Ints, Flags]:
     """Lead walks out of a void, by the counterpart of the block that each passed last."""
     among = Candidates.of(sheet, np.ones(len(sheet.numbers), bool), progress)[0]
-    return find_counterparts(blocks, np.zeros(len(blocks), complex), among, width, progress)[0]
+    rows, _, alike = find_counterparts(
+        blocks, np.zeros(len(blocks), complex), among, width, progress
+    )
+    return rows, alike
 
 
 def _with_paths(

@@ -14,10 +14,13 @@ from .discs import PRECISION, hold_discs
 from .drift import measure_drift
 from .overlay import common_ground
 from .patches import Patches
+from .rim import are_rim_strips
 from .sheets import Sheet
 from .tables import distinct_lines
 from .tolerance import estimate_tolerance
 
+_ASKEW = 0.25
+"""Two surveys that lie this many metres apart disagree."""
 _Found = tuple[Ints, Patches, Flags]
 """Links as lines of two rows, with `Step.ground` and `Step.alike`."""
 
@@ -68,6 +71,10 @@ def link_sheets(before: Sheet, after: Sheet, tolerance: float | None, progress: 
         rows, ground, alike = find_counterparts(
             side.ground[alone], shifts, other, tolerance, progress
         )
+        # The edge stays where it is while the survey moves, so such a strip has no counterpart.
+        askew = np.flatnonzero(~alike & (abs(shifts) > _ASKEW))
+        strips = askew[are_rim_strips(side.ground[alone[askew]], before.area, tolerance, progress)]
+        rows[strips], ground[strips] = other.void, Patches.empty(len(strips))
         return np.column_stack([side.rows[alone], rows][::way]), ground, alike
 
     found: list[_Found] = [

@@ -26,6 +26,7 @@ class Sheet:
     """Equal at two dates for the same outline. A void's is negative."""
     perimeters: Floats
     """A void's counts as 0."""
+    area: bytes
 
     @property
     def void(self) -> int:
@@ -59,5 +60,5 @@ def lay_out_sheets(blocks: Blocks, progress: Progress) -> list[Sheet]:
                 void.wkb[0], void.areas[0] = to_wkb(bare), bare.area()
         numbers = np.append(survey.blocks, -1 - len(sheets))
         lengths = np.append(perimeters[survey.blocks], 0)
-        sheets.append(Sheet(Patches.joined([own, void]), numbers, lengths))
+        sheets.append(Sheet(Patches.joined([own, void]), numbers, lengths, blocks.area))
     return sheets

@@ -9,12 +9,14 @@ from qgis.core import (
     QgsGeometry,
 )
 
-from support.blocks import build, lausanne, malta, olemps_v3, use
+from support.blocks import build, lausanne, line, malta, olemps_v3, roads, square_area, use
 from support.ground import amounts, histories_of
 from support.layers import layer_of
 from urban_fabric.core.blocks.choices import Role
 from urban_fabric.core.evolution.episodes import DEFAULT_DELTA, find_episodes, phase_ground
 from urban_fabric.core.evolution.follow import follow_blocks
+from urban_fabric.core.evolution.result import PathRule
+from urban_fabric.core.evolution.sequences import list_histories
 from urban_fabric.core.findings import Kind
 from urban_fabric.core.geometry import from_wkb
 from urban_fabric.core.progress import SILENT
@@ -81,7 +83,7 @@ def test_lausannes_hectares_and_slivers_add_up_to_its_area(shared_data):
     total = evolution.hectares.sum() + sum(amounts(evolution, Kind.SLIVERS).values())
     assert total == pytest.approx(from_wkb(blocks.area).area() / 10_000, abs=0.01)
     for survey, rows in zip(blocks.surveys, evolution.paths.T):
-        assert set(rows) == set(range(len(survey.blocks)))
+        assert set(rows) - {-1} == set(range(len(survey.blocks)))
 
 
 @pytest.mark.parametrize("resurveyed", [False, True])
@@ -101,3 +103,20 @@ def test_episodes_find_the_sample_towns_growth_front(resurveyed, tmp_path):
     both, planted, found = np.sum(areas, axis=0)
     assert both > 0.85 * planted
     assert both > 0.6 * found
+
+
+def test_a_street_that_surveys_draw_on_either_side_of_the_areas_edge_is_no_change():
+    def streets(date, shift):
+        ticks = [tick + shift for tick in range(0, 601, 100)]
+        lines = [line(t, -50, t, 650) for t in ticks] + [line(-50, t, 650, t) for t in ticks]
+        return roads(*lines, date=date)
+
+    shifts = {2000: 0, 2010: 0, 2020: 4, 2030: 0, 2040: 0}
+    blocks = build(square_area(600), *(streets(*each) for each in shifts.items()))
+    classes = [["C9" if a > 5000 else "C10" for a in s.measures["area"]] for s in blocks.surveys]
+    evolution = follow_blocks(blocks, None, SILENT)
+    found = list_histories(evolution, classes, PathRule.SAME_GROUND, SILENT)
+    assert dict(zip(map(">".join, found.sequences), found.paths)) == {
+        "C9>C9>C9>C9>C9": 36,
+        "->->C10>->-": 12,
+    }
