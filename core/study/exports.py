@@ -9,12 +9,13 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
+from ..errors import StudyError
 from ..evolution.graph import Facts, Node, list_edges, list_nodes
 from ..files import replacing
 from ..formats.layers import Features, multi_kind, replacing_layer, write_features
 from ..formats.tables import write_tables
 from ..progress import Progress
-from ..words import writing_in
+from ..words import tr, writing_in
 from .study import Study
 from .tables import cluster_labels, clusters_of_blocks, wide_table
 
@@ -44,6 +45,11 @@ def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
 
 def write_wide(study: Study, path: str | Path, progress: Progress) -> None:
     """Write the sequences for TraMineR, with the commas and points that `read.csv` expects."""
+    if not study.classes.known:
+        raise StudyError(
+            tr("This study has numbers but no classes, which TraMineR needs."),
+            tr("Export its tables instead."),
+        )
     with writing_in("en"):
         write_tables([wide_table(study)], path, progress)
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from qgis.core import QgsVectorLayer
+
 from ...core.blocks.choices import Role
 from ...core.blocks.uses import Use, layer_choices, series_dates
 from ...core.errors import StudyError
@@ -30,20 +32,24 @@ class FromSeries(StudyAlgorithm):
         "separated by commas. Each takes the year in its name, unless “Dates” gives them. "
         "Columns with no year count as 1, 2, 3.\n"
         "For a layer with a row for each place and date, give one value field, the field of the "
-        "dates, and the field that names each place. Without it, rows of one shape are one place."
+        "dates, and the field that names each place. Without it, rows of one shape are one place.\n"
+        "If the values are in a spreadsheet, give that and the layer’s field that holds its names."
     )
 
     def declare_inputs(self) -> list[Parameter]:
         return [
             declare.layer("INPUT", tr("Layer"), Source.TypeVectorAnyGeometry, optional=False),
-            declare.text("VALUE_FIELDS", tr("Value fields"), optional=False),
+            declare.text("VALUE_FIELDS", tr("Value fields")),
             declare.text("DATES", tr("Dates")),
             declare.text("DATE_FIELD", tr("Date field, with a row for each date")),
-            declare.text("KEY_FIELD", tr("Place field, with a row for each date")),
+            declare.text("KEY_FIELD", tr("Place field, with a row for each date or a spreadsheet")),
+            declare.file("TABLE", tr("Spreadsheet of the values"), "CSV, XLSX (*.csv *.xlsx)"),
         ]
 
     def read_inputs(self, run: Run) -> list[Input]:
         layer = run.layer("INPUT")
+        if run.file("TABLE"):
+            return _read_spreadsheet(run, layer)
         fields = run.items("VALUE_FIELDS")
         date, key = run.text("DATE_FIELD"), run.text("KEY_FIELD")
         use = Use(Role.SERIES, fields=tuple(fields))
@@ -66,3 +72,17 @@ class FromSeries(StudyAlgorithm):
             blocks=replace(settings.blocks, dates=study_years(run)),
             tree=replace(settings.tree, measures=("value",)),
         )
+
+
+def _read_spreadsheet(run: Run, places: QgsVectorLayer) -> list[Input]:
+    from ...core.classes.codes import listed
+    from ...core.formats.series import read_series_table
+    from .series_table import join_series
+
+    file = run.file("TABLE")
+    table = read_series_table(file, run.progress.part(0, 0))
+    layer, strays = join_series(places, run.text("KEY_FIELD"), table, file)
+    if strays:
+        run.feedback.pushWarning(tr("These names match no place: {names}.", names=listed(strays)))
+    use = Use(Role.SERIES, table.dates, fields=tuple(layer.fields().names()))
+    return [(layer, each) for each in layer_choices(use, run.name_of(places), layer.id())]

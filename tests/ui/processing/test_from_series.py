@@ -64,3 +64,23 @@ def test_wrong_fields_are_explained(tmp_path, parameters, message):
     with pytest.raises(QgsProcessingException, match=message):
         run("fromseries", tmp_path / "study.gpkg", INPUT=wide("a", "b", "c"), **parameters)
     assert list(tmp_path.iterdir()) == []
+
+
+def named(*names):
+    return layer_of("districts", "Polygon", list(zip(PLACES, names)), ["Name:string"])
+
+
+def test_a_spreadsheet_is_joined_to_its_places_however_it_spells_them(tmp_path):
+    table, path = tmp_path / "people.csv", tmp_path / "study.gpkg"
+    rows = ("Population", "", "name;1990;1999;2010", "ETANG;1,5;5;9", "1002;9;5;1", "c;1;;10")
+    table.write_text("\n".join((*rows, "d;10;4;1", "Elsewhere;1;1;1")), encoding="utf-8-sig")
+    given = {"INPUT": named("Étang", "01002", " C", "d"), "TABLE": str(table), "CLUSTERS": 2}
+    assert "match no place: Elsewhere" in run("fromseries", path, KEY_FIELD="name", **given)
+    assert (groups(path), load_study(path).dates) == ([0, 1, 0, 1], (1990, 1999, 2010))
+    assert "1.5>5>9" in load_study(path).grouping.texts
+    with pytest.raises(QgsProcessingException, match="no classes, which TraMineR needs"):
+        run("tables", tmp_path / "t.xlsx", STUDY=str(path), TRAMINER=str(tmp_path / "t.csv"))
+    with pytest.raises(QgsProcessingException, match="No field of “districts”"):
+        run("fromseries", path, **given)
+    with pytest.raises(QgsProcessingException, match=r"No name of “people\.csv”.* ETANG"):
+        run("fromseries", path, KEY_FIELD="name", **{**given, "INPUT": named("x", "y")})
