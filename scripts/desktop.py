@@ -78,7 +78,8 @@ def start_qgis(
 def play_scene(folder: Path, scene: str, *arguments: object, **options: Any) -> None:
     """Call `module.function(desk, *arguments)` inside QGIS, and raise what went wrong there."""
     then = f"from support.desk import play; play({scene!r}, *{arguments!r})"
-    status = start_qgis(folder, then, **({"screen": "1366x768", "timeout": 600} | options))
+    options = {"screen": "1366x768", "timeout": 600, **options}
+    status = start_qgis(folder, then, **options)
     faults = (folder / ("crash.txt" if status else "faults.txt")).read_text(encoding="utf-8")
     if status or faults:
         raise RuntimeError(f"QGIS ended with status {status}:\n{faults}")

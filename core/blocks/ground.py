@@ -27,7 +27,7 @@ from .ready_made import tile_ready_made
 from .result import Survey
 from .rows import Places, places_of
 from .series import series_of
-from .study_area import check_in_area, common_ground, ground_around, outside_area
+from .study_area import check_in_area, common_hull, ground_around, outside_area
 from .tiling import Tiling, tile_networks
 
 
@@ -57,7 +57,7 @@ def tiled_ground(
     if area is not None:
         for some in dict.fromkeys(map(tuple, makers.values())):
             check_in_area([each.layer for each in some], area, quiet)
-    ground = area or common_ground({d: _standing(makers[d], d) for d in dates}, progress)
+    ground = area or common_hull({d: _standing(makers[d], d) for d in dates}, progress)
     water = [each for each in layers if each.layer.choice.role is Role.WATER]
     fields = shared_numbers([each.layer.snapshot for each in layers])
 

@@ -41,7 +41,7 @@ def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
     return dissolved(faces, np.where(inside, 0, OUTSIDE), progress)[0]
 
 
-def common_ground(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> Shapes:
+def common_hull(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> Shapes:
     """Give what lies within the convex hull of each date's networks or blocks."""
     common, so_far = None, []
     for date, layers in ground.items():

@@ -5,12 +5,13 @@ from __future__ import annotations
 from html import escape
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QToolButton
+from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
 from ...core.study.check import caveats
 from ...core.study.study import Study
 from ...core.words import tr
 from ..icons import theme_icon
+from ..plain import plain_label
 
 _MOST_LINES = 2
 
@@ -21,11 +22,10 @@ class Caveats(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setStyleSheet("Caveats { background: rgba(230, 159, 0, 45); border-radius: 3px }")
-        self.label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        policy, font = self.label.sizePolicy(), self.label.font()
-        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        self.label = plain_label()
+        self.label.setTextFormat(Qt.TextFormat.RichText)
+        font = self.label.font()
         font.setPointSizeF(0.9 * font.pointSizeF())
-        self.label.setSizePolicy(policy)
         self.label.setFont(font)
         close = QToolButton(autoRaise=True, icon=theme_icon("mIconClose"), toolTip=tr("Close"))
         close.clicked.connect(self.hide)

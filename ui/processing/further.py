@@ -143,9 +143,13 @@ class SeriesEpisodes(FromSeries):
 
 
 def _rule() -> list[Parameter]:
-    delta = declare.amount("DELTA", tr("Widest gap between neighbours’ values (δ)"), _USUAL_DELTA)
+    delta = declare.amount(
+        "DELTA", tr("Widest gap between neighbours’ values (δ; 0.5 is 50%)"), _USUAL_DELTA
+    )
     delta.setMaximum(_WIDEST_DELTA)
-    return [delta, declare.switch("DIRECTED", tr("Respect the direction of lines"))]
+    delta.setMetadata({"widget_wrapper": {"decimals": 2}})
+    directed = declare.switch("DIRECTED", tr("Respect the direction of lines"))
+    return [delta, *declare.advanced(directed)]
 
 
 def _read_rule(run: Run) -> tuple[float, bool]:

@@ -58,9 +58,7 @@ def tree_band(
 
 def shares_note(study: Study, by: Weighting | None = None) -> str:
     """Say what the tree's shares are of."""
-    if (
-        by or study.settings.tree.weighting
-    ) is Weighting.HECTARES and study.evolution.hectares.any():
+    if (by or study.settings.tree.weighting) is Weighting.HECTARES and not study.is_of_lines:
         return tr("Shares are of hectares.")
     return tr("Shares are of paths.")
 

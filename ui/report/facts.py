@@ -41,7 +41,7 @@ class Facts:
     @property
     def has_ground(self) -> bool:
         """False for a study of lines."""
-        return bool(self.study.evolution.hectares.any())
+        return not self.study.is_of_lines
 
     @property
     def by(self) -> Weighting:

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.geometry import boxes_of, from_wkb
 from ...core.study import profiles
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.style.paintings import Painting
+from ...core.style.sea import sea_rows
 from .maps import painted_rows
 from .page import Extent
 
@@ -21,7 +22,6 @@ _CLOSEST = 8
 """The greatest zoom on a cluster."""
 _MOST_FRAMED = 3000
 """More blocks than this spread over the whole area anyway."""
-_MANY_BLOCKS = 20
 
 
 def telling_surveys(study: Study, node: int) -> tuple[int, ...]:
@@ -36,17 +36,6 @@ def telling_surveys(study: Study, node: int) -> tuple[int, ...]:
         start, end = 0, last
     between = sorted(range(start + 1, end), key=lambda survey: abs(done[survey] - 0.5))
     return (int(start), *between[:1], int(end))
-
-
-def sea_rows(study: Study, survey: int) -> Ints:
-    """Find the block, if any, that is open water and covers most of a study of many blocks."""
-    areas, codes = (
-        np.nan_to_num(study.blocks.surveys[survey].measures["area"]),
-        study.classes.codes[survey],
-    )
-    vast = np.flatnonzero((areas > areas.sum() / 2) & (len(areas) >= _MANY_BLOCKS))
-    classes = (study.nomenclature.classes.get(codes[row]) for row in vast)
-    return vast[[bool(land and land.is_network) for land in classes]]
 
 
 def extent_of(study: Study) -> Extent:

@@ -87,7 +87,7 @@ def _changed_column(study: Study) -> Column:
 
 def _held_column() -> Column:
     tip = tr("Those of these buildings that lie in a block whose class held over their period.")
-    return Column(tr("Where the\nclass held"), tip)
+    return Column(tr("Of which in\nsame class"), tip)
 
 
 def _area(value: float) -> str:

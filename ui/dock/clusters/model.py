@@ -74,7 +74,7 @@ class ClusterModel(QAbstractTableModel):
             return None
         if section == SHARE:
             return "%"
-        if self.open.shares_by is Weighting.HECTARES and self.open.study.evolution.hectares.any():
+        if self.open.shares_by is Weighting.HECTARES and not self.open.study.is_of_lines:
             return tr("Cluster, and its share of hectares")
         return tr("Cluster, and its share of paths")
 

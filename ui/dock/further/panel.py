@@ -10,6 +10,7 @@ from ....core.style.paintings import Painting
 from ....core.words import tr
 from ...open_study import OpenStudy, View
 from ...plain import plain_label
+from ...task import Jobs
 from ..amounts.export import export_file, tables_writer
 from ..progress_row import ProgressRow
 from ..study_panel import StudyPanel, tool_button
@@ -29,7 +30,11 @@ class FurtherPanel(StudyPanel):
         self.remove = tool_button(
             "mActionDeleteSelected", tr("Take out of the study and its report")
         )
-        self.progress.watch(self.jobs)
+        # Apart from the search, which starts anew whenever a control moves.
+        self.exports = Jobs(self)
+        self.exports.failed.connect(opened.failed)
+        for jobs in (self.jobs, self.exports):
+            self.progress.watch(jobs)
         self.on_map.clicked.connect(self.show_on_map)
         self.save.clicked.connect(self._export)
         self.remove.clicked.connect(self._remove)
@@ -71,6 +76,7 @@ class FurtherPanel(StudyPanel):
 
     def detach(self) -> None:
         super().detach()
+        self.exports.abandon()
         self.open.changed.disconnect(self._keep_map_true)
         if self._is_on_map():
             self.open.show_view(View.CLUSTERS)
@@ -92,7 +98,7 @@ class FurtherPanel(StudyPanel):
 
     def _export(self) -> None:
         write = tables_writer(self.open, self.table_name)
-        export_file(self, self.open, self.jobs, tr(self.table_name), "xlsx", write)
+        export_file(self, self.open, self.exports, tr(self.table_name), "xlsx", write)
 
     def _remove(self) -> None:
         self.jobs.abandon()

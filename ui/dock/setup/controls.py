@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import Any, TypeVar
 
 from qgis.gui import QgsDoubleSpinBox, QgsFileWidget
@@ -22,6 +21,7 @@ from qgis.PyQt.QtWidgets import (
 from ....core.errors import StudyError
 from ....core.progress import Progress
 from ....core.words import tr
+from ...plain import plain_tip
 from ...task import Jobs
 
 Combo = TypeVar("Combo", bound=QComboBox)
@@ -104,7 +104,7 @@ def add_row(form: QFormLayout, text: str, control: QWidget, tip: str) -> None:
     label.setMinimumHeight(control.sizeHint().height() + 4)
     label.setContentsMargins(0, 0, 0, 4)
     for widget in (label, control):
-        widget.setToolTip(f"<p>{escape(tip)}</p>")
+        widget.setToolTip(plain_tip(tip))
     form.addRow(label, control)
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 from textwrap import shorten
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ....core.errors import StudyError
+from ...plain import plain_label, plain_tip
 
 _MOST_WARNINGS = 2
 _MOST_LETTERS = 260
@@ -22,12 +22,7 @@ class Notice(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._icon = QLabel()
-        self.label = QLabel()
-        self.label.setTextFormat(Qt.TextFormat.PlainText)
-        self.label.setWordWrap(True)
-        policy = self.label.sizePolicy()
-        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-        self.label.setSizePolicy(policy)
+        self.label = plain_label()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(2, 0, 2, 0)
         layout.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
@@ -47,4 +42,4 @@ class Notice(QWidget):
         self.label.setText(
             "\n".join(shorten(line, _MOST_LETTERS, placeholder="…") for line in lines)
         )
-        self.setToolTip("".join(f"<p>{escape(line)}</p>" for line in (*lines, *more) if line))
+        self.setToolTip("".join(map(plain_tip, (*lines, *more))))

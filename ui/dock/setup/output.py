@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from html import escape
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from qgis.PyQt.QtCore import QStandardPaths, pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from ....core.words import tr
+from ...plain import plain_tip
 
 
 class OutputChoice(QWidget):
@@ -45,7 +45,7 @@ class OutputChoice(QWidget):
     def propose(self, own: Path | None, title: str, dates: Sequence[int]) -> None:
         """Propose a study's own file, or with none a free name."""
         self._proposed = own or self._free_path(title, dates)
-        self.name.setToolTip(f"<p>{escape(str(self.path))}</p>")
+        self.name.setToolTip(plain_tip(str(self.path)))
         if not self.name.isModified():
             self._show()
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from html import escape
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QModelIndex, QRect, QSize, Qt, pyqtSignal
@@ -28,6 +27,7 @@ from ....core.blocks.sketch import Shape, Sketch
 from ....core.blocks.uses import Use
 from ....core.errors import StudyError
 from ....core.words import tr, trn
+from ...plain import plain_tip
 from . import menus
 from .proposal import Proposal
 
@@ -150,7 +150,7 @@ class LayerTable(QTableWidget):
         items = [QTableWidgetItem(text) for text in texts]
         for column, (item, tip) in enumerate(zip(items, tips)):
             item.setData(_HAS_MENU, column != NAME and bool(item.text()))
-            item.setToolTip("".join(f"<p>{escape(line)}</p>" for line in (tip, use.remark) if line))
+            item.setToolTip(plain_tip(tip) + plain_tip(use.remark))
             if column != DATE or not _takes_years(use):
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
             if use.role is None:

@@ -14,10 +14,10 @@ from ....core.study import profiles
 from ....core.study.amounts import NOT_LAND_TAKE, count_transitions
 from ....core.study.check import caveats
 from ....core.study.study import Cluster, Study
+from ....core.style.sea import sea_rows
 from ....core.words import hectares, number, percent, tr, trn
 from ..facts import Facts
 from ..flow import Flow
-from ..framing import sea_rows
 from ..page import ACCENT, TINT, Band, Box, band_of, beside, overlay, rule, stack
 from ..paintings import paint_only
 from ..typeset import HEADING, SMALL, SUBHEADING, SUBTITLE, TITLE, bullet, text

@@ -149,6 +149,7 @@ def test_lines_that_run_into_each_other_are_no_neighbours_if_direction_counts(
     assert cells(panel.table) == [["1. Fall", "2000", "2010", "2", "1.0"]]
     with answering(tmp_path / "episodes"):
         click(panel, panel.save)
+        wait_until(lambda: not panel.exports.busy)
     sheet = openpyxl.load_workbook(tmp_path / "episodes.xlsx").active
     assert list(sheet.values)[1] == (1, "Fall", 2000, 2010, 2, 1000)
     QTest.keyClick(panel.directed, Qt.Key.Key_Space)
