@@ -9,7 +9,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
 
 from urban_fabric.core.blocks.choices import BlockSettings
-from urban_fabric.core.blocks.snapshot import take_snapshot
+from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.progress import SILENT
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.study.pipeline import make_study

@@ -14,6 +14,7 @@ from ..core.clustering.pruning import Pruning
 from ..core.clustering.quality import Assessment, assess
 from ..core.clustering.tree import Tree
 from ..core.errors import StudyError
+from ..core.results.zones import Zones
 from ..core.study.carry import carry_typology
 from ..core.study.classification import Correction
 from ..core.study.corrections import correct
@@ -21,7 +22,6 @@ from ..core.study.pipeline import regroup
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
 from ..core.study.typology import Edit, edit_cluster, start_typology
-from ..core.study.zones import Zones
 from ..core.style.paintings import (
     Painting,
     paint_classes,

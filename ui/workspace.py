@@ -8,7 +8,7 @@ from qgis.core import QgsProject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.blocks.snapshot import take_snapshot
+from ..core.blocks.layers.snapshot import take_snapshot
 from ..core.errors import StudyError
 from ..core.study.pipeline import make_study
 from ..core.study.settings import Settings

@@ -7,22 +7,22 @@ from dataclasses import replace
 
 from qgis.core import QgsCoordinateReferenceSystem
 
+from ..bulk.wkb import multi_polygon
 from ..progress import Progress
 from ..words import tr
-from .bulk.wkb import multi_polygon
 from .choices import BlockSettings, Role
-from .crs import wkt_of, working_crs
-from .dating import dated_layers
-from .footprints import Footprints
 from .ground import Ground, series_ground, table_ground, tiled_ground
-from .inputs import clean_inputs, digest_of, is_one_table, read_inputs
-from .labels import with_codes
+from .layers.crs import wkt_of, working_crs
+from .layers.dating import dated_layers
+from .layers.inputs import clean_inputs, digest_of, is_one_table, read_inputs
+from .layers.labels import with_codes
+from .layers.reading import Layer
+from .layers.snapshot import Snapshot
+from .measuring.footprints import Footprints
+from .measuring.surveying import footprints_of, measured
 from .plan import study_dates
-from .reading import Layer
 from .result import Blocks
-from .snapshot import Snapshot
 from .study_area import chosen_area
-from .surveying import footprints_of, measured
 
 
 def build_blocks(

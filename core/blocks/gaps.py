@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Ints
+from ..bulk.noding import Graph, extended
+from ..bulk.runs import best_of_groups, components
+from ..bulk.shapes import Points, boxes_between, nearest_on
 from ..geometry import overlapping_boxes
 from ..progress import Progress
-from .bulk.noding import Graph, extended
-from .bulk.runs import best_of_groups, components
-from .bulk.shapes import Points, boxes_between, nearest_on
 
 _BEHIND = -0.5
 """The cosine beyond which a line lies behind a loose end, which has then passed or left it."""

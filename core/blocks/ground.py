@@ -9,20 +9,20 @@ import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ..arrays import Floats, Ints
+from ..bulk.figures import areas, centres, fingerprints, lengths
+from ..bulk.shapes import Shapes, joined
+from ..bulk.wkb import write_polygons
 from ..errors import StudyError
 from ..findings import Finding
 from ..progress import Progress
 from ..words import tr
-from .bulk.figures import areas, centres, fingerprints, lengths
-from .bulk.shapes import Shapes, joined
-from .bulk.wkb import write_polygons
 from .choices import Role
-from .crs import north_to_south
-from .dating import Dated
-from .inputs import shared_numbers
-from .labels import classed
+from .layers.crs import north_to_south
+from .layers.dating import Dated
+from .layers.inputs import shared_numbers
+from .layers.labels import classed
+from .layers.reading import Layer
 from .plan import DATES_AT_ONCE, READY_MADE, belongs, names_of
-from .reading import Layer
 from .ready_made import tile_ready_made
 from .result import Survey
 from .rows import Places, places_of

@@ -7,24 +7,24 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..bulk.faces import OUTSIDE, dissolved, faces_of
+from ..bulk.figures import areas, centres, fingerprints, inner_points, lengths
+from ..bulk.locate import holding_pairs, locate
+from ..bulk.noding import graph_of
+from ..bulk.runs import best_of_runs, sums
+from ..bulk.shapes import Shapes, joined
+from ..bulk.wkb import multi_polygon
 from ..classes.codes import listed
 from ..errors import StudyError
 from ..findings import Finding, Kind
 from ..geometry import HECTARE
 from ..progress import Progress
 from ..words import tr
-from .bulk.faces import OUTSIDE, dissolved, faces_of
-from .bulk.figures import areas, centres, fingerprints, inner_points, lengths
-from .bulk.locate import holding_pairs, locate
-from .bulk.noding import graph_of
-from .bulk.runs import best_of_runs, sums
-from .bulk.shapes import Shapes, joined
-from .bulk.wkb import multi_polygon
 from .choices import Role
+from .layers.reading import Layer, number_fields
+from .measuring.widths import widths
 from .plan import names_of
-from .reading import Layer, number_fields
 from .tiling import SMALLEST, Tiling, surfaces_of, too_slight
-from .widths import widths
 
 _SLIVER = 10.0
 """An overlap is a sliver unless a disc this wide, in metres, fits inside it."""

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Ints
+from ..bulk.figures import oriented
+from ..bulk.runs import run_starts
+from ..bulk.shapes import Shapes
+from ..bulk.wkb import multi_line, multi_polygon, read_shapes
 from ..geometry import from_wkb, polygons_only, prepared, to_wkb
 from ..progress import Progress
-from .bulk.figures import oriented
-from .bulk.runs import run_starts
-from .bulk.shapes import Shapes
-from .bulk.wkb import multi_line, multi_polygon, read_shapes
-from .reading import Layer
+from .layers.reading import Layer
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..bulk.figures import Keys, fingerprints
+from ..bulk.runs import offsets, owners
+from ..bulk.shapes import Shapes, joined
 from ..classes.codes import class_code
 from ..errors import StudyError
 from ..formats.typed_numbers import read_numbers
 from ..progress import Progress
 from ..words import tr
-from .bulk.figures import Keys, fingerprints
-from .bulk.runs import offsets, owners
-from .bulk.shapes import Shapes, joined
+from .layers.reading import Layer
+from .layers.years import years_of
 from .plan import check_date_count
-from .reading import Layer
 from .rows import Places, places_of
 from .study_area import outside_area
-from .years import years_of
 
 
 def series_of(

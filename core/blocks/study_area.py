@@ -7,20 +7,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from qgis.core import QgsGeometry
 
+from ..bulk.faces import OUTSIDE, dissolved, faces_of
+from ..bulk.figures import areas, boxes, inner_points, lengths, oriented
+from ..bulk.hulls import convex_hulls
+from ..bulk.locate import locate
+from ..bulk.noding import graph_of
+from ..bulk.shapes import Shapes, joined
+from ..bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
 from ..errors import StudyError
 from ..geometry import from_wkb, overlapping_boxes, polygons_only, prepared
 from ..progress import Progress
 from ..words import tr
-from .bulk.faces import OUTSIDE, dissolved, faces_of
-from .bulk.figures import areas, boxes, inner_points, lengths, oriented
-from .bulk.hulls import convex_hulls
-from .bulk.locate import locate
-from .bulk.noding import graph_of
-from .bulk.shapes import Shapes, joined
-from .bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
-from .placing import nothing_in_common
+from .layers.placing import nothing_in_common
+from .layers.reading import Layer
 from .plan import names_of
-from .reading import Layer
 from .tiling import too_slight
 
 

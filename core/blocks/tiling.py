@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..bulk.faces import OUTSIDE, Faces, dissolved, faces_of
+from ..bulk.figures import areas, inner_points, lengths
+from ..bulk.locate import locate
+from ..bulk.noding import graph_of
+from ..bulk.runs import best_of_runs, components, sums
+from ..bulk.shapes import Shapes, joined
+from ..bulk.wkb import multi_point
 from ..findings import Finding, Kind
 from ..progress import Progress
-from .bulk.faces import OUTSIDE, Faces, dissolved, faces_of
-from .bulk.figures import areas, inner_points, lengths
-from .bulk.locate import locate
-from .bulk.noding import graph_of
-from .bulk.runs import best_of_runs, components, sums
-from .bulk.shapes import Shapes, joined
-from .bulk.wkb import multi_point
 from .gaps import closed_gaps
-from .reading import Layer
+from .layers.reading import Layer
 
 SMALLEST = 100.0
 """In m²: a face under this is a speck."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from qgis.core import QgsExpression, QgsFeatureRequest, QgsMapLayer
 
 from ..errors import StudyError
+from ..naming import sure_year
 from ..words import later, tr
 from .choices import LayerChoice, Role, Undated
-from .naming import sure_year
 from .plan import READY_MADE
 
 WAYS = (Role.NETWORK, Role.WATER)

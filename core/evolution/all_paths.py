@@ -12,13 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
-from ..blocks.bulk.runs import run_starts
+from ..bulk.runs import run_starts
+from ..bulk.tables import distinct_lines, matches
 from ..clustering.limits import MOST_HISTORIES
 from ..errors import StudyError
 from ..progress import Progress
 from ..words import number, tr
 from .result import Evolution
-from .tables import distinct_lines, matches
 
 MOST_VISITS = 10_000_000
 """Of pairs of a sequence and a block at one date, which are what takes memory."""

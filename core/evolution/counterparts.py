@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..blocks.bulk.runs import run_starts
-from ..blocks.bulk.shapes import Points, Shapes
+from ..bulk.runs import run_starts
+from ..bulk.shapes import Points, Shapes
 from ..geometry import from_wkb, to_wkb
 from ..progress import Progress
 from .discs import PRECISION

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..blocks.bulk.shapes import Points, pairs_of
+from ..bulk.shapes import Points, pairs_of
 from .counterparts import Candidates
 
 FARTHEST = 30.0

@@ -12,15 +12,15 @@ import numpy as np
 from qgis.core import QgsGeometry
 
 from ..arrays import Flags, Floats, Ints
-from ..blocks.bulk.runs import components, offsets, owners, run_starts
 from ..blocks.result import Blocks
+from ..bulk.runs import components, offsets, owners, run_starts
+from ..bulk.tables import distinct_lines
 from ..errors import StudyError
 from ..geometry import HECTARE, from_wkb, to_wkb
 from ..progress import Progress
 from ..words import tr
 from .neighbours import Neighbours, find_neighbours
 from .result import Evolution, LinkKind
-from .tables import distinct_lines
 
 DEFAULT_DELTA = 0.5
 """Neighbours are alike if neither has twice the other's value."""

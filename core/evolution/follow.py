@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
+from ..bulk.tables import distinct_lines, moves_along
 from ..geometry import HECTARE
 from ..progress import Progress
 from .check import check_ground
@@ -13,7 +14,6 @@ from .ground import follow_ground, paths_of
 from .links import Step, link_sheets
 from .result import Evolution, LinkKind, Links
 from .sheets import lay_out_sheets, measure_outlines
-from .tables import distinct_lines, moves_along
 
 
 def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -> Evolution:

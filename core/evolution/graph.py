@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
-from ..blocks.bulk.runs import offsets
 from ..blocks.result import Blocks
+from ..bulk.runs import offsets
+from ..bulk.tables import distinct_lines, moves_along
 from ..geometry import HECTARE
 from .result import Evolution, LinkKind, Links
-from .tables import distinct_lines, moves_along
 
 Node = tuple[int, int]
 """A date and a block number."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Ints
+from ..bulk.tables import distinct_lines, matches
 from ..progress import Progress
 from .counterparts import Candidates, find_counterparts
 from .discs import hold_discs
@@ -16,7 +17,6 @@ from .overlay import common_ground
 from .patches import Patches
 from .shadows import Shadows
 from .sheets import Sheet
-from .tables import distinct_lines, matches
 
 _FEW_PAIRS = 200
 _UNKNOWN = -1
@@ -112,7 +112,7 @@ def _paths_of_stranded(
             walks[on_block, there] = step.strongest(walks[on_block, here], there > here)
             if lost.any():
                 rows, alike = _find_again(last[lost], sheets[there], width, progress)
-                # Only a strip on the area's edge ends in an empty void, and only its like follows it.
+                # Only a strip on the area's edge ends in an empty void. Only its like follows it.
                 was_bare = sheets[here].ground.areas[-1] > 0
                 walks[lost, there] = np.where(alike | was_bare, rows, sheets[there].void)
     return walks

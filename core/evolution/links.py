@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Ints
-from ..blocks.bulk.runs import run_starts
+from ..bulk.runs import run_starts
+from ..bulk.tables import distinct_lines
 from ..progress import Progress
 from .counterparts import Candidates, find_counterparts
 from .discs import PRECISION, hold_discs
@@ -16,7 +17,6 @@ from .overlay import common_ground
 from .patches import Patches
 from .rim import are_rim_strips
 from .sheets import Sheet
-from .tables import distinct_lines
 from .tolerance import estimate_tolerance
 
 _ASKEW = 0.25

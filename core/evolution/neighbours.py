@@ -9,14 +9,14 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Ints
-from ..blocks.bulk.runs import batches
-from ..blocks.bulk.shapes import Points, Shapes, boxes_between, pairs_of
-from ..blocks.bulk.wkb import read_shapes
 from ..blocks.result import Blocks
+from ..bulk.runs import batches
+from ..bulk.shapes import Points, Shapes, boxes_between, pairs_of
+from ..bulk.tables import distinct_lines, matches
+from ..bulk.wkb import read_shapes
 from ..geometry import overlapping_boxes
 from ..progress import Progress
 from .patches import edges_of
-from .tables import distinct_lines, matches
 
 TOUCHING = 0.5
 """In metres: edges or ends this close were meant to meet."""

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
-from ..blocks.bulk.runs import batches
+from ..bulk.runs import batches
 from ..geometry import boxes_of, from_wkb, to_wkb
 from ..progress import Progress
 from .patches import Patches

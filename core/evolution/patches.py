@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
-from ..blocks.bulk.runs import owners, run_starts
-from ..blocks.bulk.shapes import Points, Shapes
-from ..blocks.bulk.wkb import read_shapes
+from ..bulk.runs import owners, run_starts
+from ..bulk.shapes import Points, Shapes
+from ..bulk.wkb import read_shapes
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from .patches import Patches
 
 _SAMPLES = 24
 _ON_EDGE = 0.25
-"""A strip has nearly half of its outline on the edge, and a corner that is cut off about a third."""
+"""A strip has nearly half of its outline on the edge, and a cut-off corner about a third."""
 
 
 def are_rim_strips(patches: Patches, area: bytes, tolerance: float, progress: Progress) -> Flags:

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from ..arrays import Floats, Ints
+from ..bulk.tables import distinct_lines
 from ..classes.codes import MISSING, code_order
 from ..progress import Progress
 from .all_paths import count_all_paths
 from .result import Evolution, Histories, PathRule
-from .tables import distinct_lines
 
 Classes = Sequence[Sequence[str]]
 """Per survey, a class code per row."""

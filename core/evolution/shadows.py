@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..blocks.bulk.shapes import Points, Shapes
+from ..bulk.shapes import Points, Shapes
 from ..geometry import overlapping_boxes
 from ..progress import Progress
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats
-from ..blocks.bulk.runs import owners, ranges
-from ..blocks.bulk.shapes import Points, Shapes, nearest_on, pairs_of
+from ..bulk.runs import owners, ranges
+from ..bulk.shapes import Points, Shapes, nearest_on, pairs_of
 from ..progress import Progress
 from .drift import FARTHEST
 from .patches import edges_of

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..blocks.naming import plain
 from ..errors import StudyError
+from ..naming import plain
 from ..words import tr
 
 _YEAR = r"(?<![0-9])(?P<year>(?:1[5-9]|2[01])[0-9]{2})"

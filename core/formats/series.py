@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..blocks.naming import plain
 from ..errors import StudyError
+from ..naming import plain
 from ..progress import SILENT, Progress
 from ..words import tr
 from .cells import Place, Sheet, cell_name, check_cell_count, read_sheets

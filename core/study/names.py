@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..blocks.measures import MEASURES
+from ..blocks.measuring.measures import MEASURES
 from ..blocks.result import Blocks
 from ..classes.nomenclature import Nomenclature
 from ..words import number, percent, tr

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..blocks.build import build_blocks
 from ..blocks.choices import Role
+from ..blocks.layers.snapshot import Snapshot
 from ..blocks.result import Blocks
-from ..blocks.snapshot import Snapshot
 from ..classes.codes import listed
 from ..clustering.pruning import cut_into
 from ..errors import StudyError

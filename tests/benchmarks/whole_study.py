@@ -20,7 +20,7 @@ from qgis.core import QgsApplication, QgsCoordinateTransformContext
 
 from support.blocks import archipelago, build
 from urban_fabric.core.blocks.choices import BlockSettings
-from urban_fabric.core.blocks.snapshot import take_snapshot
+from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.classes.nomenclature import recognise
 from urban_fabric.core.formats.pmml import read_model
 from urban_fabric.core.progress import SILENT, Listener, Progress

@@ -15,7 +15,7 @@ from urban_fabric.core.classes.scoring import scope
 from urban_fabric.core.clustering import limits
 from urban_fabric.core.evolution.all_paths import MOST_VISITS
 from urban_fabric.core.formats import cells, dissimilarity, pmml, series, xlsx
-from urban_fabric.core.study.zones import MOST_ZONES
+from urban_fabric.core.results.zones import MOST_ZONES
 from urban_fabric.ui.open_study import MOST_CLUSTERS
 
 STATED = {

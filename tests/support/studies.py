@@ -10,7 +10,7 @@ from qgis.core import QgsCoordinateTransformContext
 from support.blocks import malta, olemps_v3, polygons, use
 from support.layers import box, layer_of
 from urban_fabric.core.blocks.choices import BlockSettings, Role
-from urban_fabric.core.blocks.snapshot import take_snapshot
+from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.progress import SILENT
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.study.pipeline import compute_study

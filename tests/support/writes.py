@@ -12,14 +12,14 @@ from qgis.core import QgsVectorLayer
 from support.studies import inputs_of, sample_study, strips, study_of
 from urban_fabric.core.formats.tables import write_tables
 from urban_fabric.core.progress import SILENT
+from urban_fabric.core.results.exports import write_graph, write_pieces
+from urban_fabric.core.results.tables import study_tables
 from urban_fabric.core.sample import sample_town, write_town
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.exports import write_graph, write_pieces
 from urban_fabric.core.study.fronts import FrontSettings, find_fronts
 from urban_fabric.core.study.pipeline import make_study, regroup
 from urban_fabric.core.study.store import save_study, update_study
 from urban_fabric.core.study.store.further import write_episodes_file
-from urban_fabric.core.study.tables import study_tables
 from urban_fabric.ui.report.document import export_report
 from urban_fabric.ui.report.figures import FigureOptions, export_figure
 

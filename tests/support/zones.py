@@ -5,7 +5,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransformContex
 from support.layers import box, layer_of
 from urban_fabric.core.geometry import from_wkb
 from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.zones import read_zones, snapshot_zones
+from urban_fabric.core.results.zones import read_zones, snapshot_zones
 
 
 def zones_of(layer, study, field="name"):

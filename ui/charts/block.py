@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.arrays import Ints
-from ...core.blocks.measures import MEASURES
+from ...core.blocks.measuring.measures import MEASURES
 from ...core.evolution.graph import Lineage, lineage
 from ...core.evolution.result import LinkKind
 from ...core.geometry import HECTARE
-from ...core.study import profiles
+from ...core.results import profiles
 from ...core.study.names import is_share, measure_label, significant
 from ...core.study.settings import Weighting
 from ...core.study.study import Study

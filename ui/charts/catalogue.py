@@ -9,9 +9,9 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.classes.codes import MISSING
-from ...core.study import profiles
+from ...core.results import profiles
+from ...core.results.profiles import Group
 from ...core.study.names import is_share, measure_label
-from ...core.study.profiles import Group
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.words import hectares, percent, tr, trn

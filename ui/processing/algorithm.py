@@ -16,8 +16,8 @@ from ...core.errors import Cancelled, StudyError
 from ...core.words import tr
 from ..icons import plugin_icon
 from ..messages import check_libraries
-from .arguments import Run
 from .parameters import Parameter
+from .run import Run
 
 Outputs = dict[str, Any]
 

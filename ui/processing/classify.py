@@ -21,8 +21,8 @@ from ...core.progress import Progress
 from ...core.words import later, tr, trn
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
-from .arguments import Run
 from .parameters import Parameter, Source
+from .run import Run
 
 _CLASS = "class"
 
@@ -97,7 +97,7 @@ def _column(
     features: list[QgsFeature], field: QgsField, as_numbers: bool, progress: Progress
 ) -> Any:
     """Read a field for the model. Numbers held as text are read as people type them."""
-    from ...core.blocks.reading import plain_value
+    from ...core.blocks.layers.reading import plain_value
     from ...core.formats.typed_numbers import read_numbers
 
     name, values = field.name(), []

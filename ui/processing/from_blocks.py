@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ...core.blocks.choices import LayerChoice, Role
-from ...core.blocks.naming import read_years, sure_year, year_in_name, years_by_part
 from ...core.errors import StudyError
+from ...core.naming import read_years, sure_year, year_in_name, years_by_part
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Run
 from .parameters import Parameter, Source
+from .run import Run
 from .studies import Input, StudyAlgorithm, area_parameters, history_parameters
 
 

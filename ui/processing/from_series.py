@@ -12,9 +12,9 @@ from ...core.blocks.uses import Use, layer_choices, series_dates
 from ...core.errors import StudyError
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Run
 from .from_blocks import dates_in_order
 from .parameters import Parameter, Source
+from .run import Run
 from .studies import Input, StudyAlgorithm, study_years
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from qgis.core import QgsVectorLayer
 
 from ...core.blocks.choices import BlockSettings, LayerChoice, Role, Undated
-from ...core.blocks.naming import SUBLAYER_MARK, read_years, year_in_name
 from ...core.blocks.uses import UNDATED_LABELS, find_field, with_expressions
 from ...core.errors import StudyError
+from ...core.naming import SUBLAYER_MARK, read_years, year_in_name
 from ...core.words import later, tr
 from . import parameters as declare
-from .arguments import Run
 from .parameters import Parameter, Source
+from .run import Run
 from .studies import Input, StudyAlgorithm, area_parameters, history_parameters, study_years
 
 if TYPE_CHECKING:

@@ -17,9 +17,9 @@ from ...core.progress import Progress
 from ...core.words import later, tr
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
-from .arguments import Run
 from .from_series import FromSeries
 from .parameters import Parameter
+from .run import Run
 
 if TYPE_CHECKING:
     from ...core.study.study import Study

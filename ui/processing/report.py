@@ -17,8 +17,8 @@ from ...core.words import LANGUAGES, language, later, tr
 from ..report.page import Paper
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
-from .arguments import Run
 from .parameters import Parameter
+from .run import Run
 
 _BEFORE_WRITING = 0.8
 
@@ -55,7 +55,7 @@ class Report(Algorithm):
         self._zones = run.zones()
 
     def compute(self, run: Run) -> Outputs:
-        from ...core.study.zones import read_zones
+        from ...core.results.zones import read_zones
         from ..report.document import ReportOptions, prepare_report
         from ..report.writing import write_now
 

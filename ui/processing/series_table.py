@@ -8,12 +8,12 @@ from pathlib import Path
 
 from qgis.core import QgsFeature, QgsVectorLayer, QgsWkbTypes
 
-from ...core.blocks.naming import plain
-from ...core.blocks.reading import plain_value
+from ...core.blocks.layers.reading import plain_value
 from ...core.blocks.uses import find_field
 from ...core.classes.codes import class_code, listed
 from ...core.errors import StudyError
 from ...core.formats.series import SeriesTable
+from ...core.naming import plain
 from ...core.words import tr
 
 

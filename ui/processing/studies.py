@@ -10,13 +10,13 @@ from qgis.core import (
 )
 
 from ...core.blocks.choices import BlockSettings, LayerChoice, Role
-from ...core.blocks.naming import read_years
 from ...core.blocks.uses import check_one_layer_a_date, credit_of
+from ...core.naming import read_years
 from ...core.words import tr
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
-from .arguments import Run
 from .parameters import Parameter, Source
+from .run import Run
 
 if TYPE_CHECKING:
     from ...core.study.settings import Settings
@@ -43,7 +43,7 @@ class StudyAlgorithm(Algorithm):
         return [*self.declare_inputs(), *_tree_parameters()]
 
     def gather(self, run: Run) -> None:
-        from ...core.blocks.snapshot import take_snapshot
+        from ...core.blocks.layers.snapshot import take_snapshot
 
         inputs = self.read_inputs(run)
         check_one_layer_a_date([choice for _, choice in inputs])

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ...core.words import later, tr
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
-from .arguments import Run
 from .parameters import Parameter
+from .run import Run
 
 
 class Tables(Algorithm):
@@ -33,9 +33,9 @@ class Tables(Algorithm):
 
     def compute(self, run: Run) -> Outputs:
         from ...core.formats.tables import write_tables
-        from ...core.study.exports import write_graph, write_pieces, write_wide
-        from ...core.study.tables import study_tables
-        from ...core.study.zones import read_zones
+        from ...core.results.exports import write_graph, write_pieces, write_wide
+        from ...core.results.tables import study_tables
+        from ...core.results.zones import read_zones
 
         progress = run.progress
         study = run.study("STUDY", progress.part(0, 0.1))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.progress import SILENT, Progress
+from ...core.results.zones import Zones
 from ...core.study.study import Study
-from ...core.study.zones import Zones
 from ...core.words import language, tr, writing_in
 from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images

@@ -11,10 +11,10 @@ from ...core.arrays import Ints
 from ...core.clustering.quality import Assessment, assess
 from ...core.clustering.stability import SOLID, stability
 from ...core.progress import Progress
-from ...core.study.amounts import Amounts, count_amounts
+from ...core.results.amounts import Amounts, count_amounts
+from ...core.results.zones import Zones
 from ...core.study.settings import Weighting
 from ...core.study.study import Cluster, Study
-from ...core.study.zones import Zones
 from ...core.style.paintings import Painting, paint_clusters
 from ...core.words import hectares, number, percent, tr, trn
 from .credits import with_public_names

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.geometry import boxes_of, from_wkb
-from ...core.study import profiles
+from ...core.results import profiles
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.style.paintings import Painting

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...blocks.bulk.runs import offsets
 from ...blocks.result import Blocks
+from ...bulk.runs import offsets
 from ...evolution.episodes import Episode, Phase
 from ...formats.layers import Features, multi_kind, replacing_layer, write_features
 from ...progress import Progress

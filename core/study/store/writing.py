@@ -12,12 +12,12 @@ from scipy.sparse import csr_matrix, vstack
 from ...classes.codes import MISSING
 from ...evolution.graph import link_columns
 from ...progress import Progress
+from ...results.tables import clusters_of_sets
 from ...style.paintings import paint_clusters, paint_pieces
 from ...style.renderers import Symbols, as_qml, make_renderer
 from ...words import tr
 from ..check import check_lines
 from ..study import Study
-from ..tables import clusters_of_sets
 from .database import Database, as_array, fill, put
 from .schema import STYLE_OWNER, layer_name
 

@@ -9,12 +9,12 @@ from support.further import counted, reused_codes, with_reuse
 from support.studies import sample_study, strips, study_of
 from urban_fabric.core.errors import StudyError
 from urban_fabric.core.progress import SILENT
+from urban_fabric.core.results.tables import reused_table
 from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.pipeline import regroup
 from urban_fabric.core.study.reuse import UNLIKE_COLOUR, describe_reuse, reused_shares
 from urban_fabric.core.study.settings import TreeSettings, Weighting
 from urban_fabric.core.study.store import load_study, save_study, update_study
-from urban_fabric.core.study.tables import reused_table
 from urban_fabric.core.study.typology import Edit
 from urban_fabric.core.style.further import paint_reused
 from urban_fabric.core.words import writing_in

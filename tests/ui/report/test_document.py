@@ -23,11 +23,11 @@ from urban_fabric.core.clustering.quality import assess
 from urban_fabric.core.errors import StudyError
 from urban_fabric.core.findings import Finding, Kind
 from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.amounts import count_amounts
+from urban_fabric.core.results.amounts import count_amounts
+from urban_fabric.core.results.zones import read_zones, snapshot_zones
 from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.pipeline import regroup
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.study.zones import read_zones, snapshot_zones
 from urban_fabric.core.words import hectares, number, percent
 from urban_fabric.ui.report.document import ReportOptions, compose_report, export_report
 from urban_fabric.ui.report.page import Paper

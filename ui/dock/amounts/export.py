@@ -10,9 +10,9 @@ from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
 
 from ....core.formats.tables import write_tables
 from ....core.progress import Progress
-from ....core.study.exports import write_graph, write_pieces, write_wide
+from ....core.results.exports import write_graph, write_pieces, write_wide
+from ....core.results.tables import study_tables, table_names
 from ....core.study.study import Study
-from ....core.study.tables import study_tables, table_names
 from ....core.words import tr
 from ...open_study import OpenStudy
 from ...task import Jobs

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from ....core.study.amounts import NOT_LAND_TAKE, Amounts, count_amounts, period_label, periods_of
+from ....core.results.amounts import NOT_LAND_TAKE, Amounts, count_amounts, period_label, periods_of
+from ....core.results.tables import AMOUNT_TABLES
 from ....core.study.study import Study
-from ....core.study.tables import AMOUNT_TABLES
 from ....core.words import tr
 from ...open_study import OpenStudy
 from ...plain import plain_label

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....core.study.amounts import Amounts, Tally, period_label
+from ....core.results.amounts import Amounts, Tally, period_label
+from ....core.results.tables import changed_heading
+from ....core.results.zones import LEAST_HECTARES
 from ....core.study.study import Study
-from ....core.study.tables import changed_heading
-from ....core.study.zones import LEAST_HECTARES
 from ....core.style.palette import LEFT_OUT
 from ....core.words import hectares, number, percent, tr
 from .figures import Column, Figures, Rows

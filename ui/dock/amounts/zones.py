@@ -10,7 +10,7 @@ from qgis.PyQt.QtCore import QMetaObject, QObject, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ....core.errors import StudyError
-from ....core.study.zones import Zones, read_zones, snapshot_zones
+from ....core.results.zones import Zones, read_zones, snapshot_zones
 from ....core.words import tr
 from ...open_study import OpenStudy
 from ...task import Jobs

@@ -12,6 +12,7 @@ from qgis.PyQt.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QPushButton, QSl
 from ....core.evolution.neighbours import Neighbours, find_neighbours
 from ....core.geometry import from_wkb, to_wkb
 from ....core.progress import Progress
+from ....core.results.tables import EPISODES_TABLE
 from ....core.study.fronts import (
     Fronts,
     FrontSettings,
@@ -22,7 +23,6 @@ from ....core.study.fronts import (
 )
 from ....core.study.names import measure_label
 from ....core.study.study import Study
-from ....core.study.tables import EPISODES_TABLE
 from ....core.style.further import episode_colours, paint_episodes
 from ....core.style.paintings import Painting
 from ....core.words import number, percent, tr

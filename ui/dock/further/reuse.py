@@ -9,10 +9,10 @@ from pathlib import Path
 from qgis.PyQt.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QWidget
 
 from ....core.progress import Progress
+from ....core.results.tables import REUSED_TABLE
 from ....core.study.reuse import Reuse, describe_reuse, reference_of, reuse_typology
 from ....core.study.store import load_study
 from ....core.study.study import Study
-from ....core.study.tables import REUSED_TABLE
 from ....core.style.further import paint_reused
 from ....core.style.paintings import Painting
 from ....core.words import tr

@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
 from ....core.blocks.choices import BlockSettings, LayerChoice, Role
-from ....core.blocks.presets import leave_out_presets
+from ....core.blocks.layers.presets import leave_out_presets
 from ....core.blocks.uses import UNDATED_LABELS, WAYS, with_expressions
 from ....core.evolution.result import PathRule
 from ....core.formats.dissimilarity import read_dissimilarity

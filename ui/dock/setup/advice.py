@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ....core.blocks.choices import Role
-from ....core.blocks.guess import TOPOGRAPHIC
-from ....core.blocks.sketch import Sketch
 from ....core.blocks.uses import Use
 from ....core.errors import StudyError
+from ....core.proposal.guess import TOPOGRAPHIC
+from ....core.proposal.sketch import Sketch
 from ....core.words import tr
 
 Rows = Sequence[tuple[Sketch, Use]]

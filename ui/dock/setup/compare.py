@@ -10,11 +10,11 @@ from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout
 
 from ....core.blocks.choices import Role
-from ....core.blocks.measures import MEASURES
+from ....core.blocks.measuring.measures import MEASURES
 from ....core.blocks.plan import READY_MADE
-from ....core.blocks.sketch import Sketch
 from ....core.blocks.uses import Use
 from ....core.errors import StudyError
+from ....core.proposal.sketch import Sketch
 from ....core.study.settings import TreeSettings
 from ....core.words import tr
 from .controls import add_row, combo_box, narrow, number_box, show_row

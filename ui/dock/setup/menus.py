@@ -8,10 +8,10 @@ from dataclasses import replace
 from qgis.PyQt.QtWidgets import QMenu
 
 from ....core.blocks.choices import Role
-from ....core.blocks.guess import TOPOGRAPHIC
-from ....core.blocks.naming import sure_year, years_by_part
-from ....core.blocks.sketch import Shape, Sketch
 from ....core.blocks.uses import Use, series_dates
+from ....core.naming import sure_year, years_by_part
+from ....core.proposal.guess import TOPOGRAPHIC
+from ....core.proposal.sketch import Shape, Sketch
 from ....core.words import later, tr
 
 ROLES = {

@@ -20,11 +20,11 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ....core.blocks.choices import BlockSettings, LayerChoice, Role
-from ....core.blocks.guess import propose_dates
-from ....core.blocks.naming import read_years
 from ....core.blocks.plan import study_dates
 from ....core.blocks.uses import check_one_layer_a_date, layer_choices, use_of
 from ....core.errors import StudyError
+from ....core.naming import read_years
+from ....core.proposal.guess import propose_dates
 from ....core.study.settings import Settings, TreeSettings
 from ....core.words import tr
 from ...sample import SAMPLE_PROPERTY, SAMPLE_TITLE

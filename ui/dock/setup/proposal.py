@@ -9,11 +9,11 @@ from qgis.core import QgsProject, QgsVectorLayer, QgsVectorLayerFeatureSource
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtBoundSignal, pyqtSignal
 
 from ....core.blocks.choices import LayerChoice, Role
-from ....core.blocks.guess import propose
-from ....core.blocks.naming import SUBLAYER_MARK
-from ....core.blocks.sketch import Glance, Shape, Sketch, glance_at, sketch_layer
 from ....core.blocks.uses import Use, find_field
 from ....core.marks import STUDY_PROPERTY
+from ....core.naming import SUBLAYER_MARK
+from ....core.proposal.guess import propose
+from ....core.proposal.sketch import Glance, Shape, Sketch, glance_at, sketch_layer
 from ....core.words import tr
 from ...sample import SAMPLE_PROPERTY
 from ...task import Jobs

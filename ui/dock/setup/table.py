@@ -21,11 +21,11 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ....core.blocks.choices import Role
-from ....core.blocks.guess import TOPOGRAPHIC, guess_use
-from ....core.blocks.naming import SUBLAYER_MARK, read_years
-from ....core.blocks.sketch import Shape, Sketch
 from ....core.blocks.uses import Use
 from ....core.errors import StudyError
+from ....core.naming import SUBLAYER_MARK, read_years
+from ....core.proposal.guess import TOPOGRAPHIC, guess_use
+from ....core.proposal.sketch import Shape, Sketch
 from ....core.words import tr, trn
 from ...plain import plain_tip
 from . import menus

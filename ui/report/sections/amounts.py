@@ -8,10 +8,10 @@ import numpy as np
 
 from ....core.classes.codes import MISSING
 from ....core.progress import Progress
-from ....core.study.amounts import NOT_LAND_TAKE, count_transitions, period_label
+from ....core.results.amounts import NOT_LAND_TAKE, count_transitions, period_label
+from ....core.results.tables import changed_heading, cluster_labels
+from ....core.results.zones import LEAST_HECTARES
 from ....core.study.study import Study
-from ....core.study.tables import changed_heading, cluster_labels
-from ....core.study.zones import LEAST_HECTARES
 from ....core.words import hectares, number, percent, tr
 from ...charts.catalogue import study_charts
 from ..drawings import chart_band

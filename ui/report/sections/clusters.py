@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....core.progress import Progress
-from ....core.study import profiles
+from ....core.results import profiles
 from ....core.study.study import Cluster
 from ....core.style.paintings import paint_focus
 from ....core.words import number, percent, tr

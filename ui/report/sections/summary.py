@@ -10,8 +10,8 @@ import numpy as np
 from ....core.findings import Kind
 from ....core.geometry import HECTARE
 from ....core.progress import Progress
-from ....core.study import profiles
-from ....core.study.amounts import NOT_LAND_TAKE, count_transitions
+from ....core.results import profiles
+from ....core.results.amounts import NOT_LAND_TAKE, count_transitions
 from ....core.study.check import caveats
 from ....core.study.study import Cluster, Study
 from ....core.style.sea import sea_rows

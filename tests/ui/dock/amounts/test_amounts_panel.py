@@ -14,7 +14,7 @@ from support.projects import wait_until
 from support.studies import opened, sample_study, strips, study_of
 from support.zones import bands_over
 from urban_fabric.core.clustering.pruning import cut_into
-from urban_fabric.core.study.amounts import count_amounts
+from urban_fabric.core.results.amounts import count_amounts
 from urban_fabric.core.words import number
 from urban_fabric.ui.dock.amounts.export import add_table_actions
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel

@@ -11,7 +11,7 @@ from support.panel import LEFT, Planner
 from support.pmml import document, model, split
 from support.projects import malta_layers, wait_until
 from urban_fabric.core.blocks.choices import Undated
-from urban_fabric.core.blocks.snapshot import take_snapshot
+from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.progress import SILENT

@@ -1,0 +1,1 @@
+"""From the user's layers to clean, dated shapes in true metres."""

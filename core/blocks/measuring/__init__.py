@@ -1,0 +1,1 @@
+"""The measures of blocks, and the buildings that came and went."""

@@ -1,0 +1,1 @@
+"""Guessing what each of a project's layers is for."""

@@ -1,0 +1,1 @@
+"""What is counted from a finished study, for charts, tables and the report."""

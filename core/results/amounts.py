@@ -1,0 +1,173 @@
+"""How much changed, in each period and each zone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from ..arrays import Flags, Floats, Ints
+from ..blocks.result import BuildingChanges
+from ..classes.codes import MISSING
+from ..study.grouping import carried_forward, changes_along, classes_as_values
+from ..study.study import Study
+from ..words import later, tr
+from .zones import LEAST_HECTARES, Zones
+
+NOT_LAND_TAKE = later(
+    "These are hectares of whole blocks, not land take: a few houses can change the class of a "
+    "large block that stays mostly open."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Buildings that came, or that went. Each array is zones by periods."""
+
+    count: Ints
+    footprint: Floats
+    """In m²."""
+    held_count: Ints
+    """Those of them that lie in blocks whose class held over their period."""
+    held_footprint: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts:
+    """The figures of a study. The first zone is the whole of it, and the last period all of it.
+
+    Ground that changes twice counts in both periods, but once in the last. The clusters are those
+    of `Study.clusters`, then one column for the ground that is left out.
+    """
+
+    zones: tuple[str, ...]
+    periods: tuple[tuple[int, int], ...]
+    """The first and last year of each. A study of two dates has one."""
+    by_cluster: Floats
+    """Hectares, as zones by clusters."""
+    changed_by_cluster: Floats
+    """Hectares that changed class, as zones by periods by clusters."""
+    added: Tally | None
+    """None if the study has no buildings."""
+    removed: Tally | None
+
+    @property
+    def hectares(self) -> Floats:
+        """The ground of each zone."""
+        return self.by_cluster.sum(axis=1)
+
+    @property
+    def changed(self) -> Floats:
+        """Hectares that changed class, as zones by periods."""
+        return self.changed_by_cluster.sum(axis=2)
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions:
+    """From which class to which the ground went. `MISSING` is the last code, on both axes."""
+
+    codes: tuple[str, ...]
+    hectares: Floats
+    paths: Floats
+
+
+def count_amounts(study: Study, zones: Zones | None = None) -> Amounts:
+    """Add up the study as it is pruned now, touching no geometry."""
+    changes = study.blocks.building_changes
+    names, ground, buildings = _with_whole_and_rest(study, zones)
+    of_path, width = study.histories.of_path, len(study.typology.pruning) + 1
+    clusters = study.cluster_of_history[of_path] % width
+    steps = _class_steps(study)[of_path]
+    periods = periods_of(study)
+    changed = np.column_stack([steps, steps.any(axis=1)]).T[: len(periods)]
+    tallies = _tally(study, changes, buildings) if changes else (None, None)
+    return Amounts(
+        names,
+        periods,
+        _add_up(ground, np.ones(len(clusters)), clusters, width),
+        np.stack([_add_up(ground, flags, clusters, width) for flags in changed], axis=1),
+        *tallies,
+    )
+
+
+def periods_of(study: Study) -> tuple[tuple[int, int], ...]:
+    """List the periods between successive dates, then the whole span if it is another."""
+    dates = study.dates
+    return tuple(dict.fromkeys([*zip(dates, dates[1:]), (dates[0], dates[-1])]))
+
+
+def period_label(period: tuple[int, int]) -> str:
+    return "{}–{}".format(*period)
+
+
+def count_transitions(study: Study, period: tuple[int, int]) -> Transitions:
+    """Cross the classes of two dates. Ground with no class at the first keeps its last one."""
+    digest, histories = study.grouping.digest, study.histories
+    first, last = map(study.dates.index, period)
+    size = len(digest.codes) + 1
+    last_known = carried_forward(classes_as_values(digest.classes))
+    before = np.nan_to_num(last_known[:, first], nan=-1).astype(np.int64)
+    cells = before % size * size + digest.classes[:, last] % size
+    hectares, paths = (
+        np.bincount(cells, amounts, size * size).reshape(size, size).astype(float)
+        for amounts in (histories.hectares, np.array(histories.paths, float))
+    )
+    return Transitions((*digest.codes, MISSING), hectares, paths)
+
+
+def _class_steps(study: Study) -> Flags:
+    """Tell in which periods each history changes class or, in a study with none, value."""
+    digest = study.grouping.digest
+    return changes_along(classes_as_values(digest.classes)) if digest.codes else digest.steps
+
+
+def _with_whole_and_rest(
+    study: Study, zones: Zones | None
+) -> tuple[tuple[str, ...], csr_matrix, csr_matrix]:
+    changes = study.blocks.building_changes
+    ground = csr_matrix(study.evolution.hectares)
+    buildings = csr_matrix(np.ones((1, len(changes.x) if changes else 0)))
+    names = [tr("Whole study")]
+    if zones is None:
+        return tuple(names), ground, buildings
+    names += [name or tr("Zones with no name") for name in zones.names]
+    ground, buildings = (
+        vstack([whole, parts[:-1], (whole - parts[-1]).maximum(0)], format="csr")
+        for whole, parts in ((ground, zones.ground), (buildings, zones.buildings))
+    )
+    if ground[-1].sum() >= LEAST_HECTARES or buildings[-1].sum():
+        names.append(tr("Outside the zones"))
+    return tuple(names), ground[: len(names)], buildings[: len(names)]
+
+
+def _add_up(zones: csr_matrix, values: Floats | Flags, groups: Ints, count: int) -> Floats:
+    """Sum each zone's share of some values, group by group."""
+    rows = np.flatnonzero(values)
+    table = csr_matrix((values[rows].astype(float), (rows, groups[rows])), (len(values), count))
+    return (zones @ table).toarray()
+
+
+def _tally(study: Study, changes: BuildingChanges, zones: csr_matrix) -> tuple[Tally, Tally]:
+    steps, count = np.searchsorted(study.dates, changes.dates) - 1, len(study.dates) - 1
+    held = np.zeros(len(steps), bool)
+    # The entry added to each date answers for row -1, where there was no block.
+    classes = [np.array([*codes, MISSING], object) for codes in study.classes.codes]
+    for step in range(count):
+        own = steps == step
+        before, after = classes[step][changes.before[own]], classes[step + 1][changes.after[own]]
+        held[own] = (before == after) & (before != MISSING)
+
+    def by_period(values: Floats | Flags) -> Floats:
+        sums = _add_up(zones, values, steps, count)
+        return np.column_stack([sums, sums.sum(axis=1)]) if count > 1 else sums
+
+    def tally(footprints: Floats) -> Tally:
+        return Tally(
+            by_period(footprints > 0).astype(np.int64),
+            by_period(footprints),
+            by_period(footprints * held > 0).astype(np.int64),
+            by_period(footprints * held),
+        )
+
+    return tally(np.maximum(changes.footprint, 0)), tally(np.maximum(-changes.footprint, 0))

@@ -1,0 +1,108 @@
+"""A study in the forms that other programs read: a layer of pieces, a graph, wide sequences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+from ..errors import StudyError
+from ..evolution.graph import Facts, Node, list_edges, list_nodes
+from ..files import replacing
+from ..formats.layers import Features, multi_kind, replacing_layer, write_features
+from ..formats.tables import write_tables
+from ..progress import Progress
+from ..study.study import Study
+from ..words import tr, writing_in
+from .tables import cluster_labels, clusters_of_blocks, wide_table
+
+_AT_ONCE = 100
+_END = "</graph></graphml>"
+
+
+def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
+    """Write each same-ground path that has ground, with its classes and its cluster."""
+    evolution, histories = study.evolution, study.histories
+    lines = np.flatnonzero([bool(piece) for piece in evolution.pieces])
+    labels, clusters = cluster_labels(study), study.cluster_of_history.tolist()
+    fields = {"sequence": str, "cluster": str, "name": str, "hectares": float}
+    fields |= {f"class_{date}": str for date in study.dates}
+
+    def rows() -> Iterator[list]:
+        for line, history in zip(lines.tolist(), histories.of_path[lines].tolist()):
+            sequence, hectares = histories.sequences[history], float(evolution.hectares[line])
+            story = study.grouping.texts[history], *labels[clusters[history]]
+            yield [evolution.pieces[line], *story, hectares, *sequence]
+
+    kind = multi_kind(study.is_of_lines)
+    layer = Features("pieces", study.blocks.crs, kind, fields, rows(), len(lines))
+    with replacing_layer(path, layer.name) as draft:
+        write_features(layer, draft, progress)
+
+
+def write_wide(study: Study, path: str | Path, progress: Progress) -> None:
+    """Write the sequences for TraMineR, with the commas and points that `read.csv` expects."""
+    if not study.classes.known:
+        raise StudyError(
+            tr("This study has numbers but no classes, which TraMineR needs."),
+            tr("Export its tables instead."),
+        )
+    with writing_in("en"):
+        write_tables([wide_table(study)], path, progress)
+
+
+def evolution_graph(study: Study) -> nx.DiGraph:
+    """Build the graph of a study's blocks and links. A node is `(date, block number)`."""
+    return _graph(_nodes(study), _edges(study))
+
+
+def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
+    """Write the evolution graph as GraphML. A node is named `<date>_<block>`.
+
+    networkx builds a whole document in memory, where a city's takes most of a gigabyte and hears
+    no cancel, so it is given a batch at a time.
+    """
+    count = sum(map(len, study.classes.codes))
+    nodes = progress.part(0, 0.7).each(_nodes(study), count)
+    edges = progress.part(0.7, 1).each(_edges(study), len(study.evolution.links.kinds))
+    keys = _graphml(islice(_nodes(study), 1), islice(_edges(study), 1))
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(keys[: keys.index("<node ")])
+        while batch := list(islice(nodes, _AT_ONCE)):
+            file.write(_from_first("<node ", _graphml(batch, ())))
+        while links := list(islice(edges, _AT_ONCE)):
+            file.write(_from_first("<edge ", _graphml((), links)))
+        file.write(_END)
+
+
+def _nodes(study: Study) -> Iterator[tuple[Node, Facts]]:
+    labels = zip(chain(*study.classes.codes), chain(*clusters_of_blocks(study)))
+    for (node, facts), (code, clusters) in zip(list_nodes(study.blocks), labels):
+        yield node, facts | {"class": code, "clusters": clusters}
+
+
+def _edges(study: Study) -> Iterator[tuple[Node, Node, Facts]]:
+    return list_edges(study.blocks, study.evolution.links)
+
+
+def _graph(nodes: Iterable[tuple], edges: Iterable[tuple]) -> nx.DiGraph:
+    graph = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(edges)
+    return graph
+
+
+def _graphml(nodes: Iterable[tuple], edges: Iterable[tuple]) -> str:
+    name = "{}_{}".format
+    graph = _graph(
+        ((name(*node), facts) for node, facts in nodes),
+        ((name(*start), name(*end), facts) for start, end, facts in edges),
+    )
+    return "".join(nx.generate_graphml(graph, prettyprint=False, named_key_ids=True))
+
+
+def _from_first(tag: str, document: str) -> str:
+    return document[document.index(tag) :].removesuffix(_END) + "\n"
