@@ -24,6 +24,8 @@ class Kind(str, Enum):
     DATED_BY_NEIGHBOUR = "dated_by_neighbour"
     ONE_SURVEY = "one_survey"
     """Earlier dates come from one recent layer, so what has disappeared is invisible."""
+    NOT_COMMON = "not_common"
+    """`amount` is the hectares that only some dates cover, which the default area leaves out."""
     TOLERANCE = "tolerance"
     """`amount` is in metres, for the step that ends at `date`."""
     SLIVERS = "slivers"

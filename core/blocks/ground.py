@@ -54,10 +54,12 @@ def tiled_ground(
     """Make blocks from networks, or from ready-made ones at the dates that have some."""
     quiet = progress.quiet()
     makers = {date: _makers(layers, date) for date in dates}
-    if area is not None:
+    if area is None:
+        ground, lost = common_hull({d: _standing(makers[d], d) for d in dates}, progress)
+    else:
+        ground, lost = area, []
         for some in dict.fromkeys(map(tuple, makers.values())):
             check_in_area([each.layer for each in some], area, quiet)
-    ground = area or common_hull({d: _standing(makers[d], d) for d in dates}, progress)
     water = [each for each in layers if each.layer.choice.role is Role.WATER]
     fields = shared_numbers([each.layer.snapshot for each in layers])
 
@@ -86,7 +88,7 @@ def tiled_ground(
     ]
     dated = zip(dates, tilings) if len(made) > 1 else [(None, tilings[0])]
     findings = [replace(found, date=date) for date, tiling in dated for found in tiling.findings]
-    return Ground(ground, outlines, write_polygons(outlines), surveys, findings)
+    return Ground(ground, outlines, write_polygons(outlines), surveys, [*lost, *findings])
 
 
 def table_ground(

@@ -15,13 +15,17 @@ from ..bulk.noding import graph_of
 from ..bulk.shapes import Shapes, joined
 from ..bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
 from ..errors import StudyError
-from ..geometry import from_wkb, overlapping_boxes, polygons_only, prepared
+from ..findings import Finding, Kind
+from ..geometry import HECTARE, from_wkb, overlapping_boxes, polygons_only, prepared, to_wkb
 from ..progress import Progress
 from ..words import tr
 from .layers.placing import nothing_in_common
 from .layers.reading import Layer
 from .plan import names_of
 from .tiling import too_slight
+
+_NOTABLE_LOSS = 0.05
+"""The hulls of two surveys of one place seldom differ by this share."""
 
 
 def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
@@ -41,9 +45,11 @@ def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
     return dissolved(faces, np.where(inside, 0, OUTSIDE), progress)[0]
 
 
-def common_hull(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> Shapes:
-    """Give what lies within the convex hull of each date's networks or blocks."""
-    common, so_far = None, []
+def common_hull(
+    ground: Mapping[int, Sequence[Layer]], progress: Progress
+) -> tuple[Shapes, list[Finding]]:
+    """Give what lies within the convex hull of each date's networks or blocks, and what is lost."""
+    common, hulls, so_far = None, [], []
     for date, layers in ground.items():
         progress.check()
         so_far += [layer.choice for layer in layers]
@@ -57,10 +63,15 @@ def common_hull(ground: Mapping[int, Sequence[Layer]], progress: Progress) -> Sh
                 ),
                 tr("Choose a study area, or add the other roads of that date."),
             )
+        hulls.append(hull)
         common = hull if common is None else polygons_only(common.intersection(hull))
         if common.area() < 1:
             raise nothing_in_common(so_far)
-    return oriented(shapes_of([common]))
+    area = oriented(shapes_of([common]))
+    lost = polygons_only(QgsGeometry.unaryUnion(hulls).difference(common))
+    if lost.area() < _NOTABLE_LOSS * areas(area).sum():
+        return area, []
+    return area, [Finding(Kind.NOT_COMMON, amount=lost.area() / HECTARE, places=to_wkb(lost))]
 
 
 def ground_around(shapes: Shapes) -> Shapes:

@@ -87,7 +87,7 @@ def describe_findings(study: Study) -> list[str]:
 def caveats(study: Study) -> list[str]:
     """Give the few lines that nobody should read the result without."""
     findings = study.blocks.findings
-    lines = [_describe(finding) for finding in findings if finding.kind is Kind.UNDATED]
+    lines = [_describe(f) for f in findings if f.kind in (Kind.NOT_COMMON, Kind.UNDATED)]
     if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
         lines.insert(1, tr(_ONE_SURVEY))
     return [*dict.fromkeys(lines), *_assumptions(study)]
@@ -114,6 +114,11 @@ def _describe(finding: Finding) -> str:
         text = tr("Boundaries that moved under {metres} m count as unmoved", metres=number(amount))
     elif finding.kind is Kind.SLIVERS:
         text = tr("{area} of slivers along boundaries were dropped", area=hectares(amount))
+    elif finding.kind is Kind.NOT_COMMON:
+        text = tr(
+            "{area} that only some dates cover are not studied: give a study area to include them",
+            area=hectares(amount),
+        )
     elif finding.kind is Kind.UNCOVERED:
         text = tr("{area} of the study area have no block", area=hectares(amount))
     else:
