@@ -1,6 +1,5 @@
 """The tree in the dock, at 20,000 leaves."""
 
-import os
 import statistics
 import tempfile
 
@@ -18,7 +17,6 @@ DOCKS = {"380 × 450": (380, 450), "800 × 1000": (800, 1000)}
 
 
 def rows():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     rows.application = QgsApplication([], True)
     rows.application.initQgis()
     font = rows.application.font()

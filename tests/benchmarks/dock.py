@@ -1,13 +1,13 @@
 """The dock in the real QGIS: how long each step takes, and the GUI thread's longest stall."""
 
 import json
-import sys
 import tempfile
 from pathlib import Path
 
 from measure import Row, duration, within
 from qgis.core import QgsApplication
 
+from desktop import play_scene
 from support.projects import malta_layers, olemps_layers
 from support.studies import made_up_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
@@ -30,9 +30,6 @@ STEPS = {
 
 
 def play(scene, *arguments):
-    sys.path.insert(0, str(ROOT / "scripts"))
-    from desktop import play_scene
-
     with tempfile.TemporaryDirectory() as folder:
         play_scene(Path(folder), f"scenes.timing.{scene}", *arguments)
         return json.loads(Path(folder, "figures.json").read_text())

@@ -172,7 +172,6 @@ def first_study():
 
     from urban_fabric.core.sample import sample_town, write_town
 
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     first_study.application = QgsApplication([], False)
     QgsApplication.initQgis()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,5 @@
 """How long a report takes and how large it is, for a commune and for a metropolis."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -25,7 +24,6 @@ def measured(work, study, seconds, megabytes):
 
 
 def rows():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QgsApplication([], True)
     application.initQgis()
     if SHARED_DATA.is_dir():

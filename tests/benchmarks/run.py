@@ -4,6 +4,7 @@ Each topic has a process of its own, so that none inherits another's memory or w
 """
 
 import importlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,8 @@ HERE = Path(__file__).resolve().parent
 
 
 def print_table(topic):
-    sys.path.insert(0, str(HERE.parent))
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    sys.path[:0] = [str(HERE.parent), str(HERE.parents[1] / "scripts")]
     module = importlib.import_module(topic)
     print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n")
     print("| Work | Ours | Peer | Ratio | Goal |\n|---|---|---|---|---|")

@@ -3,7 +3,6 @@
 The peer is `geopandas_study.py`. Each run has a process of its own, for its peak of memory.
 """
 
-import os
 import resource
 import tempfile
 import threading
@@ -39,7 +38,6 @@ def apart(work, *arguments):
 
 
 def with_qgis(work, *arguments):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with_qgis.application = QgsApplication([], False)
     QgsApplication.initQgis()
     return work(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
