@@ -185,14 +185,14 @@ def _stripe_left_out(study: Study, painting: Painting) -> Painting:
 
 
 def _calm_sea(study: Study, painting: Painting) -> Painting:
-    """Give the open sea its class's colour, where one changed cove would stripe all of it."""
+    """Give the open sea its class's colour: a cove would stripe it, or a town share its fill."""
     seas = [sea_rows(study, survey) for survey in range(len(study.dates))]
     if not any(map(len, seas)):
         return painting
     swatches, swatch_of = list(painting.swatches), _by_row(study, painting)
     for sea, own, codes in zip(seas, swatch_of, study.classes.codes):
         for row in sea:
-            if len(swatches[own[row]].colours) > 1:
+            if swatches[own[row]].colours:
                 water, own[row] = study.nomenclature.classes[codes[row]], len(swatches)
                 swatches.append(Swatch(water.name, (water.colour,), in_legend=False))
     return paint_rows(study, swatches, swatch_of)

@@ -25,6 +25,12 @@ from .setup.panel import SetupPanel
 
 _MOST_WINDOW_SHARE = 0.3
 
+# Some styles pad tabs so much that the last would leave a narrow dock.
+_TABS = """
+QTabBar::tab { padding: 0.25em 0.35em; border: none; border-bottom: 3px solid transparent }
+QTabBar::tab:selected { border-bottom-color: palette(highlight) }
+"""
+
 
 class Dock(QgsDockWidget):
     def __init__(self, iface: QgisInterface, project: QgsProject) -> None:
@@ -35,8 +41,7 @@ class Dock(QgsDockWidget):
         self.header, self.setup = Header(self.workspace), SetupPanel(project)
         self.caveats, self.progress = Caveats(), ProgressRow()
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
-        # Some styles pad tabs so much that the last would leave a narrow dock.
-        self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 0.25em 0.35em }")
+        self.tabs.tabBar().setStyleSheet(_TABS)
         self.tabs.tabBar().setExpanding(True)
         self.tabs.addTab(self.setup, tr("Set-up"))
         self.pages: list[Page] = []

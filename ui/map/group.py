@@ -58,7 +58,6 @@ class DatedLayers:
         group = self.group()
         if group is not None:
             group.setIsMutuallyExclusive(False)
-            group.setExpanded(True)
         for other, node in self.nodes().items():
             node.setItemVisibilityChecked(all_checked or other == survey)
             node.setExpanded(other == survey)
@@ -98,5 +97,9 @@ class DatedLayers:
         node.setItemVisibilityChecked(False)
         node.setExpanded(False)
         group.insertChildNode(later, node)
+        if len(group.children()) == 1:
+            # QGIS 3.22 shows a group that was empty as folded, whatever the group says.
+            group.setExpanded(False)
+            group.setExpanded(True)
         if loose is not None:
             loose.parent().removeChildNode(loose)

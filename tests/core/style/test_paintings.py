@@ -90,6 +90,7 @@ def test_one_changed_cove_does_not_stripe_the_open_sea(only_changed):
     assert len(clusters_through(study, 0)[sea]) == 2
     water = (study.nomenclature.classes["523"].colour,)
     assert looks(study, paint_clusters(study), 0)[sea] == water
+    assert looks(study, paint_clusters(study), 1)[study.classes.codes[1].index("523")] == water
 
 
 def test_no_cluster_of_the_sample_that_changed_is_blue_like_water():
