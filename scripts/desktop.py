@@ -64,12 +64,13 @@ def start_qgis(
     script.write_text(_START.format(zip=str(archive), then=then, paths=paths), encoding="utf-8")
     command = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", str(folder)]
     command += ["--code", str(script)]
-    variables = outside_checkout() | environment
+    variables = outside_checkout() | environment | {"SCENE_SCREEN": screen}
     if screen and shutil.which("xvfb-run"):
         command = ["xvfb-run", "-a", "-s", f"-screen 0 {screen}x24", *command]
         variables["QT_QPA_PLATFORM"] = "xcb"
     elif screen:
-        variables["QT_QPA_PLATFORM"] = "offscreen"
+        # QGIS wants a display to be named, although offscreen it opens none.
+        variables |= {"QT_QPA_PLATFORM": "offscreen", "DISPLAY": "none"}
     if timeout:
         command = ["timeout", "--kill-after=5", str(timeout), *command]
     return subprocess.run(command, env=variables, cwd=folder).returncode
@@ -80,7 +81,8 @@ def play_scene(folder: Path, scene: str, *arguments: object, **options: Any) -> 
     then = f"from support.desk import play; play({scene!r}, *{arguments!r})"
     options = {"screen": "1366x768", "timeout": 600, **options}
     status = start_qgis(folder, then, **options)
-    faults = (folder / ("crash.txt" if status else "faults.txt")).read_text(encoding="utf-8")
+    report = folder / ("crash.txt" if status else "faults.txt")
+    faults = report.read_text(encoding="utf-8") if report.exists() else "The scene did not start."
     if status or faults:
         raise RuntimeError(f"QGIS ended with status {status}:\n{faults}")
 

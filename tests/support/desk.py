@@ -14,7 +14,7 @@ from qgis.core import Qgis, QgsApplication, QgsProject
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget, QToolBar
+from qgis.PyQt.QtWidgets import QAction, QDockWidget, QToolBar
 
 from support.projects import wait_until
 
@@ -44,7 +44,9 @@ class Desk:
         self.folder, self.iface = folder, qgis.utils.iface
         self.project, self.canvas = QgsProject.instance(), self.iface.mapCanvas()
         self.window = self.iface.mainWindow()
-        self.window.setGeometry(QApplication.primaryScreen().geometry())
+        pixels = os.environ["SCENE_SCREEN"].split("x")
+        scale = self.window.devicePixelRatio()
+        self.window.setGeometry(0, 0, *(round(int(side) / scale) for side in pixels))
         for panel in self.window.findChildren(QDockWidget):
             panel.setVisible(panel.objectName() == "Layers")
         for bar in self.window.findChildren(QToolBar):
