@@ -72,7 +72,7 @@ def digest_of(layers: Sequence[Layer], settings: BlockSettings, progress: Progre
         digest.update(repr((said, len(layer.ids), len(parts.points))).encode())
         for array in (parts.points, parts.rings, layer.rows, layer.closed, *layer.dropped.values()):
             progress.check()
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         for name, column in layer.columns.items():
             progress.check()
             digest.update(repr((name, column)).encode(errors="replace"))
