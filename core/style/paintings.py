@@ -109,6 +109,17 @@ def paint_rows(study: Study, swatches: Sequence[Swatch], swatch_of: Sequence[Int
     return Painting("block", tuple(swatches), numbers, tuple(swatch_of))
 
 
+def swatches_of_rows(study: Study, painting: Painting, survey: int) -> Ints:
+    """Give the swatch of each block of one date, or -1 for one that is not drawn."""
+    values, swatch_of = painting.values[survey], painting.swatch_of[survey]
+    if painting.field == "block":
+        return swatch_of.copy()
+    if painting.field == "leaf_set":
+        return swatch_of[np.searchsorted(values, study.grouping.set_of_block[survey])]
+    of_class = dict(zip(values.tolist(), swatch_of.tolist()))
+    return np.array([of_class.get(code, -1) for code in study.classes.codes[survey]], np.int64)
+
+
 def combine(sets: csr_matrix, group_of: Ints, count: int) -> tuple[list[list[int]], Ints]:
     """List the distinct combinations of groups that the rows of `sets` touch, and each row's.
 
@@ -199,11 +210,7 @@ def _calm_sea(study: Study, painting: Painting) -> Painting:
 
 
 def _by_row(study: Study, painting: Painting) -> list[Ints]:
-    """Give each row's swatch, from a painting of blocks or of their sets of leaves."""
-    if painting.field == "block":
-        return [own.copy() for own in painting.swatch_of]
-    dated = zip(painting.values, painting.swatch_of, study.grouping.set_of_block)
-    return [own[np.searchsorted(present, sets)] for present, own, sets in dated]
+    return [swatches_of_rows(study, painting, survey) for survey in range(len(study.dates))]
 
 
 def _colour_near(study: Study, node: int) -> str:

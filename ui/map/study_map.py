@@ -18,7 +18,7 @@ from qgis.gui import QgsMapCanvas, QgsRubberBand
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
-from ...core.geometry import from_wkb
+from ...core.geometry import boxes_of, from_wkb
 from ...core.study.settings import Weighting
 from ..open_study import OpenStudy, View
 from ..report.framing import extent_of
@@ -197,13 +197,13 @@ class StudyMap(QObject):
                 study.pick((study.survey, rows[0]))
 
     def _zoom_to_node(self, node: int) -> None:
-        outlines, extent = self._open.study.blocks.outlines, None
-        for number in self._blocks_under(node, self._open.survey).tolist():
-            box = from_wkb(outlines[number]).boundingBox()
-            extent = extent or box
-            extent.combineExtentWith(box)
-        if extent is not None:
-            self._zoom(extent)
+        outlines, numbers = (
+            self._open.study.blocks.outlines,
+            self._blocks_under(node, self._open.survey),
+        )
+        boxes = boxes_of(from_wkb(outlines[number]) for number in numbers.tolist())
+        if len(boxes):
+            self._zoom(QgsRectangle(*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)))
 
     def _zoom(self, extent: QgsRectangle) -> None:
         size = max(extent.width(), extent.height())

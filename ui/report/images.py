@@ -18,7 +18,8 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
 from ...core.progress import Progress
 from ...core.study.study import Study
-from .maps import crs_of, features_of, swatches_of_rows
+from ...core.style.paintings import swatches_of_rows
+from .maps import crs_of, features_of
 from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import PrintSymbols
 

@@ -17,8 +17,8 @@ from ...core.arrays import Ints
 from ...core.geometry import from_wkb
 from ...core.progress import SILENT, Progress
 from ...core.study.study import Study
-from ...core.style.paintings import Painting
-from ...core.style.renderers import Symbols, make_renderer
+from ...core.style.paintings import Painting, swatches_of_rows
+from ...core.style.renderers import make_renderer
 from .page import Map
 from .symbols import PrintSymbols
 
@@ -26,15 +26,6 @@ _MOST_VECTOR_BYTES = 6_000_000
 """Of WKB, over all the maps of a document. Past this, images are smaller and quicker to open."""
 _VECTOR_STRIPES = hasattr(QgsLinePatternFillSymbolLayer, "setClipMode")
 """Before QGIS 3.24, each striped block becomes an image as large as its box."""
-
-
-def swatches_of_rows(study: Study, painting: Painting, survey: int) -> Ints:
-    """Give the swatch of each block of one date, or -1 for one that is not drawn."""
-    if painting.values[survey] is study.blocks.surveys[survey].blocks:
-        return np.array(painting.swatch_of[survey])
-    swatch_of = dict(zip(painting.values[survey].tolist(), painting.swatch_of[survey].tolist()))
-    values = _fields(study, survey)[painting.field]
-    return np.array([swatch_of.get(value, -1) for value in values], np.int64)
 
 
 def is_striped(painting: Painting) -> bool:
@@ -54,12 +45,14 @@ def renderer_of(study: Study, shown: Map) -> QgsFeatureRenderer:
 
 def layer_of(study: Study, survey: int) -> QgsVectorLayer:
     """Copy one date's blocks to a layer in memory, since the file may lag behind an edit."""
-    kind = "MultiLineString" if Symbols(study.blocks).lines else "MultiPolygon"
+    kind = "MultiLineString" if study.is_of_lines else "MultiPolygon"
     fields = "field=block:integer&field=class:string&field=leaf_set:integer"
     layer = QgsVectorLayer(f"{kind}?{fields}", str(study.dates[survey]), "memory")
     layer.setCrs(crs_of(study))
     features = features_of(study, survey, SILENT)
-    for feature, *values in zip(features, *_fields(study, survey).values()):
+    blocks, sets = study.blocks.surveys[survey].blocks, study.grouping.set_of_block[survey]
+    columns = blocks.tolist(), study.classes.codes[survey], sets.tolist()
+    for feature, *values in zip(features, *columns):
         feature.setAttributes(values)
     layer.dataProvider().addFeatures(features)
     return layer
@@ -88,11 +81,3 @@ def features_of(study: Study, survey: int, progress: Progress) -> list[QgsFeatur
         features.append(QgsFeature())
         features[-1].setGeometry(from_wkb(study.blocks.outlines[block]))
     return features
-
-
-def _fields(study: Study, survey: int) -> dict[str, Sequence[object]]:
-    return {
-        "block": study.blocks.surveys[survey].blocks.tolist(),
-        "class": study.classes.codes[survey],
-        "leaf_set": study.grouping.set_of_block[survey].tolist(),
-    }

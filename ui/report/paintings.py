@@ -9,10 +9,17 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.study.study import Study
-from ...core.style.paintings import Painting, Swatch, paint_classes, paint_clusters, paint_rows
+from ...core.style.paintings import (
+    Painting,
+    Swatch,
+    paint_classes,
+    paint_clusters,
+    paint_rows,
+    swatches_of_rows,
+)
 from ...core.style.sea import sea_rows
 from ...core.words import tr
-from .maps import painted_rows, swatches_of_rows
+from .maps import painted_rows
 
 _BLANK = Swatch("", (), in_legend=False)
 

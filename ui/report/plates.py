@@ -12,10 +12,10 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.study.study import Study
-from ...core.style.paintings import Painting, Swatch
+from ...core.style.paintings import Painting, Swatch, swatches_of_rows
 from ...core.words import tr
 from .legend import Entry, legend, legend_entries, short_legend
-from .maps import painted_rows, swatches_of_rows
+from .maps import painted_rows
 from .page import Band, Extent, Map, NorthArrow, ScaleBar, band_of, overlay, stack
 from .symbols import EDGE_MM, Ink, PrintSymbols
 from .typeset import CAPTION, text
