@@ -11,7 +11,7 @@ from package import ROOT
 from support.outside import module_of, source_files
 from support.qt6 import faults_in
 
-LIBRARIES = {"urban_fabric", "qgis", "numpy", "scipy", "networkx"}
+LIBRARIES = {"urban_fabric", "qgis", "osgeo", "numpy", "scipy", "networkx"}
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "signal", "termios", "multiprocessing"}
 INTERFACE = re.compile(r"urban_fabric\.(ui|plugin)|qgis\.(gui|utils)|.*\.(QtWidgets|QgsProject)\b")
 NOT_PORTABLE = re.compile(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import repeat
 
 import numpy as np
 from qgis.core import (
@@ -29,11 +29,14 @@ from ..plan import READY_MADE
 from ..uses import find_field
 from .presets import tunnel_expression, unbuilt_expression
 from .snapshot import Snapshot
+from .stored import stored_batches
 
 Getter = Callable[[QgsFeature], object]
+_Batches = Generator[list[bytes], None, None]
+_Piece = tuple[Shapes, Ints, Flags]
 
 _BETWEEN_CHECKS = 250
-_PARSED_AT_ONCE = 20_000
+_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +112,12 @@ def read_layer(
     named = snapshot.choice.role in (*READY_MADE, Role.SERIES)
     getters = [*map(_getter, indexes.values()), *tests.values(), *[QgsFeature.id] * named]
     lists: list[list] = [[] for _ in getters]
-    pieces, count = [], 0
-    for wkbs in _in_batches(snapshot, request, list(zip(getters, lists)), progress):
-        parts, rows, closed = read_shapes(wkbs, progress)
-        pieces.append((parts, rows + count, closed))
-        count += len(wkbs)
+    pieces: list[_Piece] = []
+    if snapshot.stored and within is None and not getters:
+        pieces, count = _parsed(stored_batches(snapshot.stored, _AT_ONCE), snapshot, progress)
+    if not pieces or count != snapshot.count:
+        batches = _in_batches(snapshot, request, list(zip(getters, lists)), progress)
+        pieces, count = _parsed(batches, snapshot, progress)
     return Layer(
         snapshot,
         joined([piece[0] for piece in pieces]),
@@ -123,6 +127,18 @@ def read_layer(
         dict(zip(indexes, lists)),
         {kind: np.array(flags, bool) for kind, flags in zip(tests, lists[len(indexes) :])},
     )
+
+
+def _parsed(batches: _Batches, snapshot: Snapshot, progress: Progress) -> tuple[list[_Piece], int]:
+    """Read the shapes of each batch, and count the features."""
+    pieces, count = [], 0
+    with closing(batches):
+        for wkbs in batches:
+            parts, rows, closed = read_shapes(wkbs, progress)
+            pieces.append((parts, rows + count, closed))
+            count += len(wkbs)
+            progress.done(count / max(count, snapshot.count, 1))
+    return pieces, count
 
 
 def _getter(index: int) -> Getter:
@@ -138,7 +154,7 @@ def _in_batches(
     request: QgsFeatureRequest,
     gathered: Sequence[tuple[Getter, list]],
     progress: Progress,
-) -> Iterator[list[bytes]]:
+) -> _Batches:
     """Yield lists of geometries, and add what each getter finds in a feature to its own list.
 
     This loop is the largest cost of a large study, so it reuses one feature.
@@ -147,7 +163,8 @@ def _in_batches(
     advance, geometry = features.nextFeature, feature.geometry
     wkbs: list[bytes] = []
     try:
-        for _ in progress.each(repeat(None), snapshot.count // _BETWEEN_CHECKS + 1):
+        while True:
+            progress.check()
             for _ in range(_BETWEEN_CHECKS):
                 if not advance(feature):
                     yield wkbs
@@ -155,7 +172,7 @@ def _in_batches(
                 wkbs.append(geometry().asWkb().data())
                 for get, found in gathered:
                     found.append(get(feature))
-            if len(wkbs) >= _PARSED_AT_ONCE:
+            if len(wkbs) >= _AT_ONCE:
                 yield wkbs
                 wkbs = []
     finally:

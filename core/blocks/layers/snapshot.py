@@ -17,6 +17,7 @@ from qgis.core import (
 from ...errors import StudyError
 from ...words import tr
 from ..choices import LayerChoice
+from .stored import Stored, stored_as
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Snapshot:
     crs: QgsCoordinateReferenceSystem
     transform_context: QgsCoordinateTransformContext
     expression_context: QgsExpressionContext
+    stored: Stored | None
 
 
 def take_snapshot(
@@ -71,6 +73,7 @@ def take_snapshot(
         layer.crs(),
         QgsCoordinateTransformContext(transform_context),
         layer.createExpressionContext(),
+        None if choice.selected_only else stored_as(layer),
     )
 
 
