@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
 from ..progress import Progress
-from .runs import run_starts
+from .pairs import alike_batches, padded_tails
 from .shapes import Shapes
 
 Edges = NDArray[np.float32]
@@ -52,30 +52,22 @@ def _over_edges(
     """Run a kernel on batches of pairs that have about the same numbers of edges."""
     ends = np.zeros(len(shapes.points), bool)
     ends[shapes.rings[1:] - 1] = True
-    tall, wide = _rounded_up(shapes.sizes[first] - 1), _rounded_up(shapes.sizes[second] - 1)
-    kinds = tall * (wide.max(initial=0) + 1) + wide
-    order = np.argsort(kinds, kind="stable")
-    jobs = []
-    for alike in np.split(order, run_starts(kinds[order]))[1:]:
-        step = max(_CELLS_AT_ONCE // (tall[alike[0]] * wide[alike[0]]), 1)
-        jobs += np.split(alike, range(step, len(alike), step))
     results = np.zeros(len(first))
 
-    def work(pairs: Ints) -> None:
+    def work(batch: tuple[Ints, int, int]) -> None:
+        pairs, tall, wide = batch
         origins = shapes.points[shapes.starts[first[pairs]]]
 
         def edges(rows: Ints, count: int) -> Edges:
-            tails = shapes.starts[rows] + np.minimum(
-                np.arange(count)[:, None], shapes.sizes[rows] - 1
-            )
+            tails = padded_tails(shapes, rows, count)
             tail, head = (
                 shapes.points[tails] - origins,
                 shapes.points[tails + ~ends[tails]] - origins,
             )
             return np.array([tail.real, tail.imag, head.real, head.imag], np.float32)
 
-        ones = edges(first[pairs], tall[pairs[0]])[:, :, None]
-        others = edges(second[pairs], wide[pairs[0]])[:, None]
+        ones = edges(first[pairs], tall)[:, :, None]
+        others = edges(second[pairs], wide)[:, None]
         step = max(_CELLS_AT_ONCE // others[0].size, 1)
         parts = []
         for start in range(0, ones.shape[1], step):
@@ -83,14 +75,8 @@ def _over_edges(
             parts.append(kernel(ones[:, start : start + step], others))
         results[pairs] = combine.reduce(parts)
 
-    progress.in_threads(work, jobs)
+    progress.in_threads(work, alike_batches(shapes, first, second, _CELLS_AT_ONCE))
     return results
-
-
-def _rounded_up(counts: Ints) -> Ints:
-    """Round up to 4, 6, 8, 12, 16, 24... Edges of no length make up the number."""
-    step = 2 ** (np.frexp(np.maximum(counts - 1, 4))[1] - 2).astype(np.int64)
-    return np.maximum(-(-counts // step) * step, 4)
 
 
 def _shared_area(one: Edges, other: Edges) -> NDArray:

@@ -8,11 +8,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from ..arrays import Ints
 from ..progress import Progress
+from .cycles import cycles_of, successors, walk_round
 from .figures import areas
 from .locate import holding_pairs
 from .noding import Graph
@@ -35,7 +34,7 @@ class Faces:
 def faces_of(graph: Graph, progress: Progress) -> Faces:
     """Find the faces. An edge with the same face on both sides cuts nothing and is dropped."""
     around = _around_nodes(graph)
-    walks = _cycles(_left_turns(graph, around))
+    walks = cycles_of(_left_turns(graph, around))
     progress.check()
     cutting = walks[::2] != walks[1::2]
     halves = np.repeat(cutting, 2)
@@ -63,39 +62,21 @@ def _around_nodes(graph: Graph) -> Ints:
     return order[np.argsort((origins + 1j * np.angle(vectors).ravel())[order], kind="stable")]
 
 
-def _successors(order: Ints, groups: Ints) -> Ints:
-    """Give the item that follows each in `order`, going round within runs of equal `groups`."""
-    following, starts = np.roll(order, -1), run_starts(groups[order])
-    following[np.roll(starts, -1) - 1] = order[starts]
-    successors = np.empty_like(order)
-    successors[order] = following
-    return successors
-
-
 def _left_turns(graph: Graph, around: Ints) -> Ints:
     """Give the half-edge that follows each one round the face on its left."""
-    return _successors(around[::-1], graph.edges.ravel())[np.arange(len(around)) ^ 1]
-
-
-def _as_matrix(following: Ints) -> csr_matrix:
-    count = len(following)
-    return csr_matrix((np.ones(count), following, np.arange(count + 1)), (count, count))
-
-
-def _cycles(following: Ints) -> Ints:
-    return connected_components(_as_matrix(following), connection="strong")[1].astype(np.int64)
+    return successors(around[::-1], graph.edges.ravel())[np.arange(len(around)) ^ 1]
 
 
 def _trace(graph: Graph, around: Ints, progress: Progress) -> Faces:
     if not len(around):
         return Faces(graph, NO_SHAPES, graph.edges)
     following = _left_turns(graph, around)
-    walks = _cycles(following)
+    walks = cycles_of(following)
     progress.check()
     # A walk that passes a node twice, round an island that touches the shore, is cut into rings.
     visits = graph.edges.ravel() * len(around) + walks
     regrouped = around[np.argsort(visits[around], kind="stable")]
-    rings, heads = _rings(graph, _successors(regrouped, visits)[following], around)
+    rings, heads = _rings(graph, successors(regrouped, visits)[following], around)
     progress.check()
     outer = areas(rings) > 0
     face_of_walk = np.full(walks.max() + 1, OUTSIDE)
@@ -118,15 +99,8 @@ def _trace(graph: Graph, around: Ints, progress: Progress) -> Faces:
 
 def _rings(graph: Graph, following: Ints, around: Ints) -> tuple[Shapes, Ints]:
     """Write each cycle as a ring from its westernmost node; give its first half-edge too."""
-    cycles = _cycles(following)
-    rank = np.empty(cycles.max() + 1, np.int64)
-    rank[cycles[around[::-1]]] = np.arange(len(around))[::-1]
-    heads = around[np.sort(rank)]
-    # With each cycle's end led on to the next one's start, a single search lists them all.
-    onward = np.arange(len(following))
-    onward[heads] = np.roll(heads, -1)
-    order = breadth_first_order(_as_matrix(onward[following]), heads[0], return_predecessors=False)
-    sizes = np.bincount(cycles)[cycles[heads]]
+    order, sizes = walk_round(following, around)
+    heads = order[offsets(sizes)[:-1]]
     closed = np.insert(order, offsets(sizes)[1:], heads)
     points = graph.nodes[graph.edges.ravel()[closed]]
     return Shapes(points, offsets(sizes + 1), np.arange(len(heads) + 1)), heads

@@ -67,9 +67,18 @@ def write_polygons(shapes: Shapes) -> list[bytes]:
     ]
 
 
+def write_groups(shapes: Shapes, starts: Ints) -> list[bytes]:
+    """Write each run of shapes as one geometry, given where the runs begin."""
+    parts, bounds = write_polygons(shapes), [*starts.tolist(), len(shapes)]
+    return [
+        parts[start] if stop == start + 1 else _collected(parts[start:stop])
+        for start, stop in zip(bounds, bounds[1:])
+    ]
+
+
 def multi_polygon(shapes: Shapes) -> bytes:
     """Write all the shapes as one geometry."""
-    return _header(_MULTI + _POLYGON, len(shapes)) + b"".join(write_polygons(shapes))
+    return _collected(write_polygons(shapes))
 
 
 def multi_line(shapes: Shapes) -> bytes:
@@ -92,6 +101,10 @@ def line_through(points: Points) -> QgsGeometry:
 
 def _header(kind: int, count: int) -> bytes:
     return struct.pack("<BII", 1, kind, count)
+
+
+def _collected(polygons: list[bytes]) -> bytes:
+    return _header(_MULTI + _POLYGON, len(polygons)) + b"".join(polygons)
 
 
 def _write_rings(shapes: Shapes) -> list[bytes]:

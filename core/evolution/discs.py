@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import math
 from itertools import product
+from typing import Any
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
 from ..arrays import Flags
+from ..bulk.figures import areas, lengths, oriented
+from ..bulk.runs import batches
+from ..bulk.shapes import POINTS_AT_ONCE
+from ..bulk.wkb import read_shapes
 from ..geometry import from_wkb
 from ..progress import Progress
 from .patches import Patches
@@ -26,20 +31,32 @@ def hold_discs(patches: Patches, width: float, progress: Progress) -> Flags:
     """Tell in which patches a disc of this width fits. The others are slivers."""
     radius = max(width / 2 - PRECISION, PRECISION)
     hold = patches.areas >= math.pi * radius**2
-    hold[hold] = [_holds(from_wkb(wkb), radius, progress) for wkb in patches.wkb[hold]]
+    large = np.flatnonzero(hold)
+    for batch in batches(patches[large].weights(), 16 * POINTS_AT_ONCE):
+        progress.check()
+        parts, rows, _ = read_shapes(patches.wkb[large[batch]].tolist())
+        roomy = _is_roomy(areas(oriented(parts)), lengths(parts), np.diff(parts.firsts) - 1, radius)
+        for row in np.delete(large[batch], rows[roomy]):
+            hold[row] = _holds(from_wkb(patches.wkb[row]), radius, progress)
     return hold
+
+
+def _is_roomy(area: Any, perimeter: Any, holes: Any, radius: float) -> Any:
+    """Tell, of one polygon or many, whether these figures alone show that the disc fits."""
+    # Ground within r of the outline is at most r·perimeter + πr²(holes - 1): Bonnesen's inequality.
+    disc = math.pi * radius**2
+    return (area >= disc) & (area > radius * perimeter + disc * (holes - 1))
 
 
 def _holds(geometry: QgsGeometry, radius: float, progress: Progress) -> bool:
     progress.check()
-    disc, area = math.pi * radius**2, geometry.area()
-    if area < disc:
+    area = geometry.area()
+    if area < math.pi * radius**2:
         return False
     if geometry.isMultipart():
         return any(_holds(part, radius, progress) for part in geometry.asGeometryCollection())
-    # Ground within r of the outline is at most r·perimeter + πr²(holes - 1): Bonnesen's inequality.
     polygon = geometry.constGet()
-    if area > radius * polygon.perimeter() + disc * (polygon.numInteriorRings() - 1):
+    if _is_roomy(area, polygon.perimeter(), polygon.numInteriorRings(), radius):
         return True
     box = geometry.boundingBox()
     side = max(box.width(), box.height()) / _TILES

@@ -10,7 +10,10 @@ from itertools import chain
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
 
-from ..bulk.runs import batches
+from ..bulk.clipping import common_rings
+from ..bulk.figures import areas, oriented
+from ..bulk.runs import batches, run_starts
+from ..bulk.wkb import write_groups
 from ..geometry import boxes_of, from_wkb, to_wkb
 from ..progress import Progress
 from .patches import Patches
@@ -35,6 +38,8 @@ def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches
     for batch in batches(weights[light], _BYTES_AT_ONCE):
         rows = light[batch]
         part = progress.part(batch.start / len(ones), batch.stop / len(ones))
+        found[rows] = _intersect_plain(ones[rows], others[rows], part.quiet())
+        rows = rows[found.areas[rows] == 0]
         found[rows] = _intersect_light(ones[rows], others[rows], part)
     if len(heavy):
         found[heavy] = progress.wait_for(
@@ -59,6 +64,18 @@ def left_over(whole: bytes, parts: Patches, progress: Progress) -> QgsGeometry:
 
     slow = len(whole) + parts.weights().sum() > _SLOW
     return progress.wait_for(subtract) if slow else subtract()
+
+
+def _intersect_plain(ones: Patches, others: Patches, progress: Progress) -> Patches:
+    """Answer for the pairs of single rings that plainly cross, all at once. The rest stay empty."""
+    found, both = Patches.empty(len(ones)), Patches.joined([ones, others]).rings()
+    rows = np.flatnonzero((np.diff(both.firsts) == 1).reshape(2, -1).all(0))
+    parts, pair = common_rings(oriented(both), rows, rows + len(ones), progress)
+    starts = run_starts(pair)
+    solved = rows[pair[starts]]
+    found.wkb[solved] = np.array(write_groups(parts, starts), object)
+    found.areas[solved] = areas(parts.grouped(starts))
+    return found
 
 
 def _intersect_light(ones: Patches, others: Patches, progress: Progress) -> Patches:

@@ -8,12 +8,14 @@ from shapely import wkb as shapely_wkb
 from support.blocks import line
 from support.layers import box
 from urban_fabric.core.bulk import figures
+from urban_fabric.core.bulk.clipping import common_rings
 from urban_fabric.core.bulk.contacts import outline_gaps, shared_areas, surely_valid
 from urban_fabric.core.bulk.faces import faces_of
 from urban_fabric.core.bulk.hulls import hull_figures
 from urban_fabric.core.bulk.locate import holding_pairs
 from urban_fabric.core.bulk.noding import graph_of
-from urban_fabric.core.bulk.wkb import read_shapes, shapes_of, write_polygons
+from urban_fabric.core.bulk.runs import run_starts
+from urban_fabric.core.bulk.wkb import read_shapes, shapes_of, write_groups, write_polygons
 from urban_fabric.core.geometry import from_wkb, single_parts, to_wkb
 from urban_fabric.core.progress import SILENT
 
@@ -172,3 +174,45 @@ def test_lines_a_hair_apart_still_give_valid_faces_that_fill_their_frame(seed):
     faces = [from_wkb(wkb) for wkb in write_polygons(faces_of(graph, SILENT).polygons)]
     assert all(face.isGeosValid() for face in faces)
     assert sum(face.area() for face in faces) == pytest.approx(3600)
+
+
+def clipped(made, first, second):
+    rings = figures.oriented(shapes_of(made))
+    parts, pair = common_rings(rings, np.array(first), np.array(second), SILENT)
+    starts = run_starts(pair)
+    return dict(zip(pair[starts].tolist(), map(from_wkb, write_groups(parts, starts))))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rings_that_cross_share_what_geos_finds(seed):
+    made = [shape for shape in stars(seed, 90)[0] if not shape.constGet().numInteriorRings()]
+    first, second = np.indices((len(made),) * 2).reshape(2, -1)
+    found = clipped(made, first, second)
+    for pair, shared in found.items():
+        expected = made[first[pair]].intersection(made[second[pair]])
+        assert shared.isGeosValid()
+        assert len(single_parts(shared)) == len(single_parts(expected))
+        assert shared.hausdorffDistance(expected) < 1e-6
+        assert shared.area() == pytest.approx(expected.area(), abs=1e-6)
+    crossing = sum(made[one].overlaps(made[other]) for one, other in zip(first, second))
+    assert len(found) > 0.7 * crossing
+    assert any(shared.isMultipart() for shared in found.values())
+
+
+@pytest.mark.parametrize(
+    ("corners", "area"),
+    [
+        ([4 - 1j, 6 - 1j, 5 + 1j], 0.5),
+        ([-5 + 1j, 15 + 1j, 15 + 3j, -5 + 3j], 20),
+        ([-5 - 5j, 4 - 5j, 5 + 1j, 6 - 5j, 15 - 5j, 15 + 15j, -5 + 15j], 100 - 1 / 6),
+        ([1 + 1j, 2 + 1j, 2j + 2], None),
+        ([20, 30, 30 + 5j], None),
+        ([5, 15, 15 + 5j, 5 + 5j], None),
+        ([5 + 1e-5j, 15 + 4j, 15 + 6j], None),
+        ([5 - 5j, 5 + 1e-6 - 5j, 5 + 5j], None),
+    ],
+)
+def test_only_rings_that_plainly_cross_are_decided(corners, area):
+    made = [polygon(FAR + np.array(ring)) for ring in ([0, 10, 10 + 10j, 10j], corners)]
+    areas = [shared.area() for shared in clipped(made, [0, 1], [1, 0]).values()]
+    assert areas == pytest.approx([] if area is None else [area] * 2)

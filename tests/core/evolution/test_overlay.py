@@ -14,7 +14,7 @@ from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.overlay import common_ground
 from urban_fabric.core.evolution.patches import Patches
 from urban_fabric.core.evolution.shadows import Shadows
-from urban_fabric.core.geometry import from_wkb, to_wkb
+from urban_fabric.core.geometry import from_wkb, polygons_only, to_wkb
 from urban_fabric.core.progress import SILENT, Listener, Progress
 
 
@@ -67,6 +67,22 @@ def test_shadows_rule_out_no_pair_that_shares_a_disc():
     assert len(kept) < 3 * wide.sum()
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("grid", [1e-9, 1, 8])
+def test_common_ground_is_what_geos_finds_whether_outlines_cross_or_touch(seed, grid):
+    shapes = [from_wkb(wkb).snappedToGrid(grid, grid) for wkb in stars(seed, 50, 5 + 9 * seed)]
+    shapes = [shape for shape in shapes if shape.isGeosValid()]
+    shapes += [shape.difference(shape.buffer(-3, 2)) for shape in shapes[:5]]
+    shapes += [polygons_only(one.symDifference(other)) for one, other in zip(shapes, shapes[1:6])]
+    a, b = np.triu_indices(len(shapes))
+    ground = patches(list(map(to_wkb, shapes)))
+    shared = common_ground(ground[a], ground[b], SILENT)
+    expected = [shapes[one].intersection(shapes[other]).area() for one, other in zip(a, b)]
+    assert shared.areas == pytest.approx(expected, abs=1e-4)
+    assert all(from_wkb(wkb).isGeosValid() for wkb in shared.wkb if wkb)
+    assert patches(shared.wkb).areas.clip(0) == pytest.approx(shared.areas)
+
+
 def test_the_lines_that_an_overlay_leaves_are_dropped():
     hook = QgsGeometry.fromWkt("Polygon((0 0, 20 0, 20 10, 10 10, 10 20, 0 20, 0 0))")
     other = QgsGeometry.fromWkt(box(10, 5, 30, 30))
@@ -75,9 +91,9 @@ def test_the_lines_that_an_overlay_leaves_are_dropped():
     assert shared.areas.tolist() == [50]
 
 
-def test_a_polygon_that_crosses_itself_does_not_lose_its_ground():
+def test_a_polygon_on_which_geos_fails_does_not_lose_its_ground():
     bow = QgsGeometry.fromWkt("Polygon((0 0, 30 30, 30 0, 0 10, 0 0))")
-    frame = QgsGeometry.fromWkt(box(-5, -5, 20, 40))
+    frame = QgsGeometry.fromWkt(box(0, -5, 20, 40))
     shared = common_ground(patches([to_wkb(bow)]), patches([to_wkb(frame)]), SILENT)
     assert shared.areas == pytest.approx([bow.makeValid().intersection(frame).area()], 1e-4)
 
