@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
+from functools import partial
 from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.clustering.pruning import Pruning
-from ..core.clustering.quality import Assessment, assess
+from ..core.clustering.quality import Assessment
 from ..core.clustering.tree import Tree
 from ..core.errors import StudyError
 from ..core.results.zones import Zones
@@ -21,6 +22,7 @@ from ..core.study.corrections import correct
 from ..core.study.pipeline import regroup
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
+from ..core.study.trust import assess_study
 from ..core.study.typology import Edit, edit_cluster, start_typology
 from ..core.style.paintings import (
     Painting,
@@ -216,7 +218,7 @@ class OpenStudy(QObject):
 
         self._assessor.start(
             tr("Finding typical histories"),
-            lambda progress: assess(*subject, study.items, study.comparison, progress),
+            partial(assess_study, study),
             take,
         )
 

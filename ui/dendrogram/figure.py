@@ -8,10 +8,10 @@ import numpy as np
 from qgis.PyQt.QtCore import QRectF
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen
 
-from ...core.clustering.stability import SOLID
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import percent, tr
+from ...core.study.trust import stability_word
+from ...core.words import percent
 from .branches import Frame, paint_branches, paint_shares
 from .ink import Ink, Lettering
 from .layout import ABOVE_CUT, Layout, lay_out, spread_heights, unfolding_order
@@ -76,12 +76,6 @@ def paint_tree_top(
         box.setLeft(share.right() + 0.6 * unit)
         _write_name(box, study, end, plain, small, ink)
     painter.restore()
-
-
-def stability_word(study: Study, node: int) -> str:
-    """Say whether a node is solid or fragile, or nothing if that was not measured."""
-    agreement = study.typology.stability.get(node)
-    return "" if agreement is None else tr("solid") if agreement >= SOLID else tr("fragile")
 
 
 def _lay_out_top(study: Study, node: int | None) -> Layout:

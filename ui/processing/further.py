@@ -11,12 +11,12 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.errors import StudyError
 from ...core.marks import STUDY_PROPERTY
 from ...core.progress import Progress
 from ...core.words import later, tr
 from . import parameters as declare
-from .algorithm import Algorithm, Outputs
+from .addition import Addition
+from .algorithm import Outputs
 from .from_series import FromSeries
 from .parameters import Parameter
 from .run import Run
@@ -27,44 +27,8 @@ if TYPE_CHECKING:
 _USUAL_DELTA, _WIDEST_DELTA = 0.5, 2.0
 
 
-class _Addition(Algorithm):
-    """Adds a result to a study, or to a copy of it, and loads the layer that shows it."""
-
-    layer = ""
-    layer_title = ""
-
-    def declare_options(self) -> list[Parameter]:
-        raise NotImplementedError
-
-    def add(self, study: Study, run: Run, progress: Progress) -> tuple[Study, str]:
-        """Give the study with its result, and a sentence about that."""
-        raise NotImplementedError
-
-    def declare(self) -> list[Parameter]:
-        output = declare.output(tr("Study with the result"), declare.GEOPACKAGE)
-        return [declare.study("STUDY", tr("Study")), *self.declare_options(), output]
-
-    def compute(self, run: Run) -> Outputs:
-        from ...core.study.store import read_earlier, save_study
-
-        progress, path = run.progress, run.output()
-        study = run.study("STUDY", progress.part(0, 0.15))
-        there = read_earlier(Path(path), study, progress.part(0.15, 0.3))
-        if there and there.blocks.digest != study.blocks.digest:
-            raise StudyError(
-                tr("“{file}” holds another study.", file=Path(path).name),
-                tr("It is left as it is: choose another name."),
-            )
-        study, sentence = self.add(study, run, progress.part(0.3, 0.7, self.displayName()))
-        save_study(study, path, progress.part(0.7, 1, tr("Saving the study")))
-        run.feedback.pushInfo(sentence)
-        _load(run.context, path, self.layer, tr(self.layer_title))
-        return {"OUTPUT": path}
-
-
-class Episodes(_Addition):
-    identifier = layer = "episodes"
-    layer_title = later("Episodes")
+class Episodes(Addition):
+    identifier = "episodes"
     title = later("Neighbours that change together")
     help = later(
         "Finds where and when a measure rose or fell across several neighbouring blocks at once. "
@@ -82,10 +46,12 @@ class Episodes(_Addition):
         fronts = find_fronts(study.blocks, study.evolution, settings, progress)
         return replace(study, fronts=fronts), describe_fronts(fronts, study.blocks)
 
+    def load(self, run: Run, study: Study) -> None:
+        _load(run.context, run.output(), "episodes", tr("Episodes"))
 
-class Reuse(_Addition):
-    identifier, layer = "reuse", "reused"
-    layer_title = later("Reused clusters")
+
+class Reuse(Addition):
+    identifier = "reuse"
     title = later("Reuse another study's clusters")
     help = later(
         "Gives each history of a study the cluster of those most like it in another study, or "
@@ -105,6 +71,9 @@ class Reuse(_Addition):
         reuse = reuse_typology(study, reference, progress.part(0.5, 1))
         sentence = describe_reuse(study, reuse, study.settings.tree.weighting)
         return replace(study, reuse=reuse), sentence
+
+    def load(self, run: Run, study: Study) -> None:
+        _load(run.context, run.output(), "reused", tr("Reused clusters"))
 
 
 class SeriesEpisodes(FromSeries):

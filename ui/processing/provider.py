@@ -13,6 +13,7 @@ from .from_topography import FromTopography
 from .further import Episodes, Reuse, SeriesEpisodes
 from .report import Report
 from .tables import Tables
+from .trust import Stability, Teach
 
 ALGORITHMS: tuple[type, ...] = (
     FromTopography,
@@ -23,6 +24,8 @@ ALGORITHMS: tuple[type, ...] = (
     Tables,
     Episodes,
     SeriesEpisodes,
+    Stability,
+    Teach,
     Reuse,
 )
 

@@ -81,13 +81,15 @@ class Report(Algorithm):
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Outputs:
+        # Processing counts the run a success by now, so at least it is given no file to offer.
         try:
             self._finish()
+            return {}
         except Cancelled:
             feedback.pushInfo(tr("Cancelled."))
         except StudyError as error:
             feedback.reportError(str(error), True)
-        return {}
+        return {"OUTPUT": None}
 
     def _finish(self) -> None:
         write, self._write = self._write, None

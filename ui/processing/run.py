@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -53,10 +54,13 @@ class Run:
         """Split text at commas or semicolons."""
         return [item.strip() for item in re.split("[,;]", self.text(name)) if item.strip()]
 
-    def pairs(self, name: str) -> dict[str, str]:
-        """Read a table of two columns."""
+    def rows(self, name: str) -> list[tuple[str, str]]:
+        """Read a table of two columns, without its empty rows."""
         cells = [str(cell or "").strip() for cell in self._read("Matrix", name)]
-        return {key: value for key, value in zip(cells[::2], cells[1::2]) if key}
+        return list(filter(any, zip_longest(cells[::2], cells[1::2], fillvalue="")))
+
+    def pairs(self, name: str) -> dict[str, str]:
+        return {key: value for key, value in self.rows(name) if key}
 
     def file(self, name: str) -> str:
         return self._read("File", name)

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from ...core.arrays import Ints
-from ...core.clustering.quality import Assessment, assess
-from ...core.clustering.stability import SOLID, stability
+from ...core.clustering.quality import Assessment
 from ...core.progress import Progress
 from ...core.results.amounts import Amounts, count_amounts
 from ...core.results.zones import Zones
 from ...core.study.settings import Weighting
 from ...core.study.study import Cluster, Study
+from ...core.study.trust import assess_study, mean_silhouette, measure_stability, with_stability
 from ...core.style.paintings import Painting, paint_clusters
-from ...core.words import hectares, number, percent, tr, trn
+from ...core.words import hectares, percent, tr, trn
 from .credits import with_public_names
 from .framing import extent_of
 from .page import Extent
@@ -61,14 +58,7 @@ class Facts:
 
     def silhouette(self, node: int) -> float:
         """Give the weighted mean over a node's histories."""
-        items: Ints = self.study.tree.items_under(node)
-        weights = self.study.tree.weights[items]
-        return float(np.average(self.assessment.silhouettes[items], weights=weights))
-
-    def agreement(self, node: int) -> str:
-        """Write a measured stability, so that rounding never makes a fragile one read as solid."""
-        value = self.study.typology.stability[node]
-        return number(value if value >= SOLID else min(value, SOLID - 0.01), 2)
+        return mean_silhouette(self.study, self.assessment, node)
 
     @cached_property
     def clusters_painting(self) -> Painting:
@@ -80,12 +70,8 @@ class Facts:
 
 def gather_facts(study: Study, title: str, zones: Zones | None, progress: Progress) -> Facts:
     study = with_public_names(study)
-    tree, pruning, items = study.tree, study.typology.pruning, study.items
-    assessment = assess(tree, pruning, items, study.comparison, progress.part(0, 0.5))
-    known = study.typology.stability
-    if set(pruning) - set(known) and (len(items) * len(study.dates)) ** 2 <= _QUICK_STABILITY:
-        linkage, part = study.settings.tree.linkage, progress.part(0.5, 1)
-        found = stability(tree, pruning, items, study.comparison, linkage, part).tolist()
-        typology = replace(study.typology, stability={**dict(zip(pruning, found)), **known})
-        study = replace(study, typology=typology)
+    assessment, known = assess_study(study, progress.part(0, 0.5)), study.typology.stability
+    is_quick = (len(study.items) * len(study.dates)) ** 2 <= _QUICK_STABILITY
+    if is_quick and set(study.typology.pruning) - set(known):
+        study = with_stability(study, {**measure_stability(study, progress.part(0.5, 1)), **known})
     return Facts(study, title, assessment, count_amounts(study, zones), zones, extent_of(study))

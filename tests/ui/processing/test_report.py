@@ -33,17 +33,29 @@ def test_language_paper_and_zones_can_be_chosen(study, tmp_path):
     assert b"(letter)" in poppler("pdfinfo", target)
 
 
-def test_a_run_in_the_background_writes_the_report(study, tmp_path):
+def in_the_background(study, target):
     processing()
     algorithm = QgsApplication.processingRegistry().algorithmById("urbanfabric:report")
     context, feedback, results = QgsProcessingContext(), QgsProcessingFeedback(), []
-    parameters = {"STUDY": study, "OUTPUT": str(tmp_path / "report.pdf")}
+    parameters = {"STUDY": study, "OUTPUT": str(target)}
     task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
     task.executed.connect(lambda *result: results.append(result))
     QgsApplication.taskManager().addTask(task)
     wait_until(lambda: results)
-    assert results == [(True, {"OUTPUT": parameters["OUTPUT"]})]
-    assert "What changed" in pdf_pages(parameters["OUTPUT"])[0]
+    return results[0][1]["OUTPUT"], feedback.textLog()
+
+
+def test_a_run_in_the_background_writes_the_report(study, tmp_path):
+    output, _ = in_the_background(study, tmp_path / "report.pdf")
+    assert output == str(tmp_path / "report.pdf")
+    assert "What changed" in pdf_pages(output)[0]
+
+
+def test_a_run_in_the_background_offers_no_file_that_it_could_not_write(study, tmp_path):
+    (tmp_path / "report.pdf").mkdir()
+    output, log = in_the_background(study, tmp_path / "report.pdf")
+    assert not output
+    assert "could not be written" in log
 
 
 def test_a_file_that_is_no_study_is_refused_by_name(tmp_path):

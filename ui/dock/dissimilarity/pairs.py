@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ....core.classes.codes import MISSING
+from ....core.study.pairs import History, Pair, usable_pairs, with_mark
 from ....core.study.study import Study
 from ...open_study import OpenStudy
 
-History = tuple[str, ...]
-Pair = tuple[History, History, bool]
-
 
 def marked_pairs(open: OpenStudy) -> list[Pair]:
-    """List the pairs, but for any from an earlier run with other classes."""
-    known = {*open.study.nomenclature.classes, MISSING}
-    return [pair for pair in open.tree_settings.pairs if known.issuperset(pair[0] + pair[1])]
+    return usable_pairs(open.study, open.tree_settings)
 
 
 def keep_pairs(open: OpenStudy, pairs: Iterable[Pair]) -> None:
@@ -29,9 +24,7 @@ def keep_pairs(open: OpenStudy, pairs: Iterable[Pair]) -> None:
 
 
 def mark_pair(open: OpenStudy, first: History, second: History, alike: bool) -> None:
-    """Add a pair, in place of any earlier mark on the same two histories."""
-    others = [pair for pair in marked_pairs(open) if {*pair[:2]} != {first, second}]
-    keep_pairs(open, [*others, (first, second, alike)])
+    keep_pairs(open, with_mark(marked_pairs(open), first, second, alike))
 
 
 def main_history(study: Study, node: int) -> History:

@@ -20,6 +20,7 @@ from ....core.classes.dissimilarity import Dissimilarity
 from ....core.clustering.teaching import teach, unmet
 from ....core.clustering.tree import Tree
 from ....core.progress import Progress
+from ....core.study.pairs import History, Pair
 from ....core.words import later, tr
 from ...dendrogram.chronology import tell
 from ...icons import theme_icon
@@ -28,7 +29,7 @@ from ...plain import plain_label, plain_tip
 from ...task import Jobs
 from ..setup.controls import narrow
 from ..study_dialog import button
-from .pairs import History, Pair, common_histories, keep_pairs, mark_pair, marked_pairs
+from .pairs import common_histories, keep_pairs, mark_pair, marked_pairs
 
 _MOST_OFFERED = 200
 

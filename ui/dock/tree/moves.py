@@ -8,9 +8,9 @@ from ....core.clustering.pruning import Pruning, merge, split
 from ....core.study.names import significant
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
+from ....core.study.trust import stability_word
 from ....core.words import hectares, percent, tr, trn
 from ...dendrogram.chronology import tell_leaf
-from ...dendrogram.figure import stability_word
 from .scene import Scene
 
 _LONGEST_LINE = 240

@@ -11,10 +11,10 @@ from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 from ....core.arrays import Ints
 from ....core.clustering.stability import SOLID
 from ....core.study.settings import Weighting
+from ....core.study.trust import stability_word
 from ....core.words import number, percent
 from ...dendrogram.branches import paint_branches, paint_shares, trace_branches
 from ...dendrogram.chronology import paint_leaf
-from ...dendrogram.figure import stability_word
 from ...dendrogram.ink import Ink, Lettering, text_on
 from .scene import Scene
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtWidgets import QGroupBox, QLabel, QLayout, QVBoxLayout, QWidget
 
-from ....core.arrays import Floats
-from ....core.clustering.stability import SOLID, stability
-from ....core.progress import Progress
+from ....core.clustering.stability import SOLID
 from ....core.study.study import Study
+from ....core.study.trust import mean_silhouette, measure_stability, with_stability
 from ....core.words import number, percent, tr
 from ...open_study import OpenStudy
 from ...plain import plain_label
@@ -30,18 +28,11 @@ class StabilityCheck(Jobs):
         open.rebuilt.connect(self.abandon)
 
     def run(self) -> None:
-        study = self._open.study
-        pruning, linkage = study.typology.pruning, study.settings.tree.linkage
-
-        def measure(progress: Progress) -> Floats:
-            return stability(study.tree, pruning, study.items, study.comparison, linkage, progress)
-
-        def keep(agreements: Floats) -> None:
-            now = self._open.study
-            known = {**now.typology.stability, **dict(zip(pruning, agreements.tolist()))}
-            self._open.change(replace(now, typology=replace(now.typology, stability=known)))
-
-        self.start(tr("Checking stability"), measure, keep)
+        self.start(
+            tr("Checking stability"),
+            partial(measure_stability, self._open.study),
+            lambda found: self._open.change(with_stability(self._open.study, found)),
+        )
 
 
 class TrustDialog(StudyDialog):
@@ -109,7 +100,7 @@ class TrustDialog(StudyDialog):
         self.cophenetic.setText(
             unknown if math.isnan(found.cophenetic) else number(found.cophenetic, 2)
         )
-        mean = number(np.average(found.silhouettes, weights=study.tree.weights), 2)
+        mean = number(mean_silhouette(study, found, study.tree.root), 2)
         several = len(study.typology.pruning) > 1
         self.silhouette.setText(mean if several else tr("There is only one cluster"))
 

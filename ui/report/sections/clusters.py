@@ -10,11 +10,11 @@ import numpy as np
 from ....core.progress import Progress
 from ....core.results import profiles
 from ....core.study.study import Cluster
+from ....core.study.trust import stability_figure, stability_word
 from ....core.style.paintings import paint_focus
 from ....core.words import number, percent, tr
 from ...charts.catalogue import cluster_charts
 from ...charts.chart import Chart
-from ...dendrogram.figure import stability_word
 from ..drawings import CHART_POINTS, chart_band
 from ..facts import Facts
 from ..flow import Flow
@@ -82,7 +82,7 @@ def _sentences(facts: Facts, cluster: Cluster) -> Iterator[str]:
     if len(study.typology.pruning) > 1:
         yield tr("Its silhouette is {value}.", value=number(facts.silhouette(cluster.node), 2))
     if word := stability_word(study, cluster.node):
-        agreement = facts.agreement(cluster.node)
+        agreement = stability_figure(study, cluster.node)
         yield tr("It is {verdict} (stability {value}).", verdict=word, value=agreement)
     if cluster.hidden:
         yield tr("It is hidden on the overview maps.")

@@ -10,9 +10,9 @@ import numpy as np
 from ....core.clustering.stability import SOLID
 from ....core.progress import Progress
 from ....core.study.settings import Weighting
+from ....core.study.trust import stability_figure, stability_word
 from ....core.style.paintings import paint_classes
 from ....core.words import number, percent, tr
-from ...dendrogram.figure import stability_word
 from ..drawings import shares_note, tree_band, tree_height
 from ..facts import Facts
 from ..flow import Flow
@@ -85,7 +85,8 @@ def _clusters_table(facts: Facts) -> TextTable:
         if len(study.typology.pruning) > 1:
             cells[tr("Silhouette")] = number(facts.silhouette(cluster.node), 2)
         if study.typology.stability:
-            cells[tr("Stability")] = f"{word} {facts.agreement(cluster.node)}" if word else "–"
+            told = f"{word} {stability_figure(study, cluster.node)}" if word else "–"
+            cells[tr("Stability")] = told
         rows.append(Row(list(cells.values()), colour=cluster.colour))
     return TextTable(list(cells), rows, words=2)
 
