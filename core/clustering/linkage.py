@@ -40,8 +40,7 @@ def link(
         # A cluster goes by its lowest leaf, so there is always a cluster 0 to start from.
         chain = chain or [0]
         while True:
-            row = clusters.row(chain[-1])
-            nearest = int(row.argmin())
+            row, nearest = clusters.search(chain[-1])
             height = row.item(nearest)
             if len(chain) > 1 and row.item(chain[-2]) <= height:
                 break
@@ -83,14 +82,19 @@ class _Clusters:
         self._admit = _admit.compiled(f"{start})", seconds, progress) or _admit.plain
         self._join = _join.compiled(f"{start}, i8, i8, {dtype})", seconds, progress) or _join.plain
 
-    def row(self, cluster: int) -> Array:
-        """Give a cluster's distances to all the others."""
+    def search(self, cluster: int) -> tuple[Array, int]:
+        """Give a cluster's distances to all the others, and the nearest of them."""
         slot = self._slots.get(cluster)
         if slot is None:
             slot = self._slots[cluster] = self._free.pop() if self._free else self._new_slot()
             self._pool[slot, :-1] = self._row_of(cluster)
             self._admit(self._pool, self._owners, self._gone, self._top, cluster, slot)
-        return self._pool[slot]
+        row = self._pool[slot]
+        nearest = int(row.argmin())
+        # Wiping a row now and then is cheaper than wiping a column at each merge.
+        if self._gone.item(nearest):
+            nearest = int(np.maximum(row, self._gone, out=row).argmin())
+        return row, nearest
 
     def merge(self, low: int, high: int) -> None:
         """Join two clusters under the lower one's number."""
@@ -149,7 +153,6 @@ def _join(
     owners[kept], owners[freed] = low, len(owners)
     for (k,) in lanes(top):
         pool[k, low] = row[owners[k]]
-        pool[k, high] = far
 
 
 def _usual_rows(count: int) -> int:

@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -84,9 +85,9 @@ def linkage():
             lambda t=table: link(t.__getitem__, np.ones(len(t)), "average", SILENT), 6
         )
         del table
-        peer, expected = timed(
-            lambda c=condensed: fastcluster.linkage(c, "average", preserve_input=False)
-        )
+        run = partial(fastcluster.linkage, method="average", preserve_input=False)
+        runs = [timed(partial(run, condensed.copy())) for _ in range(6)]
+        peer, expected = min(seconds for seconds, _ in runs), runs[0][1]
         assert np.allclose(found[:, 2], expected[:, 2], rtol=1e-4)
         yield against(f"Average linkage, {count:,} items", ours, "fastcluster", peer, 4)
 
