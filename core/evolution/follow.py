@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..blocks.plan import DATES_AT_ONCE
 from ..blocks.result import Blocks
 from ..bulk.tables import distinct_lines, moves_along
 from ..geometry import HECTARE
@@ -15,6 +16,9 @@ from .links import Step, link_sheets
 from .result import Evolution, LinkKind, Links
 from .sheets import lay_out_sheets, measure_outlines
 
+_VAST = 16 * 100_000
+"""The bytes of an outline on which GEOS needs too much memory to link several dates at once."""
+
 
 def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -> Evolution:
     """Link the blocks from date to date and find the same-ground paths.
@@ -24,11 +28,12 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
     if blocks.row_by_row:
         return _follow_rows(blocks, progress)
     sheets = lay_out_sheets(blocks, progress.part(0, 0.05))
-    marks = np.linspace(0.05, 0.6, len(sheets)).tolist()
-    steps = [
-        link_sheets(before, after, tolerance, progress.part(start, end))
-        for before, after, start, end in zip(sheets, sheets[1:], marks, marks[1:])
-    ]
+    is_vast = max(map(len, blocks.outlines), default=0) > _VAST
+    steps = progress.part(0.05, 0.6).in_threads(
+        lambda pair: link_sheets(*pair, tolerance, progress.quiet()),
+        list(zip(sheets, sheets[1:])),
+        1 if is_vast else DATES_AT_ONCE,
+    )
     levels = follow_ground(sheets, steps, progress.part(0.6, 0.9))
     findings = tuple(check_ground(blocks.dates, sheets, steps, levels, progress.part(0.9, 1)))
 
