@@ -31,13 +31,13 @@ def hold_discs(patches: Patches, width: float, progress: Progress) -> Flags:
     """Tell in which patches a disc of this width fits. The others are slivers."""
     radius = max(width / 2 - PRECISION, PRECISION)
     hold = patches.areas >= math.pi * radius**2
-    large = np.flatnonzero(hold)
-    for batch in batches(patches[large].weights(), 16 * POINTS_AT_ONCE):
-        progress.check()
-        parts, rows, _ = read_shapes(patches.wkb[large[batch]].tolist())
+    doubtful, weights = hold.copy(), patches.weights()
+    light = np.flatnonzero(hold & (weights <= _SHRUNK_AT_ONCE))
+    for batch in batches(weights[light], 16 * POINTS_AT_ONCE):
+        parts, rows, _ = read_shapes(patches.wkb[light[batch]].tolist(), progress)
         roomy = _is_roomy(areas(oriented(parts)), lengths(parts), np.diff(parts.firsts) - 1, radius)
-        for row in np.delete(large[batch], rows[roomy]):
-            hold[row] = _holds(from_wkb(patches.wkb[row]), radius, progress)
+        doubtful[light[batch][rows[roomy]]] = False
+    hold[doubtful] = [_holds(from_wkb(wkb), radius, progress) for wkb in patches.wkb[doubtful]]
     return hold
 
 
