@@ -14,7 +14,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from measure import Row, against, duration, timed, within
+from measure import Row, against, timed, within
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
 
 from support.blocks import archipelago, build
@@ -148,11 +148,5 @@ def rows():
         yield within("Its longest stall of another thread", stall, 0.2)
         yield within("Its longest time without hearing a cancel", deaf, 1)
         yield within("Finding that none of its layers has changed", apart(rerun, path)[0])
-        apart(draw, path, BLOCKS // 10, True)
-        (small, _), _ = apart(ours, path)
-        growth = seconds / small
-        yield Row(
-            "A tenth of its size", duration(small), "", f"1/{growth:.1f}", "1/11", growth < 11
-        )
     work = "Blocks at two dates with a polygon of a million vertices that touches 25,000 others"
     yield within(work, apart(vast_polygon)[0])

@@ -14,6 +14,7 @@ from ..choices import BlockSettings, Role
 from ..plan import READY_MADE
 from .cleaning import cleaned
 from .crs import wkt_of
+from .memory import check_fits
 from .placing import box_around, check_placed
 from .reading import Layer, number_fields, read_layer
 from .snapshot import Snapshot
@@ -35,17 +36,15 @@ def read_inputs(
     check_placed(used)
     fields = shared_numbers(used)
     marks = np.cumsum([0, *(max(each.count, 1) for each in used)])
-    layers: list[Layer] = []
-    read: dict[tuple, Layer] = {}
+    areas = [read_layer(s, [], None, progress.quiet()) for s in used if s.choice.role is Role.AREA]
+    read = {_source(area.snapshot): area for area in areas}
+    boxes = {each: box_around(areas, each) for each in used if _source(each) not in read}
+    check_fits({_source(each): each for each, box in boxes.items() if box is None}.values())
     for snapshot, start, end in zip(used, marks / marks[-1], marks[1:] / marks[-1]):
-        source = _source(snapshot)
-        if source not in read:
+        if (source := _source(snapshot)) not in read:
             columns = [name for s in used if _source(s) == source for name in _columns(s, fields)]
-            areas = [layer for layer in layers if layer.choice.role is Role.AREA]
-            box = None if snapshot.choice.role is Role.AREA else box_around(areas, snapshot)
-            read[source] = read_layer(snapshot, columns, box, progress.part(start, end))
-        layers.append(replace(read[source], snapshot=snapshot))
-    return layers
+            read[source] = read_layer(snapshot, columns, boxes[snapshot], progress.part(start, end))
+    return [replace(read[_source(each)], snapshot=each) for each in used]
 
 
 def clean_inputs(
@@ -103,8 +102,6 @@ def _source(snapshot: Snapshot) -> tuple:
 
 def _columns(snapshot: Snapshot, numbers: Sequence[str]) -> list[str]:
     choice, own = snapshot.choice, number_fields(snapshot)
-    if choice.role is Role.AREA:
-        return []
     dating = (choice.start_field, choice.end_field) if choice.date is None else ()
     named = (*dating, choice.class_field, choice.value_field, choice.key_field)
     return [*filter(None, named), *(own[name] for name in numbers if name in own)]
