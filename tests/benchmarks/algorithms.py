@@ -69,6 +69,7 @@ def rows():
         steps = {
             "tables": {"STUDY": study, "OUTPUT": str(folder / "tables.xlsx")},
             "episodes": {"STUDY": study, "MEASURE": "density", "OUTPUT": study},
+            "stability": {"STUDY": study, "OUTPUT": study},
             "reuse": {"STUDY": study, "OTHER": other, "OUTPUT": study},
             "classify": {"INPUT": blocks, "OUTPUT": str(folder / "classed.gpkg")},
         }
