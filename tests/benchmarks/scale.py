@@ -1,4 +1,4 @@
-"""How a whole study grows with the town. Drawing the largest takes 3 minutes and 6 GB."""
+"""How a whole study grows with the town."""
 
 import tempfile
 from pathlib import Path
