@@ -10,10 +10,9 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
-from qgis.core import QgsApplication
 
 from support.blocks import polygons
-from support.faults import in_fork
+from support.faults import in_fork, start_qgis_to_fork
 from support.layers import box
 from support.pmml import TRUE, compare, document, model, node, number_field
 from support.studies import inputs_of, strips
@@ -145,8 +144,7 @@ def under_caps(work):
 
 
 if __name__ == "__main__":
-    application = QgsApplication([], True)
-    application.initQgis()
+    application = start_qgis_to_fork()
     folder = Path(sys.argv[1])
     endings = {
         name: in_fork(lambda make=make: under_caps(make(folder)))

@@ -13,6 +13,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 import traceback
 from collections import Counter
 from contextlib import closing, suppress
@@ -185,6 +186,25 @@ def spread(last, count):
     return set(np.linspace(0, last, count).astype(int).tolist())
 
 
+def start_qgis_to_fork():
+    """Start QGIS, and wait until Qt's threads sleep: a lock that one holds stays shut in a fork."""
+    os.environ["QT_BEARER_POLL_TIMEOUT"] = "-1"  # Or one of them wakes every ten seconds.
+    application = QgsApplication([], True)
+    application.initQgis()
+    calm = 0
+    while calm < 5:
+        time.sleep(0.02)
+        calm = calm + 1 if all(state == "S" for state in states_of_other_threads()) else 0
+    return application
+
+
+def states_of_other_threads():
+    for thread in Path("/proc/self/task").iterdir():
+        if int(thread.name) != os.getpid():
+            with suppress(OSError):
+                yield (thread / "stat").read_text().rpartition(")")[2].split()[0]
+
+
 def in_fork(work):
     """Give what `work` returns in a process of its own, or how that ended."""
     reading, writing = os.pipe()
@@ -207,8 +227,7 @@ def in_fork(work):
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    application = QgsApplication([], True)
-    application.initQgis()
+    application = start_qgis_to_fork()
     writes = make_writes()
     bench = Bench(Path(sys.argv[1]), sys.argv[2] == "mount")
     print(json.dumps({name: bench.try_all(writes[name]) for name in sys.argv[3:]}), flush=True)
