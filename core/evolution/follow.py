@@ -29,8 +29,11 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
         return _follow_rows(blocks, progress)
     sheets = lay_out_sheets(blocks, progress.part(0, 0.05))
     is_vast = max(map(len, blocks.outlines), default=0) > _VAST
-    steps = progress.part(0.05, 0.6).in_threads(
-        lambda pair: link_sheets(*pair, tolerance, progress.quiet()),
+    linking = progress.part(0.05, 0.6)
+    # Steps that run side by side would move the bar back and forth.
+    within = linking if len(sheets) == 2 else linking.quiet()
+    steps = linking.in_threads(
+        lambda pair: link_sheets(*pair, tolerance, within),
         list(zip(sheets, sheets[1:])),
         1 if is_vast else DATES_AT_ONCE,
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 from qgis.core import (
@@ -32,7 +33,6 @@ from .snapshot import Snapshot
 from .stored import stored_batches
 
 Getter = Callable[[QgsFeature], object]
-_Batches = Generator[list[bytes], None, None]
 _Piece = tuple[Shapes, Ints, Flags]
 
 _BETWEEN_CHECKS = 250
@@ -114,10 +114,11 @@ def read_layer(
     lists: list[list] = [[] for _ in getters]
     pieces: list[_Piece] = []
     if snapshot.stored and within is None and not getters:
-        pieces, count = _parsed(stored_batches(snapshot.stored, _AT_ONCE), snapshot, progress)
+        with closing(stored_batches(snapshot.stored, _AT_ONCE)) as stored:
+            pieces, count = _parsed(progress.each(stored, snapshot.count // _AT_ONCE + 1), progress)
     if not pieces or count != snapshot.count:
-        batches = _in_batches(snapshot, request, list(zip(getters, lists)), progress)
-        pieces, count = _parsed(batches, snapshot, progress)
+        with closing(_in_batches(snapshot, request, list(zip(getters, lists)), progress)) as shown:
+            pieces, count = _parsed(shown, progress)
     return Layer(
         snapshot,
         joined([piece[0] for piece in pieces]),
@@ -129,15 +130,13 @@ def read_layer(
     )
 
 
-def _parsed(batches: _Batches, snapshot: Snapshot, progress: Progress) -> tuple[list[_Piece], int]:
+def _parsed(batches: Iterable[list[bytes]], progress: Progress) -> tuple[list[_Piece], int]:
     """Read the shapes of each batch, and count the features."""
     pieces, count = [], 0
-    with closing(batches):
-        for wkbs in batches:
-            parts, rows, closed = read_shapes(wkbs, progress)
-            pieces.append((parts, rows + count, closed))
-            count += len(wkbs)
-            progress.done(count / max(count, snapshot.count, 1))
+    for wkbs in batches:
+        parts, rows, closed = read_shapes(wkbs, progress)
+        pieces.append((parts, rows + count, closed))
+        count += len(wkbs)
     return pieces, count
 
 
@@ -154,7 +153,7 @@ def _in_batches(
     request: QgsFeatureRequest,
     gathered: Sequence[tuple[Getter, list]],
     progress: Progress,
-) -> _Batches:
+) -> Generator[list[bytes], None, None]:
     """Yield lists of geometries, and add what each getter finds in a feature to its own list.
 
     This loop is the largest cost of a large study, so it reuses one feature.
@@ -163,8 +162,7 @@ def _in_batches(
     advance, geometry = features.nextFeature, feature.geometry
     wkbs: list[bytes] = []
     try:
-        while True:
-            progress.check()
+        for _ in progress.each(repeat(None), snapshot.count // _BETWEEN_CHECKS + 1):
             for _ in range(_BETWEEN_CHECKS):
                 if not advance(feature):
                     yield wkbs
