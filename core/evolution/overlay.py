@@ -28,7 +28,7 @@ _SLOW = 40 * HEAVY
 
 
 def common_ground(ones: Patches, others: Patches, progress: Progress) -> Patches:
-    """Intersect row with row. Where one patch lies within the other, the answer has its bytes."""
+    """Intersect valid patches row with row. Where one lies within the other, it is the answer."""
     found, weights = Patches.empty(len(ones)), np.maximum(ones.weights(), others.weights())
     wanted = ones.areas * others.areas > 0
     same = wanted & (ones.wkb == others.wkb)

@@ -13,7 +13,7 @@ from ...words import number, tr
 from .snapshot import Snapshot
 
 _GROWTH = 2.5
-"""A study takes at least this many times the bytes of its layers' geometries."""
+"""A study takes about this many times the bytes of its layers' geometries."""
 _SAMPLE = 200
 _FEW = 10_000
 
