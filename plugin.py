@@ -8,9 +8,9 @@ from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QMenu
 
-from .core.errors import StudyError
-from .core.marks import STUDY_PROPERTY
-from .core.words import set_interface_language, tr
+from .core.common.errors import StudyError
+from .core.common.i18n import set_interface_language, tr
+from .core.common.layer_properties import STUDY_PROPERTY
 from .ui.icons import plugin_icon, theme_icon
 from .ui.messages import check_libraries, show_error
 from .ui.processing.provider import Provider

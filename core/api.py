@@ -2,6 +2,6 @@
 
 from .formats.series import read_series_table
 from .results.exports import evolution_graph
-from .study.store import load_study
+from .store import load_study
 
 __all__ = ["evolution_graph", "load_study", "read_series_table"]

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
 
-from urban_fabric.core.blocks.choices import BlockSettings
-from urban_fabric.core.blocks.layers.snapshot import take_snapshot
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.i18n import hectares
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import BlockSettings
+from urban_fabric.core.inputs.snapshot import take_snapshot
+from urban_fabric.core.pipeline import make_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
-from urban_fabric.core.study.pipeline import make_study
 from urban_fabric.core.study.settings import Settings
-from urban_fabric.core.words import hectares
 from urban_fabric.ui.report.document import ReportOptions, export_report
 from urban_fabric.ui.report.figures import FigureOptions, Subject, export_figure
 

@@ -13,7 +13,7 @@ from support.watchdog import watched
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
-MOST_SECONDS = float(os.environ.get("MOST_SECONDS", "600"))
+MAX_SECONDS = float(os.environ.get("MAX_SECONDS", "600"))
 BEGIN = pytest.StashKey()
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -26,7 +26,7 @@ def pytest_configure(config):
     if os.name == "posix" and not config.getoption("usepdb"):
         stack = ExitStack()
         config.add_cleanup(stack.close)
-        config.stash[BEGIN] = stack.enter_context(watched(MOST_SECONDS))
+        config.stash[BEGIN] = stack.enter_context(watched(MAX_SECONDS))
 
 
 def pytest_runtest_protocol(item):

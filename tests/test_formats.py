@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from qgis.core import QgsVectorLayer
 
-from urban_fabric.core.clustering.pruning import cut_into
-from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.check import describe_findings
-from urban_fabric.core.study.pipeline import regroup
-from urban_fabric.core.study.store import load_study, update_study
-from urban_fabric.core.study.store.schema import FORMAT
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.pipeline import recluster
+from urban_fabric.core.store import load_study, update_study
+from urban_fabric.core.store.schema import FORMAT
+from urban_fabric.core.study.data_check import describe_findings
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -39,7 +39,7 @@ def test_a_saved_study_opens_with_all_the_planners_work(path):
     assert study.dissimilarity.among(["C1", "C2"])[0, 1] == 1.5
     assert study.settings.tree.pairs == ((("C9", "C3"), ("C9", "C5"), True),)
     assert (study.settings.tolerance, study.settings.tree.leave_out_networks) == (12, True)
-    assert len(study.fronts.episodes) == 11
+    assert len(study.episode_set.episodes) == 11
     assert study.reuse.reference.name == "Other town"
     assert (study.blocks.building_changes.footprint > 0).sum() == 471
     assert any("under 12 m" in line for line in describe_findings(study))
@@ -57,7 +57,7 @@ def test_the_manuals_graph_comes_from_a_saved_study(path, monkeypatch):
 
 def test_work_on_a_saved_study_can_go_on(path):
     saved = load_study(path)
-    study = regroup(saved, saved.settings.tree, (), SILENT)
+    study = recluster(saved, saved.settings.tree, (), SILENT)
     assert "Étalement" in [cluster.name for cluster in study.clusters]
     update_study(study.pruned(cut_into(study.tree, 2)), saved, path)
     assert len(load_study(path).clusters) == 2

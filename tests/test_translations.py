@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from string import Formatter
 
-from urban_fabric.core.words import RESOURCES, hectares, percent, tr, trn, writing_in
+from urban_fabric.core.common.i18n import RESOURCES, hectares, percent, tr, trn, writing_in
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = [*ROOT.glob("*.py"), *(ROOT / "core").rglob("*.py"), *(ROOT / "ui").rglob("*.py")]
@@ -20,7 +20,7 @@ def marked_texts():
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in (
                 "tr",
                 "trn",
-                "later",
+                "tr_noop",
             ):
                 for argument in node.args:
                     if isinstance(argument, ast.Constant) and isinstance(argument.value, str):

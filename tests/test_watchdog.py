@@ -23,7 +23,7 @@ def test_a_hung_run_is_ended_with_its_place_as_the_last_words(tmp_path):
     path = os.pathsep.join([str(ROOT / "tests"), os.environ.get("PYTHONPATH", "")])
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-p", "conftest", tmp_path],
-        env=os.environ | {"MOST_SECONDS": "8", "PYTHONPATH": path},
+        env=os.environ | {"MAX_SECONDS": "8", "PYTHONPATH": path},
         cwd=tmp_path,
         capture_output=True,
         text=True,

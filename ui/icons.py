@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsApplication
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.words import RESOURCES
+from ..core.common.i18n import RESOURCES
 
 
 def plugin_icon() -> QIcon:

@@ -8,7 +8,7 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtGui import QImage, QTextDocument, QTextTable
 from qgis.PyQt.QtWidgets import QDialog, QTextBrowser, QToolBar, QVBoxLayout, QWidget
 
-from ..core.words import RESOURCES, tr
+from ..core.common.i18n import RESOURCES, tr
 from .icons import theme_icon
 
 _FIRST_PAGE = RESOURCES.parent / "docs" / "README.md"

@@ -12,8 +12,8 @@ from qgis.core import Qgis
 from qgis.gui import QgsMessageBar
 from qgis.PyQt.QtCore import QUrl
 
-from ..core.errors import StudyError
-from ..core.words import tr
+from ..core.common.errors import StudyError
+from ..core.common.i18n import tr
 
 _SECONDS = 12
 

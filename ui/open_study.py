@@ -11,31 +11,30 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.clustering.pruning import Pruning
 from ..core.clustering.quality import Assessment
-from ..core.clustering.tree import Tree
-from ..core.errors import StudyError
+from ..core.clustering.tree import Pruning, Tree
+from ..core.common.errors import StudyError
+from ..core.common.i18n import tr
+from ..core.pipeline import recluster
 from ..core.results.zones import Zones
-from ..core.study.carry import carry_typology
+from ..core.study.carry_over import carry_typology
 from ..core.study.classification import Correction
 from ..core.study.corrections import correct
-from ..core.study.pipeline import regroup
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
-from ..core.study.trust import assess_study
 from ..core.study.typology import Edit, edit_cluster, start_typology
-from ..core.style.paintings import (
-    Painting,
+from ..core.study.validation import assess_study
+from ..core.symbology.views import (
+    Symbology,
     paint_classes,
     paint_clusters,
     paint_focus,
     paint_silhouettes,
 )
-from ..core.words import tr
 from .saver import Saver
 from .task import Jobs
 
-MOST_CLUSTERS = 200
+MAX_CLUSTERS = 200
 """Views keep a pruning within this, since no map can show more."""
 _UNDO_STEPS = 100
 
@@ -99,7 +98,7 @@ class OpenStudy(QObject):
         """Rebuilds the tree."""
         self._assessor = Jobs(self)
         self._assessment: tuple[Tree, Pruning, Assessment | None] | None = None
-        self.other_painting: Painting | None = None
+        self.other_painting: Symbology | None = None
         self._settled = study
         self._past: deque[Study] = deque(maxlen=_UNDO_STEPS)
         self._future: list[Study] = []
@@ -119,13 +118,13 @@ class OpenStudy(QObject):
     def edit(self, node: int, edit: Edit) -> None:
         """Rename, recolour or hide a cluster."""
         if edit != self.study.typology.edit(node):
-            typology = edit_cluster(self.study.grouping, self.study.typology, node, edit)
+            typology = edit_cluster(self.study.clustering, self.study.typology, node, edit)
             self.change(replace(self.study, typology=typology))
 
     def refresh_colours(self) -> None:
         """Give each cluster a hue of its own, in place of shades."""
         study = self.study
-        fresh = start_typology(study.grouping, study.nomenclature, study.typology.pruning)
+        fresh = start_typology(study.clustering, study.nomenclature, study.typology.pruning)
         self.change(replace(study, typology=replace(study.typology, colours=fresh.colours)))
 
     def change(self, study: Study) -> None:
@@ -182,11 +181,11 @@ class OpenStudy(QObject):
     def show_view(self, view: View) -> None:
         self._look(view=view)
 
-    def show_painting(self, painting: Painting) -> None:
+    def show_painting(self, symbology: Symbology) -> None:
         """Put any painting of this study's blocks on the map."""
-        self._look(view=View.OTHER, other_painting=painting)
+        self._look(view=View.OTHER, other_painting=symbology)
 
-    def painting(self) -> Painting:
+    def symbology(self) -> Symbology:
         """Give what the map shows. Until a view has what it needs, that is the clusters."""
         study = self.study
         if self.view is View.CLASSES:
@@ -262,7 +261,7 @@ class OpenStudy(QObject):
 
     def _show(self, study: Study) -> None:
         before, self.study = self.study, study
-        if study.grouping is not before.grouping:
+        if study.clustering is not before.clustering:
             self.chosen = self.hovered = None
             self.view = View.CLUSTERS if self.view is View.OTHER else self.view
             self.rebuilt.emit()
@@ -283,13 +282,13 @@ class OpenStudy(QObject):
                 self._regroup(settings, corrections)
                 return
             if self.study is not base:  # The planner went on pruning or naming meanwhile.
-                typology = carry_typology(self.study, study.grouping, study.nomenclature)
-                study = replace(study, typology=typology, fronts=self.study.fronts)
+                typology = carry_typology(self.study, study.clustering, study.nomenclature)
+                study = replace(study, typology=typology, episode_set=self.study.episode_set)
             self.change(study)
 
         title = tr("Updating the tree")
         self.jobs.start(
-            title, lambda progress: regroup(base, settings, corrections, progress), take
+            title, lambda progress: recluster(base, settings, corrections, progress), take
         )
 
     def _give_up(self, error: StudyError | None = None) -> None:

@@ -19,17 +19,17 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..core.common.i18n import tr, tr_noop
 from ..core.sample import Town, sample_town, town_layers, write_town
 from ..core.sample.files import table_theme
-from ..core.words import later, tr
 
 SAMPLE_PROPERTY = "urban_fabric/sample"
-SAMPLE_TITLE = later("Sample town (synthetic)")
+SAMPLE_TITLE = tr_noop("Sample town (synthetic)")
 
 _ROADS = {
-    "street": (later("Street"), "#a39b8f", 0.25),
-    "main road": (later("Main road"), "#c98f3c", 0.6),
-    "bypass": (later("Bypass"), "#c4513f", 0.9),
+    "street": (tr_noop("Street"), "#a39b8f", 0.25),
+    "main road": (tr_noop("Main road"), "#c98f3c", 0.6),
+    "bypass": (tr_noop("Bypass"), "#c4513f", 0.9),
 }
 _FILLS = {
     "buildings": {"color": "#5b514b", "outline_style": "no"},

@@ -7,11 +7,11 @@ from threading import Lock
 
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.errors import StudyError
-from ..core.progress import SILENT, Progress
-from ..core.study.store import update_study
+from ..core.common.errors import StudyError
+from ..core.common.i18n import tr
+from ..core.common.progress import SILENT, Progress
+from ..core.store import update_study
 from ..core.study.study import Study
-from ..core.words import tr
 from .task import Jobs
 
 

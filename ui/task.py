@@ -9,9 +9,9 @@ from typing import Any
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.errors import Cancelled, StudyError
-from ..core.progress import Listener, Progress
-from ..core.words import tr
+from ..core.common.errors import Cancelled, StudyError
+from ..core.common.i18n import tr
+from ..core.common.progress import Listener, Progress
 
 Work = Callable[[Progress], Any]
 

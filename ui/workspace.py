@@ -8,13 +8,13 @@ from qgis.core import QgsProject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 
-from ..core.blocks.layers.snapshot import take_snapshot
-from ..core.errors import StudyError
-from ..core.study.pipeline import make_study
+from ..core.common.errors import StudyError
+from ..core.common.i18n import tr
+from ..core.inputs.snapshot import take_snapshot
+from ..core.pipeline import make_study
+from ..core.store import load_study
 from ..core.study.settings import Settings
-from ..core.study.store import load_study
 from ..core.study.study import Study
-from ..core.words import tr
 from .map.layers import is_newcomer, mark_current, studies_in, was_current
 from .map.study_map import StudyMap
 from .open_study import OpenStudy

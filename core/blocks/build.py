@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from qgis.core import QgsCoordinateReferenceSystem
 
-from ..bulk.wkb import multi_polygon
-from ..progress import Progress
-from ..words import tr
-from .choices import BlockSettings, Role
-from .ground import Ground, series_ground, table_ground, tiled_ground
-from .layers.crs import wkt_of, working_crs
-from .layers.dating import dated_layers
-from .layers.inputs import clean_inputs, digest_of, is_one_table, read_inputs
-from .layers.labels import with_codes
-from .layers.reading import Layer
-from .layers.snapshot import Snapshot
+from ..common.i18n import tr
+from ..common.progress import Progress
+from ..geometry.wkb import multi_polygon
+from ..inputs.choices import BlockSettings, Role
+from ..inputs.crs import wkt_of, working_crs
+from ..inputs.dating import dated_layers
+from ..inputs.labels import with_codes
+from ..inputs.plan import study_dates
+from ..inputs.reading import Layer
+from ..inputs.snapshot import Snapshot
+from ..inputs.study_layers import clean_inputs, digest_of, is_one_table, read_inputs
 from .measuring.footprints import Footprints
 from .measuring.surveying import footprints_of, measured
-from .plan import study_dates
+from .numbering import NumberedBlocks, series_ground, table_ground, tiled_ground
 from .result import Blocks
 from .study_area import chosen_area
 
@@ -66,7 +66,7 @@ def _lay_out(
     settings: BlockSettings,
     crs: QgsCoordinateReferenceSystem,
     progress: Progress,
-) -> tuple[Ground, Footprints | None]:
+) -> tuple[NumberedBlocks, Footprints | None]:
     """Give the blocks with every finding, and the footprints. Series have nothing to measure."""
     quiet = progress.quiet()
     area, pool = chosen_area(_of(layers, Role.AREA), quiet), None

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Ints
-from ..bulk.noding import Graph, extended
-from ..bulk.runs import best_of_groups, components
-from ..bulk.shapes import Points, boxes_between, nearest_on
-from ..geometry import overlapping_boxes
-from ..progress import Progress
+from ..common.arrays import Ints
+from ..common.progress import Progress
+from ..common.ragged import best_of_groups, components
+from ..geometry.geometry_array import Points, boxes_between, nearest_on
+from ..geometry.noding import Graph, extended
+from ..geometry.rtree import overlapping_boxes
 
 _BEHIND = -0.5
 """The cosine beyond which a line lies behind a loose end, which has then passed or left it."""

@@ -6,24 +6,24 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..bulk.faces import OUTSIDE, dissolved, faces_of
-from ..bulk.figures import areas, centres, fingerprints, inner_points, lengths
-from ..bulk.locate import holding_pairs, locate
-from ..bulk.noding import graph_of
-from ..bulk.runs import best_of_runs, sums
-from ..bulk.shapes import Shapes, joined
-from ..bulk.wkb import multi_polygon
 from ..classes.codes import listed
-from ..errors import StudyError
-from ..findings import Finding, Kind
-from ..geometry import HECTARE
-from ..progress import Progress
-from ..words import tr
-from .choices import Role
-from .layers.reading import Layer, number_fields
-from .measuring.widths import widths
-from .plan import names_of
+from ..common.arrays import Floats, Ints
+from ..common.errors import StudyError
+from ..common.findings import Finding, Kind
+from ..common.i18n import tr
+from ..common.progress import Progress
+from ..common.ragged import best_of_runs, sums
+from ..geometry.faces import OUTSIDE, dissolved, faces_of
+from ..geometry.geometry_array import GeometryArray, joined
+from ..geometry.inscribed_circle import widths
+from ..geometry.measurement import areas, centres, fingerprints, inner_points, lengths
+from ..geometry.noding import graph_of
+from ..geometry.point_in_polygon import holding_pairs, locate
+from ..geometry.qgs_geometry import HECTARE
+from ..geometry.wkb import multi_polygon
+from ..inputs.choices import Role
+from ..inputs.plan import names_of
+from ..inputs.reading import Layer, number_fields
 from .tiling import SMALLEST, Tiling, surfaces_of, too_slight
 
 _SLIVER = 10.0
@@ -33,7 +33,7 @@ _SLIVER = 10.0
 def tile_ready_made(
     layers: Sequence[Layer],
     water: Sequence[Layer],
-    area: Shapes,
+    area: GeometryArray,
     fields: Sequence[str],
     progress: Progress,
 ) -> Tiling:
@@ -86,7 +86,7 @@ def _numbers(layers: Sequence[Layer], name: str) -> Floats:
 
 
 def _first_copies(
-    given: Shapes, labels: Sequence[str] | None, numbers: Mapping[str, Floats]
+    given: GeometryArray, labels: Sequence[str] | None, numbers: Mapping[str, Floats]
 ) -> np.ndarray:
     """Flag all but the copies of a polygon that has the same outline and class as another."""
     classes = np.unique(labels or [""] * len(given), return_inverse=True)[1].astype(np.uint64)
@@ -98,7 +98,7 @@ def _first_copies(
 
 def _check_overlaps(
     layers: Sequence[Layer],
-    overlaps: Shapes,
+    overlaps: GeometryArray,
     winners: Ints,
     losers: Ints,
     sizes: Floats,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..arrays import Floats, Ints
-from ..findings import Finding
+from ..common.arrays import Floats, Ints
+from ..common.findings import Finding
 
 
 @dataclass(frozen=True, eq=False)

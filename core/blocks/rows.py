@@ -7,28 +7,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ints
-from ..bulk.figures import oriented
-from ..bulk.runs import run_starts
-from ..bulk.shapes import Shapes
-from ..bulk.wkb import multi_line, multi_polygon, read_shapes
-from ..geometry import from_wkb, polygons_only, prepared, to_wkb
-from ..progress import Progress
-from .layers.reading import Layer
+from ..common.arrays import Ints
+from ..common.progress import Progress
+from ..common.ragged import run_starts
+from ..geometry.geometry_array import GeometryArray
+from ..geometry.measurement import oriented
+from ..geometry.qgs_geometry import from_wkb, polygons_only, prepared, to_wkb
+from ..geometry.wkb import multi_line, multi_polygon, read_shapes
+from ..inputs.reading import Layer
 
 
 @dataclass(frozen=True, eq=False)
 class Places:
     """A shape for each place, of one part or several; all polygons, or all lines."""
 
-    shapes: Shapes
+    shapes: GeometryArray
     wkbs: Sequence[bytes]
     rows: Ints
     """The feature that each place is."""
     closed: bool
 
 
-def places_of(layer: Layer, area: Shapes | None, progress: Progress) -> Places:
+def places_of(layer: Layer, area: GeometryArray | None, progress: Progress) -> Places:
     """Put a layer's features together again, cut to the study area if there is one."""
     closed = bool(layer.closed.any())
     layer = layer.only(layer.closed == closed)
@@ -46,7 +46,9 @@ def places_of(layer: Layer, area: Shapes | None, progress: Progress) -> Places:
     return places_of(cut, None, progress)
 
 
-def _clipped(wkbs: Sequence[bytes], area: Shapes, closed: bool, progress: Progress) -> list[bytes]:
+def _clipped(
+    wkbs: Sequence[bytes], area: GeometryArray, closed: bool, progress: Progress
+) -> list[bytes]:
     whole = from_wkb(multi_polygon(area))
     engine, pieces = prepared(whole), []
     for wkb in progress.each(wkbs, len(wkbs)):

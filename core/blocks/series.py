@@ -6,24 +6,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..bulk.figures import Keys, fingerprints
-from ..bulk.runs import offsets, owners
-from ..bulk.shapes import Shapes, joined
 from ..classes.codes import class_code
-from ..errors import StudyError
+from ..common.arrays import Flags, Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from ..common.progress import Progress
+from ..common.ragged import offsets, owners
 from ..formats.typed_numbers import read_numbers
-from ..progress import Progress
-from ..words import tr
-from .layers.reading import Layer
-from .layers.years import years_of
-from .plan import check_date_count
+from ..geometry.geometry_array import GeometryArray, joined
+from ..geometry.measurement import Keys, fingerprints
+from ..inputs.plan import check_date_count
+from ..inputs.reading import Layer
+from ..inputs.years import years_of
 from .rows import Places, places_of
 from .study_area import outside_area
 
 
 def series_of(
-    layers: Sequence[Layer], dates: Sequence[int], area: Shapes | None, progress: Progress
+    layers: Sequence[Layer], dates: Sequence[int], area: GeometryArray | None, progress: Progress
 ) -> tuple[Places, tuple[int, ...], Floats]:
     """Give the places, the dates (the table's own, if none is given), and a value for each pair.
 

@@ -7,28 +7,29 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from qgis.core import QgsGeometry
 
-from ..bulk.faces import OUTSIDE, dissolved, faces_of
-from ..bulk.figures import areas, boxes, inner_points, lengths, oriented
-from ..bulk.hulls import convex_hulls
-from ..bulk.locate import locate
-from ..bulk.noding import graph_of
-from ..bulk.shapes import Shapes, joined
-from ..bulk.wkb import multi_line, multi_polygon, shapes_of, write_polygons
-from ..errors import StudyError
-from ..findings import Finding, Kind
-from ..geometry import HECTARE, from_wkb, overlapping_boxes, polygons_only, prepared, to_wkb
-from ..progress import Progress
-from ..words import tr
-from .layers.placing import nothing_in_common
-from .layers.reading import Layer
-from .plan import names_of
+from ..common.errors import StudyError
+from ..common.findings import Finding, Kind
+from ..common.i18n import tr
+from ..common.progress import Progress
+from ..geometry.faces import OUTSIDE, dissolved, faces_of
+from ..geometry.geometry_array import GeometryArray, joined
+from ..geometry.hulls import convex_hulls
+from ..geometry.measurement import areas, boxes, inner_points, lengths, oriented
+from ..geometry.noding import graph_of
+from ..geometry.point_in_polygon import locate
+from ..geometry.qgs_geometry import HECTARE, from_wkb, polygons_only, prepared, to_wkb
+from ..geometry.rtree import overlapping_boxes
+from ..geometry.wkb import multi_line, multi_polygon, shapes_of, write_polygons
+from ..inputs.placing import nothing_in_common
+from ..inputs.plan import names_of
+from ..inputs.reading import Layer
 from .tiling import too_slight
 
 _NOTABLE_LOSS = 0.05
 """The hulls of two surveys of one place seldom differ by this share."""
 
 
-def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
+def chosen_area(layers: Sequence[Layer], progress: Progress) -> GeometryArray | None:
     """Dissolve the polygons that the user gives, if any, so that their borders cut no block."""
     if not layers:
         return None
@@ -47,7 +48,7 @@ def chosen_area(layers: Sequence[Layer], progress: Progress) -> Shapes | None:
 
 def common_hull(
     ground: Mapping[int, Sequence[Layer]], progress: Progress
-) -> tuple[Shapes, list[Finding]]:
+) -> tuple[GeometryArray, list[Finding]]:
     """Give what lies within the convex hull of each date's networks or blocks, and what is lost."""
     common, hulls, so_far = None, [], []
     for date, layers in ground.items():
@@ -74,13 +75,13 @@ def common_hull(
     return area, [Finding(Kind.NOT_COMMON, amount=lost.area() / HECTARE, places=to_wkb(lost))]
 
 
-def ground_around(shapes: Shapes) -> Shapes:
+def ground_around(shapes: GeometryArray) -> GeometryArray:
     """Give the convex hull of some places, with a margin if they lie on one line."""
     hull = _hull(shapes)
     return shapes_of([hull if hull.area() >= 1 else from_wkb(multi_line(shapes)).buffer(1, 1)])
 
 
-def check_in_area(layers: Sequence[Layer], area: Shapes, progress: Progress) -> None:
+def check_in_area(layers: Sequence[Layer], area: GeometryArray, progress: Progress) -> None:
     """Refuse layers of one kind if none of them reaches the study area."""
     if not any(_reaches(layer, area, progress) for layer in layers):
         raise outside_area(layers)
@@ -95,11 +96,11 @@ def outside_area(layers: Sequence[Layer]) -> StudyError:
     )
 
 
-def _hull(shapes: Shapes) -> QgsGeometry:
+def _hull(shapes: GeometryArray) -> QgsGeometry:
     return from_wkb(write_polygons(convex_hulls(shapes.grouped(np.zeros(1, np.int64))))[0])
 
 
-def _reaches(layer: Layer, area: Shapes, progress: Progress) -> bool:
+def _reaches(layer: Layer, area: GeometryArray, progress: Progress) -> bool:
     """Try a sample of the layer's points first, as that nearly always settles it."""
     points = layer.parts.points
     if (locate(points[:: len(points) // 1000 + 1], area, progress) >= 0).any():

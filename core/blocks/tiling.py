@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..bulk.faces import OUTSIDE, Faces, dissolved, faces_of
-from ..bulk.figures import areas, inner_points, lengths
-from ..bulk.locate import locate
-from ..bulk.noding import graph_of
-from ..bulk.runs import best_of_runs, components, sums
-from ..bulk.shapes import Shapes, joined
-from ..bulk.wkb import multi_point
-from ..findings import Finding, Kind
-from ..progress import Progress
+from ..common.arrays import Flags, Floats, Ints
+from ..common.findings import Finding, Kind
+from ..common.progress import Progress
+from ..common.ragged import best_of_runs, components, sums
+from ..geometry.faces import OUTSIDE, Faces, dissolved, faces_of
+from ..geometry.geometry_array import GeometryArray, joined
+from ..geometry.measurement import areas, inner_points, lengths
+from ..geometry.noding import graph_of
+from ..geometry.point_in_polygon import locate
+from ..geometry.wkb import multi_point
+from ..inputs.reading import Layer
 from .gaps import closed_gaps
-from .layers.reading import Layer
 
 SMALLEST = 100.0
 """In m²: a face under this is a speck."""
@@ -30,7 +30,7 @@ THINNEST = 1.5
 class Tiling:
     """The blocks of one date, not yet numbered."""
 
-    polygons: Shapes
+    polygons: GeometryArray
     measures: Mapping[str, Floats] = field(default_factory=dict)
     """Those that the outlines alone do not give."""
     labels: Sequence[str] | None = None
@@ -38,7 +38,11 @@ class Tiling:
 
 
 def tile_networks(
-    networks: Sequence[Layer], water: Sequence[Layer], area: Shapes, gap: float, progress: Progress
+    networks: Sequence[Layer],
+    water: Sequence[Layer],
+    area: GeometryArray,
+    gap: float,
+    progress: Progress,
 ) -> Tiling:
     """Cut the study area along lines and the outlines of polygons, leaving no speck or sliver."""
     graph = graph_of(joined([area, *(layer.parts for layer in (*networks, *water))]), progress)
@@ -60,7 +64,7 @@ def tile_networks(
     return Tiling(polygons, {"water": watery / total}, findings=tuple(found))
 
 
-def surfaces_of(water: Sequence[Layer]) -> Shapes:
+def surfaces_of(water: Sequence[Layer]) -> GeometryArray:
     """Give the polygons of water layers, without their lines."""
     return joined([layer.only(layer.closed).parts for layer in water])
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..errors import StudyError
-from ..words import number, tr, trn
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import number, tr, trn
 from .codes import class_code, code_key, listed
 
-MOST_CLASSES = 1000
+MAX_CLASSES = 1000
 SMALLEST, LARGEST = 1e-6, 1e6
 """The range of a dissimilarity between two different classes."""
 
@@ -100,12 +100,12 @@ def equal(codes: Iterable[str]) -> Dissimilarity:
 
 def check_class_count(count: int) -> None:
     """Refuse more classes than any nomenclature has, before a table of them fills the memory."""
-    if count > MOST_CLASSES:
+    if count > MAX_CLASSES:
         raise StudyError(
             tr(
                 "There are {count} different classes, and the limit is {limit}.",
                 count=number(count),
-                limit=number(MOST_CLASSES),
+                limit=number(MAX_CLASSES),
             ),
             tr("Check that these are classes, not identifiers or measures."),
         )

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..errors import StudyError
-from ..progress import SILENT, Progress
-from ..words import tr, trn
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import tr, trn
+from ..common.progress import SILENT, Progress
 from .codes import class_code
 from .scoring.columns import TEXT, Column, as_text
 from .scoring.element import Element

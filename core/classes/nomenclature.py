@@ -6,7 +6,7 @@ import colorsys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..words import tr
+from ..common.i18n import tr
 from .codes import MISSING, code_key, code_order
 from .dissimilarity import Dissimilarity, check_class_count, equal
 from .presets import PRESETS, Preset

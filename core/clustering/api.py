@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
 from ..classes.codes import code_key
 from ..classes.dissimilarity import TABLE_2, Dissimilarity
-from ..progress import SILENT, Progress
+from ..common.arrays import Floats
+from ..common.progress import SILENT, Progress
 from .comparison import Comparison, Numeric, Symbolic
 from .distances import square
 from .dtw import dtw_seconds

@@ -9,12 +9,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Floats
 from ..classes.codes import MISSING, code_order
 from ..classes.dissimilarity import TABLE_2, Dissimilarity
-from ..errors import StudyError
-from ..words import number, tr
-from .distances import Forms, Key
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
+from .distances import Key, UniqueSequences
 from .dtw import Dtw
 from .sdtw import Coded, Sdtw
 from .slots import Items, chronologies, number_series, number_slots, packed, sort_into_leaves
@@ -26,7 +26,7 @@ _DOUBT = 0.2
 class Comparison(Protocol):
     """Supplies distances, the key of each leaf and its label."""
 
-    def forms(self, items: Items) -> Forms:
+    def forms(self, items: Items) -> UniqueSequences:
         """Check the items, group them into leaves and prepare to measure between them."""
 
     def label(self, key: Key) -> str:
@@ -48,7 +48,7 @@ class Symbolic:
     timing: float = 0.0
     years: Sequence[float] = ()
 
-    def forms(self, items: Items) -> Forms:
+    def forms(self, items: Items) -> UniqueSequences:
         """Check the sequences, group them into leaves and prepare to measure between them."""
         codes, slots = number_slots(items)
         costs = np.pad(self.dissimilarity.among(codes), (1, 0))
@@ -68,7 +68,7 @@ class Symbolic:
             lengths = np.count_nonzero(keys[firsts], axis=1).tolist()
             leaves = tuple([tuple(row[:length]) for row, length in zip(words, lengths)])
         coded = Coded(classes[chosen], dates[chosen], costs, lags, span)
-        return Forms(leaves, leaf_of, of_item, partial(Sdtw, coded))
+        return UniqueSequences(leaves, leaf_of, of_item, partial(Sdtw, coded))
 
     def label(self, key: Key) -> str:
         """Write a leaf's key as `C9>C3`."""
@@ -111,7 +111,7 @@ class Numeric:
 
     window: int | None = None
 
-    def forms(self, items: Items) -> Forms:
+    def forms(self, items: Items) -> UniqueSequences:
         """Check the series, group them into leaves and prepare to measure between them."""
         if self.window is not None and not (self.window >= 0 and self.window % 1 == 0):
             raise StudyError(
@@ -136,7 +136,7 @@ class Numeric:
             ordered = np.sort(values[present], axis=0)
             series /= np.where(ordered[0] < ordered[-1], ordered.std(axis=0), 1)
         against = partial(Dtw, series[chosen], lengths[chosen], self.window)
-        return Forms(leaves, leaf_of, of_item, against)
+        return UniqueSequences(leaves, leaf_of, of_item, against)
 
     def label(self, key: Key) -> str:
         """Write a leaf's key as `0.1>0.25`, with a slash between the measures of a date."""

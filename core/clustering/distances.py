@@ -9,8 +9,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..arrays import Ints
-from ..progress import Progress
+from ..common.arrays import Ints
+from ..common.progress import Progress
 
 R = TypeVar("R")
 Array = NDArray[Any]
@@ -39,7 +39,7 @@ class Distances(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Forms:
+class UniqueSequences:
     """Items with those that no distance tells apart counted once, in an order of their own.
 
     C9>C9>C3 and C9>C3>C3 are two forms of one leaf: they are at distance 0 from each other, but

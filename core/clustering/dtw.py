@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
 from .distances import Array, in_tiles
-from .kernels import Kernel, aligned, choose, lanes, lesser, plain_seconds, stretch, unless
+from .kernels import Kernel, aligned, choose, lanes, lesser, stretch, uncompiled_seconds, unless
 
 _TILE_CELLS = 2048
 _PLAIN_TILE_CELLS = 16_384
@@ -21,7 +21,7 @@ _SIGNATURE = (
 
 def dtw_seconds(rows: int, columns: int, length: float) -> float:
     """Guess how long a table of distances takes without numba."""
-    return plain_seconds(40 * rows * length, 3 * length * columns)
+    return uncompiled_seconds(40 * rows * length, 3 * length * columns)
 
 
 class Dtw:

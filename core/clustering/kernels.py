@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..progress import Progress, start_thread
+from ..common.progress import Progress, start_thread
 
 Loop = Callable[..., None]
 _COMPILING_SECONDS = 0.2
@@ -57,7 +57,7 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
-def plain_seconds(steps: float, bytes_per_step: float) -> float:
+def uncompiled_seconds(steps: float, bytes_per_step: float) -> float:
     """Guess how long numpy takes over so many whole-row operations."""
     return steps * (7e-7 + 5e-11 * bytes_per_step)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats
-from ..progress import Progress
-from .distances import COSTLY, Array, Forms, square
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from .distances import COSTLY, Array, UniqueSequences, square
 from .limits import fits
 from .linkage import LINKAGES, usual_memory
 
@@ -18,7 +18,9 @@ _ROWS_AT_ONCE = 32
 class LeafRows:
     """Gives a leaf's distance to every leaf: the weighted mean over their forms, or the extreme."""
 
-    def __init__(self, forms: Forms, weights: Floats, method: str, progress: Progress) -> None:
+    def __init__(
+        self, forms: UniqueSequences, weights: Floats, method: str, progress: Progress
+    ) -> None:
         self._extreme = LINKAGES[method]
         self._count = count = len(forms.leaves)
         starts = np.searchsorted(forms.leaf_of, np.arange(count + 1))

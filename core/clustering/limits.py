@@ -8,13 +8,13 @@ import sys
 
 import numpy as np
 
-from ..errors import StudyError
-from ..words import number, tr
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
 
-MOST_HISTORIES = 100_000
-MOST_DATES = 500
+MAX_HISTORIES = 100_000
+MAX_DATES = 500
 """In a sequence of classes."""
-MOST_VALUES = 10_000
+MAX_VALUES = 10_000
 """In a series of numbers."""
 
 _USABLE_SHARE = 0.75
@@ -23,12 +23,12 @@ _ALWAYS_FITS = 1 << 26
 
 def check_count(count: int) -> None:
     """Refuse more distinct histories than one tree holds."""
-    if count > MOST_HISTORIES:
+    if count > MAX_HISTORIES:
         raise StudyError(
             tr(
                 "There are {count} distinct histories, and a tree holds at most {most}.",
                 count=number(count),
-                most=number(MOST_HISTORIES),
+                most=number(MAX_HISTORIES),
             ),
             _make_it_smaller(),
         )

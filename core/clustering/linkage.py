@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
 from .distances import Array
 from .kernels import Kernel, greater, lanes
 from .limits import check_memory

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import SILENT, Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import SILENT, Progress
 from .comparison import Comparison
-from .distances import Array, Forms, in_blocks
-from .pruning import Pruning, clusters_of_items, cut_into, highest_of
+from .distances import Array, UniqueSequences, in_blocks
 from .slots import Items
-from .tree import Tree
+from .tree import Pruning, Tree, clusters_of_items, cut_into, highest_of
 from .weights import path_weight, sum_by
 
-_MOST_CLUSTERS_PLOTTED = 20
-_FEWEST_ROWS_PLOTTED, _MOST_ROWS_PLOTTED = 300, 2000
+_MAX_CLUSTERS_PLOTTED = 20
+_FEWEST_ROWS_PLOTTED, _MAX_ROWS_PLOTTED = 300, 2000
 _CELLS_PLOTTED = 500_000
 _SUGGESTED_COUNTS = range(4, 11)
 _NEARLY_AS_GOOD = 0.05
@@ -43,13 +42,13 @@ def silhouette_curve(
     Past 2,000 distinct histories, or as few as 300 long ones, the mean is over that many, drawn
     evenly along the tree by weight; each is still measured against all the others.
     """
-    finest = cut_into(tree, _MOST_CLUSTERS_PLOTTED)
+    finest = cut_into(tree, _MAX_CLUSTERS_PLOTTED)
     if len(finest) < 2:
         return {}
     line = _Line(tree, comparison.forms(items))
-    distances = line.forms.against(line.order, min(len(line.order), _MOST_ROWS_PLOTTED), progress)
+    distances = line.forms.against(line.order, min(len(line.order), _MAX_ROWS_PLOTTED), progress)
     affordable = max(int(_CELLS_PLOTTED / distances.cells), _FEWEST_ROWS_PLOTTED)
-    rows, shares = _spread_sample(line.shares, min(affordable, _MOST_ROWS_PLOTTED))
+    rows, shares = _spread_sample(line.shares, min(affordable, _MAX_ROWS_PLOTTED))
     starts = line.starts(finest)
 
     def add_up(block: slice) -> Floats:
@@ -127,7 +126,7 @@ def cut_by_inconsistency(tree: Tree, threshold: float) -> Pruning:
 class _Line:
     """The forms in display order, where each cluster is a stretch, with their shares of weight."""
 
-    def __init__(self, tree: Tree, forms: Forms) -> None:
+    def __init__(self, tree: Tree, forms: UniqueSequences) -> None:
         self._tree = tree
         self.forms = forms
         places = np.empty(len(forms), np.int64)

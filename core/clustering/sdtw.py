@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
 from .distances import Array, in_tiles
-from .kernels import Kernel, aligned, choose, lanes, lesser, plain_seconds
+from .kernels import Kernel, aligned, choose, lanes, lesser, uncompiled_seconds
 from .limits import check_memory
 
 _KEPT_ROWS = 24
@@ -41,7 +41,7 @@ class Coded:
 
 def sdtw_seconds(rows: int, columns: int, length: float, itemsize: int = 1) -> float:
     """Guess how long a table of distances takes without numba."""
-    return plain_seconds(2.5 * rows * length**2, columns * itemsize)
+    return uncompiled_seconds(2.5 * rows * length**2, columns * itemsize)
 
 
 class Sdtw:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
 from ..classes.codes import code_order, unify_codes
-from ..errors import StudyError
-from ..words import number, tr
+from ..common.arrays import Flags, Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
 from .distances import Array
-from .limits import MOST_DATES, MOST_VALUES, check_length, check_memory
+from .limits import MAX_DATES, MAX_VALUES, check_length, check_memory
 
 Items = Any
 """Histories in a list, an array or a data frame, each as its comparison takes it."""
@@ -39,7 +39,7 @@ def number_slots(sequences: Items) -> tuple[list[str], Ints]:
             tr("Give each history as a list of class codes."),
         )
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    check_length(lengths.max(initial=0), MOST_DATES)
+    check_length(lengths.max(initial=0), MAX_DATES)
     cells = list(chain.from_iterable(rows))
     values = list(set(cells))
     spellings = unify_codes(values)
@@ -74,7 +74,7 @@ def number_series(series: Items) -> tuple[Floats, Flags]:
             )
         rows.append(row)
     longest, measures = max((row.shape for row in rows), default=(0, 0))
-    check_length(longest, MOST_VALUES)
+    check_length(longest, MAX_VALUES)
     check_memory(_COPIES * 8 * len(rows) * longest * measures, len(rows))
     values = np.full((len(rows), longest, measures), np.nan)
     for padded, row in zip(values, rows):

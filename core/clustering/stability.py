@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..progress import SILENT, Progress
+from ..common.arrays import Flags, Floats
+from ..common.progress import SILENT, Progress
 from .comparison import Comparison
-from .pruning import Pruning, clusters_of_items
 from .slots import Items, as_list
-from .tree import Tree, build_tree
+from .tree import Pruning, Tree, build_tree, clusters_of_items
 from .weights import path_weight, sum_by
 
 SOLID = 0.75
 """The mean Jaccard agreement from which a cluster is solid; below it, fragile."""
 
-_FEWEST_DRAWS, _MOST_DRAWS = 300, 1_000_000
+_FEWEST_DRAWS, _MAX_DRAWS = 300, 1_000_000
 
 
 def stability(
@@ -59,9 +58,9 @@ def stability(
 
 def _draws(weights: Floats) -> int:
     """Count the paths. Among hectares or astronomic counts, a middling history stands for one."""
-    if path_weight(weights) and weights.sum() <= _MOST_DRAWS:
+    if path_weight(weights) and weights.sum() <= _MAX_DRAWS:
         return int(weights.sum())
-    return round(np.clip(weights.sum() / np.median(weights), _FEWEST_DRAWS, _MOST_DRAWS))
+    return round(np.clip(weights.sum() / np.median(weights), _FEWEST_DRAWS, _MAX_DRAWS))
 
 
 def _best_jaccard(tree: Tree, members: Flags) -> float:

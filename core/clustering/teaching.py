@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
 from ..classes.codes import code_key
 from ..classes.dissimilarity import LARGEST, SMALLEST, Dissimilarity
-from ..progress import SILENT, Progress
+from ..common.arrays import Floats
+from ..common.progress import SILENT, Progress
 from .slots import number_slots
 
 Pair = tuple[Sequence[str], Sequence[str], bool]
@@ -33,7 +33,9 @@ def teach(
     Under fixed alignments SDTW is linear in the table, so aligning and fitting take turns. A table
     that already respects the pairs comes back as it is; `unmet` tells which pairs none could.
     """
-    lesson = _Lesson(dissimilarity, pairs, progress)
+    # Sums of floats depend on their order, and the optimiser on their last bits.
+    ordered = ((sorted((list(a), list(b))), alike) for a, b, alike in pairs)
+    lesson = _Lesson(dissimilarity, [(a, b, alike) for (a, b), alike in sorted(ordered)], progress)
     table = best = lesson.start
     fewest = len(pairs) + 1
     alignments: set[tuple[int, tuple[Cell, ...]]] = set()

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..progress import SILENT, Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import SILENT, Progress
 from .comparison import Comparison
 from .distances import Distances, in_blocks
 from .slots import Items, as_list
@@ -16,7 +16,7 @@ UNLIKE = -1
 """The cluster of a history that is unlike any known one."""
 
 _USUAL_GAPS = 0.95
-_MOST_GAPS_MEASURED = 2000
+_MAX_GAPS_MEASURED = 2000
 
 
 def assign(
@@ -42,7 +42,7 @@ def assign(
     new, form_of_new = np.unique(forms.of_item[len(known) :], return_inverse=True)
     if not len(new) or not known:
         return np.full(len(form_of_new), UNLIKE, np.int64)
-    distances = forms.against(columns, len(new) + min(len(known), _MOST_GAPS_MEASURED), progress)
+    distances = forms.against(columns, len(new) + min(len(known), _MAX_GAPS_MEASURED), progress)
     reach = _reach(distances, columns, clusters, progress.part(0, 0.3))
 
     def vote(block: slice) -> Ints:
@@ -57,7 +57,7 @@ def assign(
 def _reach(distances: Distances, columns: Ints, clusters: Ints, progress: Progress) -> float:
     """Find how far from a known history another may lie and still be like it."""
     distinct = np.unique(columns, return_index=True)[1]
-    rows = distinct[:: -(-len(distinct) // _MOST_GAPS_MEASURED)]
+    rows = distinct[:: -(-len(distinct) // _MAX_GAPS_MEASURED)]
 
     def measure(block: slice) -> Floats:
         found = distances.rows(columns[rows[block]]).astype(float)

@@ -8,21 +8,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..errors import StudyError
-from ..progress import SILENT, Progress
-from ..words import tr
+from ..common.arrays import Flags, Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from ..common.progress import SILENT, Progress
 from .comparison import Comparison
 from .distances import Array, Key
 from .leaves import LeafRows
 from .limits import check_count, check_memory
 from .linkage import LINKAGES, link, usual_memory
-from .pruning import clusters_of_items, cut_into
 from .slots import Items
 from .weights import checked_weights, sum_by
 
 ROOT_CODE = "E"
 _ROUNDING = 1e-12
+
+Pruning = tuple[int, ...]
+"""Nodes that cover each leaf once, in display order. They are the clusters."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,3 +196,38 @@ def build_tree(
     matrix = link(rows, leaf_weights, linkage, progress.part(0.4 if rows.tabled else 0, 1))
     matrix[:, 2] /= rows.scale
     return Tree(forms.leaves, matrix, forms.leaf_of[forms.of_item], checked)
+
+
+def cut_into(tree: Tree, k: int) -> Pruning:
+    """Undo the highest merges until there are exactly `k` clusters, or every leaf if fewer."""
+    if k < 1:
+        raise StudyError(
+            tr("A tree cannot be cut into {count} clusters.", count=k),
+            tr("Ask for one cluster or more."),
+        )
+    lowest_undone = max(tree.root + 2 - k, len(tree.leaves))
+    return highest_of(tree, np.arange(tree.root + 1) < lowest_undone)
+
+
+def highest_of(tree: Tree, whole: Flags) -> Pruning:
+    """Give the highest nodes that may stay whole. All below such a node must be flagged too."""
+    highest = whole & ~whole[tree.parents]
+    highest[tree.root] = whole[tree.root]
+    return in_display_order(tree, np.flatnonzero(highest))
+
+
+def clusters_of_leaves(tree: Tree, pruning: Pruning) -> Ints:
+    """Give each leaf's cluster, as an index in the pruning."""
+    spans = tree.spans[np.array(pruning, np.int64)]
+    in_order = np.repeat(np.arange(len(pruning), dtype=np.int64), spans[:, 1] - spans[:, 0])
+    return in_order[tree.spans[: len(tree.leaves), 0]]
+
+
+def clusters_of_items(tree: Tree, pruning: Pruning) -> Ints:
+    """Give each item's cluster, as an index in the pruning."""
+    return clusters_of_leaves(tree, pruning)[tree.leaf_of]
+
+
+def in_display_order(tree: Tree, nodes: Ints) -> Pruning:
+    """Order nodes as their leaves lie in the dendrogram."""
+    return tuple(nodes[np.argsort(tree.spans[nodes, 0])].tolist())

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..errors import StudyError
-from ..words import number, tr
+from ..common.arrays import Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
 
 _HEAVIEST = 1e300
 

@@ -11,16 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
-from ..bulk.runs import run_starts
-from ..bulk.tables import distinct_lines, matches
-from ..clustering.limits import MOST_HISTORIES
-from ..errors import StudyError
-from ..progress import Progress
-from ..words import number, tr
+from ..clustering.limits import MAX_HISTORIES
+from ..common.arrays import Ints
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
+from ..common.joins import distinct_lines, matches
+from ..common.progress import Progress
+from ..common.ragged import run_starts
 from .result import Evolution
 
-MOST_VISITS = 10_000_000
+MAX_VISITS = 10_000_000
 """Of pairs of a sequence and a block at one date, which are what takes memory."""
 
 
@@ -62,7 +62,7 @@ def count_all_paths(
         )
         progress.check()
         longer, begun = np.unique(keys // width, return_inverse=True)
-        if len(longer) > MOST_HISTORIES:
+        if len(longer) > MAX_HISTORIES:
             raise _too_many()
         nodes = keys % width
         sequences = np.column_stack([sequences[longer // base], longer % base])
@@ -115,7 +115,7 @@ def _layers(evolution: Evolution, classes: Sequence[Ints], missing: int) -> list
 
 def _cross(nodes: Ints, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
     """Take every link from each entry of `nodes`: give the entry, and the node reached."""
-    if np.bincount(sources, minlength=nodes.max() + 1)[nodes].sum() > MOST_VISITS:
+    if np.bincount(sources, minlength=nodes.max() + 1)[nodes].sum() > MAX_VISITS:
         raise _too_many()
     entry, link = matches(nodes, sources)
     return entry, targets[link]
@@ -139,7 +139,7 @@ def _too_many() -> StudyError:
         tr(
             "The limits are {sequences} distinct sequences, and {visits} pairs of a sequence and a"
             " block at one date.",
-            sequences=number(MOST_HISTORIES),
-            visits=number(MOST_VISITS),
+            sequences=number(MAX_HISTORIES),
+            visits=number(MAX_VISITS),
         ),
     )

@@ -6,40 +6,44 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..bulk.runs import run_starts
-from ..bulk.shapes import Points, Shapes
-from ..geometry import from_wkb, to_wkb
-from ..progress import Progress
-from .discs import PRECISION
-from .overlay import HEAVY, common_ground
-from .patches import Patches
-from .shadows import Shadows
-from .sheets import Sheet
+from ..common.arrays import Flags, Floats, Ints
+from ..common.progress import Progress
+from ..common.ragged import run_starts
+from ..geometry.geometry_array import GeometryArray, Points
+from ..geometry.kdop import KDop
+from ..geometry.overlay import HEAVY, common_ground
+from ..geometry.polygon_array import PolygonArray
+from ..geometry.qgs_geometry import from_wkb, to_wkb
+from ..geometry.slivers import PRECISION
+from .coverage import Coverage
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The rows of a sheet that may be linked to, with their shadows."""
+    """The rows of a sheet that may be linked to, with their slabs."""
 
     rows: Ints
-    ground: Patches
+    ground: PolygonArray
     perimeters: Floats
-    shadows: Shadows
+    slabs: KDop
     void: int
 
     @classmethod
-    def of(cls, sheet: Sheet, wanted: Flags, progress: Progress) -> tuple[Candidates, Shapes]:
+    def of(
+        cls, coverage: Coverage, wanted: Flags, progress: Progress
+    ) -> tuple[Candidates, GeometryArray]:
         """Take the wanted rows that have ground. Also gives the vertices, read on the way."""
-        rows = np.flatnonzero(wanted & (sheet.ground.areas > 0))
-        rings = sheet.ground[rows].rings()
-        shadows = Shadows.of(rings, progress)
-        return cls(rows, sheet.ground[rows], sheet.perimeters[rows], shadows, sheet.void), rings
+        rows = np.flatnonzero(wanted & (coverage.ground.areas > 0))
+        rings = coverage.ground[rows].rings()
+        slabs = KDop.of(rings, progress)
+        return cls(
+            rows, coverage.ground[rows], coverage.perimeters[rows], slabs, coverage.void
+        ), rings
 
 
 def find_counterparts(
-    patches: Patches, shifts: Points, among: Candidates, tolerance: float, progress: Progress
-) -> tuple[Ints, Patches, Flags]:
+    patches: PolygonArray, shifts: Points, among: Candidates, tolerance: float, progress: Progress
+) -> tuple[Ints, PolygonArray, Flags]:
     """Give each patch the row of nearest outline, or failing that of largest overlap.
 
     Each patch is first moved by its shift, but by no more than the tolerance. Also gives the ground
@@ -47,9 +51,9 @@ def find_counterparts(
     """
     reach = tolerance + PRECISION
     moved = _moved(patches, shifts * reach / np.maximum(abs(shifts), reach), progress)
-    own = Shadows.of(moved.rings(), progress)
-    ours, theirs = own.sharing(among.shadows, -reach, progress)
-    gaps = np.where(among.rows[theirs] == among.void, np.inf, own[ours].gaps(among.shadows[theirs]))
+    own = KDop.of(moved.rings(), progress)
+    ours, theirs = own.sharing(among.slabs, -reach, progress)
+    gaps = np.where(among.rows[theirs] == among.void, np.inf, own[ours].gaps(among.slabs[theirs]))
     # Hausdorff distances take quadratic time, so for vast outlines the gap between hulls stands.
     quick = moved.weights()[ours] * among.ground[theirs].weights() < (10 * HEAVY) ** 2
     for pair in np.flatnonzero((gaps <= reach) & quick):
@@ -68,16 +72,16 @@ def find_counterparts(
     order = np.lexsort((-shared.areas.round(3), -overlaps.round(1), gaps.round(2), ours))
     best = order[run_starts(ours)]
     best = best[(alike[ours] | (overlaps + shared.areas > PRECISION))[best]]
-    rows, ground = np.full(len(patches), among.void), Patches.empty(len(patches))
+    rows, ground = np.full(len(patches), among.void), PolygonArray.empty(len(patches))
     rows[ours[best]], ground[ours[best]] = among.rows[theirs[best]], shared[best]
     return rows, ground, alike
 
 
-def _moved(patches: Patches, shifts: Points, progress: Progress) -> Patches:
+def _moved(patches: PolygonArray, shifts: Points, progress: Progress) -> PolygonArray:
     moved = patches.wkb.copy()
     for row in np.flatnonzero(shifts):
         progress.check()
         geometry = from_wkb(moved[row])
         geometry.translate(shifts[row].real, shifts[row].imag)
         moved[row] = to_wkb(geometry)
-    return Patches(moved, patches.areas)
+    return PolygonArray(moved, patches.areas)

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.core import QgsGeometry
 
-from ..arrays import Flags, Floats, Ints
 from ..blocks.result import Blocks
-from ..bulk.runs import components, offsets, owners, run_starts
-from ..bulk.tables import distinct_lines
-from ..errors import StudyError
-from ..geometry import HECTARE, from_wkb, to_wkb
-from ..progress import Progress
-from ..words import tr
+from ..common.arrays import Flags, Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from ..common.joins import distinct_lines
+from ..common.progress import Progress
+from ..common.ragged import components, offsets, owners, run_starts
+from ..geometry.qgs_geometry import HECTARE, from_wkb, to_wkb
 from .neighbours import Neighbours, find_neighbours
 from .result import Evolution, LinkKind
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..blocks.plan import DATES_AT_ONCE
 from ..blocks.result import Blocks
-from ..bulk.tables import distinct_lines, moves_along
-from ..geometry import HECTARE
-from ..progress import Progress
-from .check import check_ground
-from .ground import follow_ground, paths_of
-from .links import Step, link_sheets
+from ..common.arrays import Floats, Ints
+from ..common.joins import distinct_lines, moves_along
+from ..common.progress import Progress
+from ..geometry.qgs_geometry import HECTARE
+from ..inputs.plan import DATES_AT_ONCE
+from .coverage import coverages_of, measure_outlines
+from .findings import check_ground
+from .links import Step, link_coverages
+from .path_tracing import follow_ground, paths_of
 from .result import Evolution, LinkKind, Links
-from .sheets import lay_out_sheets, measure_outlines
 
 _VAST = 16 * 100_000
 """The bytes of an outline on which GEOS needs too much memory to link several dates at once."""
@@ -27,20 +27,20 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
     """
     if blocks.row_by_row:
         return _follow_rows(blocks, progress)
-    sheets = lay_out_sheets(blocks, progress.part(0, 0.05))
+    coverages = coverages_of(blocks, progress.part(0, 0.05))
     is_vast = max(map(len, blocks.outlines), default=0) > _VAST
     linking = progress.part(0.05, 0.6)
     # Steps that run side by side would move the bar back and forth.
-    within = linking if len(sheets) == 2 else linking.quiet()
+    within = linking if len(coverages) == 2 else linking.quiet()
     steps = linking.in_threads(
-        lambda pair: link_sheets(*pair, tolerance, within),
-        list(zip(sheets, sheets[1:])),
+        lambda pair: link_coverages(*pair, tolerance, within),
+        list(zip(coverages, coverages[1:])),
         1 if is_vast else DATES_AT_ONCE,
     )
-    levels = follow_ground(sheets, steps, progress.part(0.6, 0.9))
-    findings = tuple(check_ground(blocks.dates, sheets, steps, levels, progress.part(0.9, 1)))
+    levels = follow_ground(coverages, steps, progress.part(0.6, 0.9))
+    findings = tuple(check_ground(blocks.dates, coverages, steps, levels, progress.part(0.9, 1)))
 
-    paths, voids = paths_of(levels), [sheet.void for sheet in sheets]
+    paths, voids = paths_of(levels), [coverage.void for coverage in coverages]
     paths[paths == voids] = -1
     real = np.flatnonzero((paths >= 0).any(axis=1))
     paths, pieces = paths[real], levels[-1].ground[real]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
 from ..blocks.result import Blocks
-from ..bulk.runs import offsets
-from ..bulk.tables import distinct_lines, moves_along
-from ..geometry import HECTARE
+from ..common.arrays import Ints
+from ..common.joins import distinct_lines, moves_along
+from ..common.ragged import offsets
+from ..geometry.qgs_geometry import HECTARE
 from .result import Evolution, LinkKind, Links
 
 Node = tuple[int, int]

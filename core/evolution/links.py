@@ -6,22 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Ints
-from ..bulk.runs import run_starts
-from ..bulk.tables import distinct_lines
-from ..progress import Progress
+from ..common.arrays import Flags, Ints
+from ..common.joins import distinct_lines
+from ..common.progress import Progress
+from ..common.ragged import run_starts
+from ..geometry.overlay import common_ground
+from ..geometry.polygon_array import PolygonArray
+from ..geometry.slivers import PRECISION, hold_discs
+from .boundary_slivers import are_boundary_slivers
 from .counterparts import Candidates, find_counterparts
-from .discs import PRECISION, hold_discs
-from .drift import measure_drift
-from .overlay import common_ground
-from .patches import Patches
-from .rim import are_rim_strips
-from .sheets import Sheet
+from .coverage import Coverage
+from .displacement import measure_displacement
 from .tolerance import estimate_tolerance
 
 _ASKEW = 0.25
 """Two surveys that lie this many metres apart disagree."""
-_Found = tuple[Ints, Patches, Flags]
+_Found = tuple[Ints, PolygonArray, Flags]
 """Links as lines of two rows, with `Step.ground` and `Step.alike`."""
 
 
@@ -32,7 +32,7 @@ class Step:
     tolerance: float
     before: Ints
     after: Ints
-    ground: Patches
+    ground: PolygonArray
     """What the two rows share."""
     alike: Flags
     """Whether they were matched by their outlines, which is stronger than any overlap."""
@@ -45,7 +45,9 @@ class Step:
         return there[best[np.searchsorted(here[best], rows)]]
 
 
-def link_sheets(before: Sheet, after: Sheet, tolerance: float | None, progress: Progress) -> Step:
+def link_coverages(
+    before: Coverage, after: Coverage, tolerance: float | None, progress: Progress
+) -> Step:
     """Link blocks whose overlap is no sliver, then find a counterpart for each block left alone.
 
     A block that keeps its outline is linked to itself alone, at no cost.
@@ -53,28 +55,30 @@ def link_sheets(before: Sheet, after: Sheet, tolerance: float | None, progress: 
     kept, still = np.intersect1d(before.numbers, after.numbers, return_indices=True)[1:]
     old, old_rings = Candidates.of(before, ~np.isin(before.numbers, after.numbers), progress)
     new, new_rings = Candidates.of(after, ~np.isin(after.numbers, before.numbers), progress)
-    drift = measure_drift(old, new, len(kept))
+    displacement = measure_displacement(old, new, len(kept))
     if tolerance is None:
         outlines = old_rings.take(old.rows != old.void), new_rings.take(new.rows != new.void)
         unchanged = before.perimeters[kept].sum()
-        tolerance = estimate_tolerance(*outlines, unchanged, drift.moved, progress)
+        tolerance = estimate_tolerance(*outlines, unchanged, displacement.moved, progress)
     progress.done(0.2)
 
-    olds, news = old.shadows.sharing(new.shadows, tolerance - 2 * PRECISION, progress)
+    olds, news = old.slabs.sharing(new.slabs, tolerance - 2 * PRECISION, progress)
     shared = common_ground(old.ground[olds], new.ground[news], progress.part(0.3, 0.8))
     wide = hold_discs(shared, tolerance, progress)
     olds, news, progress = olds[wide], news[wide], progress.part(0.9, 0.9)
 
     def rescue(side: Candidates, linked: Ints, other: Candidates, way: int) -> _Found:
         alone = np.setdiff1d(np.flatnonzero(side.rows != side.void), linked)
-        shifts = way * drift.at(side.shadows[alone].centres())
+        shifts = way * displacement.at(side.slabs[alone].centres())
         rows, ground, alike = find_counterparts(
             side.ground[alone], shifts, other, tolerance, progress
         )
         # The edge stays where it is while the survey moves, so such a strip has no counterpart.
         askew = np.flatnonzero(~alike & (abs(shifts) > _ASKEW))
-        strips = askew[are_rim_strips(side.ground[alone[askew]], before.area, tolerance, progress)]
-        rows[strips], ground[strips] = other.void, Patches.empty(len(strips))
+        strips = askew[
+            are_boundary_slivers(side.ground[alone[askew]], before.area, tolerance, progress)
+        ]
+        rows[strips], ground[strips] = other.void, PolygonArray.empty(len(strips))
         return np.column_stack([side.rows[alone], rows][::way]), ground, alike
 
     found: list[_Found] = [
@@ -91,4 +95,6 @@ def link_sheets(before: Sheet, after: Sheet, tolerance: float | None, progress: 
     ends = np.vstack(pairs)
     chosen, link = distinct_lines(ends)
     alike = np.bincount(link, np.concatenate(alikes)) > 0
-    return Step(tolerance, ends[chosen, 0], ends[chosen, 1], Patches.joined(grounds)[chosen], alike)
+    return Step(
+        tolerance, ends[chosen, 0], ends[chosen, 1], PolygonArray.joined(grounds)[chosen], alike
+    )

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
-from ..bulk.runs import batches
-from ..bulk.shapes import Points, Shapes, boxes_between, pairs_of
-from ..bulk.tables import distinct_lines, matches
-from ..bulk.wkb import read_shapes
-from ..geometry import overlapping_boxes
-from ..progress import Progress
-from .patches import edges_of
+from ..common.arrays import Floats, Ints
+from ..common.joins import distinct_lines, matches
+from ..common.progress import Progress
+from ..common.ragged import batches
+from ..geometry.geometry_array import GeometryArray, Points, boxes_between, pairs_of
+from ..geometry.polygon_array import edges_of
+from ..geometry.rtree import overlapping_boxes
+from ..geometry.wkb import read_shapes
 
 TOUCHING = 0.5
 """In metres: edges or ends this close were meant to meet."""
@@ -103,7 +103,7 @@ def _alongside(tails: Points, heads: Points, starts: Points, ends: Points, reach
     return abs(stretch[1] - stretch[0]) * (parallel & near)
 
 
-def _meeting(lines: Shapes, rows: Ints, directed: bool) -> Ints:
+def _meeting(lines: GeometryArray, rows: Ints, directed: bool) -> Ints:
     ends = np.concatenate([lines.points[lines.starts], lines.points[lines.rings[1:] - 1]])
     close = cKDTree(pairs_of(ends)).query_pairs(TOUCHING, output_type="ndarray")
     pairs = np.tile(rows, 2)[close]

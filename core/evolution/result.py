@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING
 
-from ..arrays import Floats, Ints
-from ..findings import Finding
+from ..common.arrays import Floats, Ints
+from ..common.findings import Finding
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..arrays import Floats, Ints
-from ..bulk.tables import distinct_lines
 from ..classes.codes import MISSING, code_order
-from ..progress import Progress
+from ..common.arrays import Floats, Ints
+from ..common.joins import distinct_lines
+from ..common.progress import Progress
 from .all_paths import count_all_paths
 from .result import Evolution, Histories, PathRule
 

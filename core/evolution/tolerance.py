@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats
-from ..bulk.runs import owners, ranges
-from ..bulk.shapes import Points, Shapes, nearest_on, pairs_of
-from ..progress import Progress
-from .drift import FARTHEST
-from .patches import edges_of
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..common.ragged import owners, ranges
+from ..geometry.geometry_array import GeometryArray, Points, nearest_on, pairs_of
+from ..geometry.polygon_array import edges_of
+from .displacement import FARTHEST
 
 LEAST = 10.0
 
@@ -20,7 +20,7 @@ _CANDIDATES = 8
 
 
 def estimate_tolerance(
-    before: Shapes, after: Shapes, unchanged: float, moved: float, progress: Progress
+    before: GeometryArray, after: GeometryArray, unchanged: float, moved: float, progress: Progress
 ) -> float:
     """Give 1.2 times the 90th percentile of the distance from old boundaries to new ones.
 
@@ -51,7 +51,7 @@ def _sample(tails: Points, heads: Points) -> Points:
     return np.concatenate([tails[edge] + offsets, heads[edge] - offsets])
 
 
-def _distances(points: Points, outlines: Shapes, progress: Progress) -> Floats:
+def _distances(points: Points, outlines: GeometryArray, progress: Progress) -> Floats:
     """Measure from each point to the nearest edge, which is sought by the middles of short cuts."""
     tails, heads, _ = edges_of(outlines)
     steps = heads - tails

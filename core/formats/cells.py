@@ -15,19 +15,19 @@ from pathlib import Path
 from qgis.core import QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
-from ..arrays import Floats
-from ..errors import StudyError
-from ..progress import SILENT, Progress
-from ..words import number, tr
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
+from ..common.progress import SILENT, Progress
 from .typed_numbers import is_number, read_numbers
 
 Place = tuple[int, int]
 """A cell's row and column, counted from 0."""
 
-MOST_CELLS = 5_000_000
-MOST_COLUMNS = 1999
+MAX_CELLS = 5_000_000
+MAX_COLUMNS = 1999
 """OGR drops a workbook's columns from the 2,000th on."""
-MOST_UNPACKED_MEGABYTES = 400
+MAX_UNPACKED_MEGABYTES = 400
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _USUAL_DECIMAL_MARKS = {"\t": "", ";": ",", "|": "", ",": "."}
@@ -39,7 +39,7 @@ _UNREADABLE = "\ufffd"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     """Trimmed texts, in rows that may be of any length."""
 
     rows: Sequence[Sequence[str]]
@@ -70,7 +70,7 @@ class Sheet:
         )
 
 
-def read_sheets(file: Path, progress: Progress = SILENT) -> Iterator[Sheet]:
+def read_sheets(file: Path, progress: Progress = SILENT) -> Iterator[Worksheet]:
     """Yield a workbook's sheets in order, or a CSV file's only one."""
     if file.suffix.lower() in _WORKBOOKS:
         yield from _workbook_sheets(file, progress)
@@ -94,11 +94,11 @@ def cell_name(row: int, column: int) -> str:
 
 def check_cell_count(count: int) -> None:
     """Refuse a table before it fills the memory."""
-    if count > MOST_CELLS:
-        raise _too_large(tr("{count} cells", count=number(MOST_CELLS)))
+    if count > MAX_CELLS:
+        raise _too_large(tr("{count} cells", count=number(MAX_CELLS)))
 
 
-def _csv_sheet(file: Path, progress: Progress) -> Sheet:
+def _csv_sheet(file: Path, progress: Progress) -> Worksheet:
     text = file.read_text(encoding="utf-8-sig", errors="replace")
     if "\x00" in text:
         raise _not_utf8("")
@@ -121,18 +121,18 @@ def _csv_sheet(file: Path, progress: Progress) -> Sheet:
         raise _unreadable(error) from error
     if cells[-1]:
         raise _unreadable(tr("A quotation mark in row {row} is never closed.", row=len(cells)))
-    return Sheet(cells, _USUAL_DECIMAL_MARKS[separator])
+    return Worksheet(cells, _USUAL_DECIMAL_MARKS[separator])
 
 
-def _workbook_sheets(file: Path, progress: Progress) -> Iterator[Sheet]:
+def _workbook_sheets(file: Path, progress: Progress) -> Iterator[Worksheet]:
     counts_from_1904 = re.search(rb'date1904="(1|true)"', _checked_settings(file))
     sheets = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(file))
     if not sheets:
         raise _unreadable("")
     for sheet in sheets:
         layer = QgsVectorLayer(sheet.uri(), "", "ogr", QgsVectorLayer.LayerOptions(False))
-        if len(layer.fields()) > MOST_COLUMNS:
-            raise _too_large(tr("{count} columns", count=number(MOST_COLUMNS)))
+        if len(layer.fields()) > MAX_COLUMNS:
+            raise _too_large(tr("{count} columns", count=number(MAX_COLUMNS)))
         rows = _gather(_layer_rows(layer), layer.featureCount(), progress)
         # OGR would give these dates four years early.
         if counts_from_1904 and any(_STORED_DATE.match(cell) for row in rows for cell in row):
@@ -140,7 +140,7 @@ def _workbook_sheets(file: Path, progress: Progress) -> Iterator[Sheet]:
                 tr("The workbook counts its dates from 1904, which is not supported."),
                 tr("Save the sheet as “CSV UTF-8”."),
             )
-        yield Sheet(rows, "", is_workbook=True)
+        yield Worksheet(rows, "", is_workbook=True)
 
 
 def _checked_settings(file: Path) -> bytes:
@@ -148,13 +148,13 @@ def _checked_settings(file: Path) -> bytes:
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked <= MOST_UNPACKED_MEGABYTES * 1_000_000:
+            if unpacked <= MAX_UNPACKED_MEGABYTES * 1_000_000:
                 if damaged := archive.testzip():
                     raise zipfile.BadZipFile(damaged)
                 return archive.read(_SETTINGS) if _SETTINGS in archive.namelist() else b""
     except Exception as error:  # zipfile lets through the errors of each of its decompressors
         raise _unreadable(error) from error
-    raise _too_large(tr("{count} MB unpacked", count=number(MOST_UNPACKED_MEGABYTES)))
+    raise _too_large(tr("{count} MB unpacked", count=number(MAX_UNPACKED_MEGABYTES)))
 
 
 def _layer_rows(layer: QgsVectorLayer) -> Iterator[list[str]]:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
 from ..classes.codes import class_code, code_key
 from ..classes.dissimilarity import Dissimilarity, check_class_count
-from ..errors import StudyError
-from ..words import tr
-from .cells import Place, Sheet, cell_name, check_cell_count, read_sheets
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from .cells import Place, Worksheet, cell_name, check_cell_count, read_sheets
 from .reading import reading
 from .tables import Table, write_tables
 from .typed_numbers import is_number
 
-MOST_MEGABYTES = 25
+MAX_MEGABYTES = 25
 
 _FIRST_ROWS, _FIRST_COLUMNS, _SEARCHED_LABELS = 50, 50, 2000
 """Where the table's corner is looked for."""
@@ -31,7 +31,7 @@ _Places = dict[str, Place]
 
 def read_dissimilarity(path: str | Path) -> Dissimilarity:
     """Read the first sheet that has such a table, which may be one triangle only."""
-    with reading(path, MOST_MEGABYTES) as file:
+    with reading(path, MAX_MEGABYTES) as file:
         for sheet in read_sheets(file):
             if corner := _find_corner(sheet):
                 return _read_table(sheet, *corner)
@@ -47,7 +47,7 @@ def write_dissimilarity(dissimilarity: Dissimilarity, path: str | Path) -> None:
     write_tables([Table("dissimilarity", ("class", *dissimilarity.codes), rows)], path)
 
 
-def _find_corner(sheet: Sheet) -> tuple[int, int] | None:
+def _find_corner(sheet: Worksheet) -> tuple[int, int] | None:
     """Find the row and the column that have the most labels in common."""
     filled = [row for row, cells in enumerate(sheet.rows) if any(cells)][:_SEARCHED_LABELS]
     tops = {
@@ -67,7 +67,7 @@ def _find_corner(sheet: Sheet) -> tuple[int, int] | None:
     return corner
 
 
-def _read_table(sheet: Sheet, top: int, side: int) -> Dissimilarity:
+def _read_table(sheet: Worksheet, top: int, side: int) -> Dissimilarity:
     header, keys_at = sheet.rows[top], partial(_keys_at, sheet)
     down = keys_at(
         (row, side) for row in range(top + 1, len(sheet.rows)) if sheet.rows[row] != header
@@ -103,11 +103,11 @@ def _read_table(sheet: Sheet, top: int, side: int) -> Dissimilarity:
     return _assemble(sheet, rows, columns, shift)
 
 
-def _keys_at(sheet: Sheet, places: Iterable[Place]) -> dict[Place, str]:
+def _keys_at(sheet: Worksheet, places: Iterable[Place]) -> dict[Place, str]:
     return {place: key for place in places if (key := code_key(sheet.text(*place)))}
 
 
-def _check_sides_agree(sheet: Sheet, rows: _Places, columns: _Places, shift: int) -> None:
+def _check_sides_agree(sheet: Worksheet, rows: _Places, columns: _Places, shift: int) -> None:
     """Only a triangle without its diagonal has a class on one side alone: one on each side."""
     lone_rows = [place for key, place in rows.items() if key not in columns]
     lone_columns = [place for key, place in columns.items() if key not in rows]
@@ -127,7 +127,7 @@ def _check_sides_agree(sheet: Sheet, rows: _Places, columns: _Places, shift: int
         )
 
 
-def _by_key(sheet: Sheet, keys: dict[Place, str]) -> _Places:
+def _by_key(sheet: Worksheet, keys: dict[Place, str]) -> _Places:
     labels: _Places = {}
     for place, key in keys.items():
         if key in labels:
@@ -144,7 +144,7 @@ def _by_key(sheet: Sheet, keys: dict[Place, str]) -> _Places:
     return labels
 
 
-def _assemble(sheet: Sheet, rows: _Places, columns: _Places, shift: int) -> Dissimilarity:
+def _assemble(sheet: Worksheet, rows: _Places, columns: _Places, shift: int) -> Dissimilarity:
     labels = {**columns, **{key: place for key, place in rows.items() if key not in columns}}
     keys, codes = list(labels), [class_code(sheet.label(*place)) for place in labels.values()]
     cells = {

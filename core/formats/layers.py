@@ -18,11 +18,11 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..errors import StudyError
-from ..files import replacing
-from ..geometry import from_wkb
-from ..progress import Progress
-from ..words import tr
+from ..common.errors import StudyError
+from ..common.files import replacing
+from ..common.i18n import tr
+from ..common.progress import Progress
+from ..geometry.qgs_geometry import from_wkb
 
 _TYPES = {str: "string(0)", int: "long", float: "double"}
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import StudyError
-from ..naming import plain
-from ..words import tr
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from .year_names import fold
 
 _YEAR = r"(?<![0-9])(?P<year>(?:1[5-9]|2[01])[0-9]{2})"
 _TIME = r"(?P<hour>[0-9]{1,2})[:h](?P<minute>[0-9]{2})?(?::(?P<second>[0-9]{2}))?"
@@ -57,7 +57,7 @@ class Moment(NamedTuple):
 
 def moment_of(text: str) -> Moment | None:
     """Read `2006`, `pop_2006`, `2006-03-01`, `1 mars 2006`, `2006 Q1`, `08:15` or `t3`."""
-    text = plain(text[:100])
+    text = fold(text[:100])
     for form in _FORMS:
         if match := form.search(text):
             return Moment(**{part: _count(word) for part, word in match.groupdict("0").items()})
@@ -67,7 +67,7 @@ def moment_of(text: str) -> Moment | None:
 def read_moments(texts: Sequence[str]) -> list[Moment]:
     """Read dates that `moment_of` can read, telling 01/02/2006 from 02/01/2006 by the others."""
     day_first = [moment_of(text) or Moment() for text in texts]
-    swappable = [bool(_FORMS[0].search(plain(text))) for text in texts]
+    swappable = [bool(_FORMS[0].search(fold(text))) for text in texts]
     month_first = [
         moment._replace(month=moment.day, day=moment.month) if swap else moment
         for moment, swap in zip(day_first, swappable)

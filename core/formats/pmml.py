@@ -10,15 +10,15 @@ from qgis.PyQt.QtCore import QByteArray, QXmlStreamReader
 from ..classes.model import Model
 from ..classes.scoring.element import Element, too_large
 from ..classes.scoring.grammar import CHILDREN, DESCRIPTIONS, may_hold
-from ..errors import StudyError
-from ..progress import SILENT, Progress
-from ..words import RESOURCES, number, tr
+from ..common.errors import StudyError
+from ..common.i18n import RESOURCES, number, tr
+from ..common.progress import SILENT, Progress
 from .reading import reading
 
 DEFAULT_MODEL = RESOURCES / "default_model.pmml"
 
-MOST_MEGABYTES = 200
-MOST_ELEMENTS = 2_000_000
+MAX_MEGABYTES = 200
+MAX_ELEMENTS = 2_000_000
 DEEPEST_TREE = 50_000
 DEEPEST_NESTING = 100
 """Of any elements but a tree's nodes, which alone are walked without recursion."""
@@ -28,14 +28,14 @@ _Token = QXmlStreamReader.TokenType
 
 def read_model(path: str | Path = "", progress: Progress = SILENT) -> Model:
     """Read a classifier in PMML 3 or 4; with no path, the default model."""
-    with reading(path or DEFAULT_MODEL, MOST_MEGABYTES) as file:
+    with reading(path or DEFAULT_MODEL, MAX_MEGABYTES) as file:
         root = _parse(file.read_bytes().lstrip(b" \t\r\n"), progress.part(0, 0.7))
         return Model(root, file.stem, progress.part(0.7, 1))
 
 
 def _parse(content: bytes, progress: Progress) -> Element:
-    if content.count(b"<") - content.count(b"</") > MOST_ELEMENTS:
-        raise too_large(tr("{count} XML elements", count=number(MOST_ELEMENTS)))
+    if content.count(b"<") - content.count(b"</") > MAX_ELEMENTS:
+        raise too_large(tr("{count} XML elements", count=number(MAX_ELEMENTS)))
     reader = QXmlStreamReader(QByteArray(content))
     holder = Element("", {}, 0)
     # Each open element, with how many of those around it are not nodes of a tree.

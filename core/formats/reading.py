@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import StudyError
-from ..words import number, tr
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
 
 
 @contextmanager

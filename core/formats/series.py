@@ -12,17 +12,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import StudyError
-from ..naming import plain
-from ..progress import SILENT, Progress
-from ..words import tr
-from .cells import Place, Sheet, cell_name, check_cell_count, read_sheets
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from ..common.progress import SILENT, Progress
+from .cells import Place, Worksheet, cell_name, check_cell_count, read_sheets
 from .moments import Moment, moment_of, read_moments
 from .reading import reading
 from .typed_numbers import is_gap, is_number
+from .year_names import fold
 
-MOST_MEGABYTES = 100
+MAX_MEGABYTES = 100
 
 _SAMPLE_ROWS = 500
 _DATE_NAMES = re.compile(
@@ -55,7 +55,7 @@ class _Layout:
 
 def read_series_table(path: str | Path, progress: Progress = SILENT) -> SeriesTable:
     """Read the first sheet that has such a table. Titles, notes and a total row are left out."""
-    with reading(path, MOST_MEGABYTES) as file:
+    with reading(path, MAX_MEGABYTES) as file:
         for sheet in read_sheets(file, progress.part(0, 0.5)):
             top = _header_row(sheet)
             layout = None if top is None else _wide(sheet, top) or _long(sheet, top, progress)
@@ -70,7 +70,7 @@ def read_series_table(path: str | Path, progress: Progress = SILENT) -> SeriesTa
         )
 
 
-def _header_row(sheet: Sheet) -> int | None:
+def _header_row(sheet: Worksheet) -> int | None:
     """Find the first row that is about as full as most, which a title is not."""
     counts = [sum(map(bool, cells)) for cells in islice(sheet.rows, _SAMPLE_ROWS)]
     usual = Counter(count for count in counts if count > 1).most_common(1)
@@ -81,7 +81,7 @@ def _header_row(sheet: Sheet) -> int | None:
     return None
 
 
-def _body(sheet: Sheet, top: int, key: int, columns: list[int]) -> list[int]:
+def _body(sheet: Worksheet, top: int, key: int, columns: list[int]) -> list[int]:
     """List the rows that hold values, down to the last that has a number."""
     rows = [
         row
@@ -101,7 +101,7 @@ def _body(sheet: Sheet, top: int, key: int, columns: list[int]) -> list[int]:
     return rows
 
 
-def _sample(sheet: Sheet, top: int, column: int) -> list[str]:
+def _sample(sheet: Worksheet, top: int, column: int) -> list[str]:
     texts = (sheet.text(row, column) for row in range(top + 1, len(sheet.rows)))
     return list(islice((text for text in texts if not is_gap(text)), _SAMPLE_ROWS))
 
@@ -114,7 +114,7 @@ def _has_year(text: str) -> bool:
     return bool((moment_of(text) or Moment()).year)
 
 
-def _wide(sheet: Sheet, top: int) -> _Layout | None:
+def _wide(sheet: Worksheet, top: int) -> _Layout | None:
     header = sheet.rows[top]
     samples = [_sample(sheet, top, column) for column in range(len(header))]
     used = [column for column, name in enumerate(header) if name or samples[column]]
@@ -139,8 +139,8 @@ def _wide(sheet: Sheet, top: int) -> _Layout | None:
     return _Layout([(row, key) for row, _ in values], [(top, c) for _, c in values], values)
 
 
-def _long(sheet: Sheet, top: int, progress: Progress) -> _Layout | None:
-    names = {c: plain(name).replace("_", " ") for c, name in enumerate(sheet.rows[top]) if name}
+def _long(sheet: Worksheet, top: int, progress: Progress) -> _Layout | None:
+    names = {c: fold(name).replace("_", " ") for c, name in enumerate(sheet.rows[top]) if name}
     samples = {c: texts for c in names if (texts := _sample(sheet, top, c))}
     dates = [column for column in samples if _DATE_NAMES.search(names[column])]
     dates = dates or [column for column in samples if _mostly(_has_year, samples[column])]
@@ -179,7 +179,7 @@ def _long(sheet: Sheet, top: int, progress: Progress) -> _Layout | None:
     return _Layout(*([(row, column) for row in rows] for column in (key, date, *measures)))
 
 
-def _assemble(sheet: Sheet, layout: _Layout, progress: Progress) -> SeriesTable:
+def _assemble(sheet: Worksheet, layout: _Layout, progress: Progress) -> SeriesTable:
     moments = _moments(sheet, layout.dates)
     labels = {moment: text for text, moment in reversed(moments.items())}
     columns = {moment: column for column, moment in enumerate(sorted(labels))}
@@ -208,7 +208,7 @@ def _assemble(sheet: Sheet, layout: _Layout, progress: Progress) -> SeriesTable:
     return SeriesTable(tuple(keys), tuple(dates), values, tuple(labels[m] for m in columns))
 
 
-def _moments(sheet: Sheet, places: list[Place]) -> dict[str, Moment]:
+def _moments(sheet: Worksheet, places: list[Place]) -> dict[str, Moment]:
     firsts = {sheet.text(*place): place for place in reversed(places)}
     for text, place in firsts.items():
         if moment_of(text) is None:

@@ -11,11 +11,11 @@ from itertools import accumulate
 from numbers import Integral, Real
 from pathlib import Path
 
-from ..errors import StudyError
-from ..files import replacing, replacing_all
-from ..progress import SILENT, Progress
-from ..words import language, number, tr
-from .xlsx import MOST_COLUMNS, MOST_ROWS, Cell, write_workbook
+from ..common.errors import StudyError
+from ..common.files import replacing, replacing_all
+from ..common.i18n import language, number, tr
+from ..common.progress import SILENT, Progress
+from .xlsx import MAX_COLUMNS, MAX_ROWS, Cell, write_workbook
 
 _LONGEST_NAME = 31
 # Also just after a separator, where Excel in the other language would start a new cell.
@@ -92,13 +92,13 @@ def _cell(value: object) -> Cell:
 
 
 def _check_fits(table: Table, rows: int) -> None:
-    if rows > MOST_ROWS or len(table.columns) > MOST_COLUMNS:
+    if rows > MAX_ROWS or len(table.columns) > MAX_COLUMNS:
         raise StudyError(
             tr(
                 "The table “{name}” does not fit in a sheet of {rows} rows and {columns} columns.",
                 name=table.name,
-                rows=number(MOST_ROWS),
-                columns=number(MOST_COLUMNS),
+                rows=number(MAX_ROWS),
+                columns=number(MAX_COLUMNS),
             ),
             tr("Export it as CSV."),
         )

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import StudyError
-from ..progress import SILENT, Progress
-from ..words import tr
+from ..common.arrays import Floats
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from ..common.progress import SILENT, Progress
 
 _GAPS = {"", "-", "–", "—", ".", "..", "...", "…", ":", "?"}
 _GAPS |= {"na", "n/a", "#n/a", "n.a.", "nd", "n.d.", "nan", "null", "none"}
@@ -70,10 +70,10 @@ def read_numbers(
                 )
             readings[text] = reading
     decimal = {reading.decimal_mark for reading in readings.values()}
-    grouping = {reading.group_mark for reading in readings.values()}
+    clustering = {reading.group_mark for reading in readings.values()}
     values = {}
     for text, (value, _, _, mark) in readings.items():
-        is_decimal = bool(mark) and _is_decimal(mark, decimal, grouping, usual_mark)
+        is_decimal = bool(mark) and _is_decimal(mark, decimal, clustering, usual_mark)
         if is_decimal is None:
             raise StudyError(
                 tr(
@@ -87,11 +87,11 @@ def read_numbers(
     return np.array([values[text] for text in texts], dtype=float)
 
 
-def _is_decimal(mark: str, decimal: set[str], grouping: set[str], usual: str) -> bool | None:
-    if (mark in decimal) != (mark in grouping):
+def _is_decimal(mark: str, decimal: set[str], clustering: set[str], usual: str) -> bool | None:
+    if (mark in decimal) != (mark in clustering):
         return mark in decimal
     other_is_decimal = ("," if mark == "." else ".") in decimal
-    if (mark == usual or " " in grouping) != other_is_decimal:
+    if (mark == usual or " " in clustering) != other_is_decimal:
         return not other_is_decimal
     return None
 

@@ -19,7 +19,7 @@ from .cells import address
 
 Cell = Union[str, int, float, None]
 
-MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 
 _LONGEST_TEXT = 32_767
 _MEASURED_ROWS, _NARROWEST, _WIDEST = 200, 8, 60

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from ..arrays import Flags, Floats, Ints
 from ..blocks.result import BuildingChanges
 from ..classes.codes import MISSING
-from ..study.grouping import carried_forward, changes_along, classes_as_values
+from ..common.arrays import Flags, Floats, Ints
+from ..common.i18n import tr, tr_noop
+from ..study.clustering import carried_forward, changes_along, classes_as_values
 from ..study.study import Study
-from ..words import later, tr
-from .zones import LEAST_HECTARES, Zones
+from .zones import MIN_HECTARES, Zones
 
-NOT_LAND_TAKE = later(
+NOT_LAND_TAKE = tr_noop(
     "These are hectares of whole blocks, not land take: a few houses can change the class of a "
     "large block that stays mostly open."
 )
@@ -103,23 +103,23 @@ def period_label(period: tuple[int, int]) -> str:
 
 def count_transitions(study: Study, period: tuple[int, int]) -> Transitions:
     """Cross the classes of two dates. Ground with no class at the first keeps its last one."""
-    digest, histories = study.grouping.digest, study.histories
+    encoded, histories = study.clustering.encoded, study.histories
     first, last = map(study.dates.index, period)
-    size = len(digest.codes) + 1
-    last_known = carried_forward(classes_as_values(digest.classes))
+    size = len(encoded.codes) + 1
+    last_known = carried_forward(classes_as_values(encoded.classes))
     before = np.nan_to_num(last_known[:, first], nan=-1).astype(np.int64)
-    cells = before % size * size + digest.classes[:, last] % size
+    cells = before % size * size + encoded.classes[:, last] % size
     hectares, paths = (
         np.bincount(cells, amounts, size * size).reshape(size, size).astype(float)
         for amounts in (histories.hectares, np.array(histories.paths, float))
     )
-    return Transitions((*digest.codes, MISSING), hectares, paths)
+    return Transitions((*encoded.codes, MISSING), hectares, paths)
 
 
 def _class_steps(study: Study) -> Flags:
     """Tell in which periods each history changes class or, in a study with none, value."""
-    digest = study.grouping.digest
-    return changes_along(classes_as_values(digest.classes)) if digest.codes else digest.steps
+    encoded = study.clustering.encoded
+    return changes_along(classes_as_values(encoded.classes)) if encoded.codes else encoded.steps
 
 
 def _with_whole_and_rest(
@@ -136,7 +136,7 @@ def _with_whole_and_rest(
         vstack([whole, parts[:-1], (whole - parts[-1]).maximum(0)], format="csr")
         for whole, parts in ((ground, zones.ground), (buildings, zones.buildings))
     )
-    if ground[-1].sum() >= LEAST_HECTARES or buildings[-1].sum():
+    if ground[-1].sum() >= MIN_HECTARES or buildings[-1].sum():
         names.append(tr("Outside the zones"))
     return tuple(names), ground[: len(names)], buildings[: len(names)]
 

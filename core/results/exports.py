@@ -9,14 +9,14 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from ..errors import StudyError
+from ..common.errors import StudyError
+from ..common.files import replacing
+from ..common.i18n import tr, writing_in
+from ..common.progress import Progress
 from ..evolution.graph import Facts, Node, list_edges, list_nodes
-from ..files import replacing
 from ..formats.layers import Features, multi_kind, replacing_layer, write_features
 from ..formats.tables import write_tables
-from ..progress import Progress
 from ..study.study import Study
-from ..words import tr, writing_in
 from .tables import cluster_labels, clusters_of_blocks, wide_table
 
 _AT_ONCE = 100
@@ -34,7 +34,7 @@ def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
     def rows() -> Iterator[list]:
         for line, history in zip(lines.tolist(), histories.of_path[lines].tolist()):
             sequence, hectares = histories.sequences[history], float(evolution.hectares[line])
-            story = study.grouping.texts[history], *labels[clusters[history]]
+            story = study.clustering.texts[history], *labels[clusters[history]]
             yield [evolution.pieces[line], *story, hectares, *sequence]
 
     kind = multi_kind(study.is_of_lines)

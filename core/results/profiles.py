@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..bulk.runs import offsets
-from ..bulk.tables import distinct_lines
 from ..clustering.slots import chronologies, packed
+from ..common.arrays import Floats, Ints
+from ..common.joins import distinct_lines
+from ..common.ragged import offsets
 from ..evolution.graph import Lineage
 from ..study.settings import Weighting
 from ..study.study import Study
@@ -39,29 +39,29 @@ def weigh(study: Study, histories: Ints, by: Weighting) -> Group:
 
 
 def class_shares(study: Study, group: Group) -> Floats:
-    """Give dates by the digest's codes, with a last column for what has no class."""
-    digest = study.grouping.digest
-    size = len(digest.codes) + 1
-    columns = digest.classes[group.histories].T % size
+    """Give dates by class codes, with a last column for what has no class."""
+    encoded = study.clustering.encoded
+    size = len(encoded.codes) + 1
+    columns = encoded.classes[group.histories].T % size
     return np.array([np.bincount(column, group.shares, size) for column in columns])
 
 
 def change_shares(study: Study, group: Group) -> Floats:
     """Give the share that changes in each period."""
-    return np.asarray(group.shares @ study.grouping.digest.steps[group.histories])
+    return np.asarray(group.shares @ study.clustering.encoded.steps[group.histories])
 
 
 def commonest_chronologies(
     study: Study, group: Group, most: int
 ) -> list[tuple[tuple[str, ...], float]]:
     """List chronologies with their shares, the largest first."""
-    digest = study.grouping.digest
-    slots = digest.classes[group.histories] + 1
+    encoded = study.clustering.encoded
+    slots = encoded.classes[group.histories] + 1
     keys = chronologies(packed(slots, slots > 0))
     firsts, ranks = distinct_lines(keys)
     shares = np.bincount(ranks, group.shares)
     return [
-        (tuple(digest.codes[slot - 1] for slot in keys[firsts[rank]] if slot), float(shares[rank]))
+        (tuple(encoded.codes[slot - 1] for slot in keys[firsts[rank]] if slot), float(shares[rank]))
         for rank in np.argsort(-shares, kind="stable")[:most]
         if shares[rank] > 0
     ]
@@ -94,7 +94,7 @@ def built_form(study: Study, node: int) -> tuple[Floats, Floats] | None:
         return None
     sums = []
     for index, survey in enumerate(study.blocks.surveys):
-        rows = study.grouping.rows_under(node, index)
+        rows = study.clustering.rows_under(node, index)
         area, density, count = (survey.measures[m][rows] for m in ("area", "density", "buildings"))
         sums.append((np.nansum(area * density), area.sum(), np.nansum(count)))
     built, ground, buildings = np.transpose(sums)
@@ -104,7 +104,7 @@ def built_form(study: Study, node: int) -> tuple[Floats, Floats] | None:
 
 def changing_class(study: Study) -> Ints:
     """Find the histories that have two classes or more, whether or not they are in the tree."""
-    classes = study.grouping.digest.classes
+    classes = study.clustering.encoded.classes
     return np.flatnonzero(((classes >= 0) & (classes != classes.max(axis=1)[:, None])).any(axis=1))
 
 
@@ -114,7 +114,7 @@ def class_flows(study: Study, group: Group, surveys: Ints, kind_of: Ints) -> Flo
     `kind_of` has an entry for each column of `class_shares`, so that rare classes can share one.
     """
     size = kind_of.max() + 1
-    kinds = kind_of[study.grouping.digest.classes[np.ix_(group.histories, surveys)]].T
+    kinds = kind_of[study.clustering.encoded.classes[np.ix_(group.histories, surveys)]].T
     pairs = kinds[:-1] * size + kinds[1:]
     return np.reshape(
         [np.bincount(pair, group.shares, size**2) for pair in pairs], (-1, size, size)

@@ -7,35 +7,35 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
 from ..classes.codes import MISSING
-from ..clustering.pruning import clusters_of_leaves
+from ..clustering.tree import clusters_of_leaves
+from ..common.arrays import Floats
+from ..common.i18n import tr, tr_noop
+from ..common.joins import combine
 from ..formats.tables import Table
-from ..geometry import HECTARE
-from ..study.fronts import direction_word
-from ..study.names import measure_label
-from ..study.reuse import reused_amounts
+from ..geometry.qgs_geometry import HECTARE
+from ..study.cluster_names import measure_label
+from ..study.episodes import direction_word
 from ..study.settings import Weighting
 from ..study.study import Study
-from ..style.paintings import combine
-from ..words import later, tr
+from ..study.transfer import reused_amounts
 from .amounts import count_amounts, count_transitions, period_label, periods_of
 from .zones import Zones
 
 Row = list[object]
 
-AMOUNT_TABLES = later("Amounts"), later("Amounts by cluster")
-EPISODES_TABLE, REUSED_TABLE = later("Episodes"), later("Reused clusters")
+AMOUNT_TABLES = tr_noop("Amounts"), tr_noop("Amounts by cluster")
+EPISODES_TABLE, REUSED_TABLE = tr_noop("Episodes"), tr_noop("Reused clusters")
 
 
 def table_names(study: Study) -> list[str]:
     """Name, in English, the tables that a study has figures for."""
-    names = [later("Clusters"), later("Sequences"), later("Blocks")]
+    names = [tr_noop("Clusters"), tr_noop("Sequences"), tr_noop("Blocks")]
     if study.classes.known:
-        names.append(later("Transitions"))
+        names.append(tr_noop("Transitions"))
     if not study.is_of_lines:
         names += AMOUNT_TABLES
-    further = (EPISODES_TABLE, study.fronts), (REUSED_TABLE, study.reuse)
+    further = (EPISODES_TABLE, study.episode_set), (REUSED_TABLE, study.reuse)
     return names + [name for name, result in further if result]
 
 
@@ -187,7 +187,7 @@ def episodes_table(study: Study) -> Table:
     lines = study.is_of_lines
     columns = [tr("Episode"), tr("Direction"), tr("Start"), tr("End")]
     columns += [tr("Lines"), tr("Length (m)")] if lines else [tr("Blocks"), tr("Hectares")]
-    episodes = enumerate(study.fronts.episodes if study.fronts else (), 1)
+    episodes = enumerate(study.episode_set.episodes if study.episode_set else (), 1)
     rows = (
         [
             at,
@@ -231,7 +231,7 @@ def wide_table(study: Study) -> Table:
             round(float(histories.hectares[at]), 4),
             labels[study.cluster_of_history[at]][0],
         ]
-        for position, at in enumerate(study.grouping.members.tolist(), 1)
+        for position, at in enumerate(study.clustering.members.tolist(), 1)
     )
     dates = (f"y{date}" for date in study.dates)
     return Table("traminer", ["id", *dates, "weight", "paths", "hectares", "cluster"], rows)
@@ -251,14 +251,14 @@ def cluster_labels(study: Study) -> list[tuple[str | None, str]]:
 def clusters_of_blocks(study: Study) -> list[list[str]]:
     """Give, per survey, each block's clusters as codes parted by commas."""
     texts = clusters_of_sets(study)
-    return [texts[sets].tolist() for sets in study.grouping.set_of_block]
+    return [texts[sets].tolist() for sets in study.clustering.set_of_block]
 
 
 def clusters_of_sets(study: Study) -> np.ndarray:
-    """Give the same text for each of `Grouping.leaf_sets`."""
+    """Give the same text for each of `Clustering.leaf_sets`."""
     codes = [each.code for each in study.clusters]
     of_leaf = clusters_of_leaves(study.tree, study.typology.pruning)
-    combinations, of_set = combine(study.grouping.leaf_sets, of_leaf, len(codes))
+    combinations, of_set = combine(study.clustering.leaf_sets, of_leaf, len(codes))
     return np.array([",".join(codes[at] for at in each) for each in combinations], object)[of_set]
 
 

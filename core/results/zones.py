@@ -15,30 +15,31 @@ from qgis.core import (
 )
 from scipy.sparse import csr_matrix
 
-from ..arrays import Ints
-from ..blocks.choices import LayerChoice, Role
-from ..blocks.layers.cleaning import cleaned
-from ..blocks.layers.crs import moved
-from ..blocks.layers.reading import read_layer
-from ..blocks.layers.snapshot import Snapshot, take_snapshot
-from ..bulk.figures import boxes
-from ..bulk.locate import holding_pairs
-from ..bulk.runs import batches
-from ..bulk.shapes import POINTS_AT_ONCE, Points, Shapes, boxes_between
-from ..bulk.wkb import line_through, read_shapes, write_polygons
 from ..classes.codes import code_order
-from ..errors import StudyError
-from ..evolution.overlay import common_ground
-from ..evolution.patches import Patches, edges_of
+from ..common.arrays import Ints
+from ..common.errors import StudyError
+from ..common.i18n import number, tr
+from ..common.progress import Progress
+from ..common.ragged import batches
 from ..evolution.result import Evolution
-from ..geometry import HECTARE, from_wkb, overlapping_boxes, to_wkb
-from ..naming import plain
-from ..progress import Progress
+from ..formats.year_names import fold
+from ..geometry.geometry_array import POINTS_AT_ONCE, GeometryArray, Points, boxes_between
+from ..geometry.measurement import boxes
+from ..geometry.overlay import common_ground
+from ..geometry.point_in_polygon import holding_pairs
+from ..geometry.polygon_array import PolygonArray, edges_of
+from ..geometry.qgs_geometry import HECTARE, from_wkb, to_wkb
+from ..geometry.rtree import overlapping_boxes
+from ..geometry.wkb import line_through, read_shapes, write_polygons
+from ..inputs.choices import LayerChoice, Role
+from ..inputs.cleaning import cleaned
+from ..inputs.crs import moved
+from ..inputs.reading import read_layer
+from ..inputs.snapshot import Snapshot, take_snapshot
 from ..study.study import Study
-from ..words import number, tr
 
-MOST_ZONES = 5_000
-LEAST_HECTARES = 0.005
+MAX_ZONES = 5_000
+MIN_HECTARES = 0.005
 """What rounds to nothing, such as the touch of a neighbouring commune."""
 
 
@@ -74,7 +75,7 @@ def read_zones(snapshot: Snapshot, name_field: str, study: Study, progress: Prog
     spots = changes.x + 1j * changes.y if changes else np.zeros(0, complex)
     inside, holders = _holding(spots, patches, progress.part(0.9, 1))
     buildings = csr_matrix((np.ones(len(inside)), (holders, inside)), (len(patches), len(spots)))
-    met = (ground @ np.ones(ground.shape[1]) >= LEAST_HECTARES) | (buildings.getnnz(axis=1) > 0)
+    met = (ground @ np.ones(ground.shape[1]) >= MIN_HECTARES) | (buildings.getnnz(axis=1) > 0)
     if not met[:-1].any():
         raise _elsewhere(snapshot)
     kept = tuple(name for name, wanted in zip(names, met) if wanted)
@@ -83,7 +84,7 @@ def read_zones(snapshot: Snapshot, name_field: str, study: Study, progress: Prog
 
 def _read_outlines(
     snapshot: Snapshot, name_field: str, study: Study, progress: Progress
-) -> tuple[list[str], Patches]:
+) -> tuple[list[str], PolygonArray]:
     """Give the names in order, and their ground in the study's CRS, followed by all of it."""
     crs = QgsCoordinateReferenceSystem.fromWkt(study.blocks.crs)
     columns = [name_field] if name_field else []
@@ -96,20 +97,20 @@ def _read_outlines(
     polygons = defaultdict(list)
     for row, wkb in zip(layer.rows.tolist(), write_polygons(layer.parts)):
         polygons[_name_of(values[row])].append(wkb)
-    if len(polygons) > MOST_ZONES:
+    if len(polygons) > MAX_ZONES:
         raise StudyError(
             tr(
                 "The layer “{layer}” makes more than {most} zones.",
                 layer=snapshot.choice.name,
-                most=number(MOST_ZONES),
+                most=number(MAX_ZONES),
             ),
             tr("Choose a name field that groups its features, or filter the layer."),
         )
-    names = sorted(polygons, key=lambda name: (not name, code_order(plain(name)), name))
+    names = sorted(polygons, key=lambda name: (not name, code_order(fold(name)), name))
     zones = [_united(polygons[name], progress) for name in progress.each(names, 2 * len(names))]
     zones.append(_united(zones, progress))
     areas = [from_wkb(wkb).area() for wkb in zones]
-    return names, Patches(np.array(zones, object), np.array(areas))
+    return names, PolygonArray(np.array(zones, object), np.array(areas))
 
 
 def _box_in(
@@ -137,10 +138,12 @@ def _united(wkbs: list[bytes], progress: Progress) -> bytes:
     return progress.wait_for(lambda: to_wkb(QgsGeometry.unaryUnion(list(map(from_wkb, wkbs)))))
 
 
-def _share_ground(zones: Patches, evolution: Evolution, progress: Progress) -> csr_matrix:
+def _share_ground(zones: PolygonArray, evolution: Evolution, progress: Progress) -> csr_matrix:
     """Cut only the pieces that a zone's edge comes near. One point tells where any other lies."""
     paths = np.flatnonzero(evolution.hectares > 0)
-    pieces = Patches(np.array(evolution.pieces, object)[paths], evolution.hectares[paths] * HECTARE)
+    pieces = PolygonArray(
+        np.array(evolution.pieces, object)[paths], evolution.hectares[paths] * HECTARE
+    )
     rings = pieces.rings()
     near = _near_edges(rings, zones, progress.part(0, 0.2))
     piece, zone = _holding(rings.points[rings.starts], zones, progress.part(0.2, 0.3))
@@ -152,7 +155,7 @@ def _share_ground(zones: Patches, evolution: Evolution, progress: Progress) -> c
     return csr_matrix((hectares, places), (len(zones), len(evolution.hectares)))
 
 
-def _near_edges(pieces: Shapes, zones: Patches, progress: Progress) -> Ints:
+def _near_edges(pieces: GeometryArray, zones: PolygonArray, progress: Progress) -> Ints:
     """Give `piece * len(zones) + zone` wherever a piece's box meets that of a zone's edge."""
     parts, zone_of_part, _ = read_shapes(zones.wkb.tolist())
     tails, heads, part = edges_of(parts)
@@ -164,7 +167,7 @@ def _near_edges(pieces: Shapes, zones: Patches, progress: Progress) -> Ints:
     return np.unique(np.concatenate(found))
 
 
-def _holding(points: Points, zones: Patches, progress: Progress) -> tuple[Ints, Ints]:
+def _holding(points: Points, zones: PolygonArray, progress: Progress) -> tuple[Ints, Ints]:
     parts, zone_of_part, _ = read_shapes(zones.wkb.tolist())
     rows, holders = holding_pairs(points, parts, progress)
     return rows, zone_of_part[holders]

@@ -11,19 +11,19 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..blocks.choices import LayerChoice
-from ..files import replacing
+from ..common.files import replacing
+from ..common.i18n import tr, tr_noop
+from ..common.progress import SILENT
 from ..formats.layers import Features, write_features
-from ..progress import SILENT
-from ..words import later, tr
+from ..inputs.choices import LayerChoice
 from .town import THEMES, Town, TownLayer
 
 _TITLES = {
-    "study_area": later("Study area"),
-    "river": later("River"),
-    "railway": later("Railway"),
-    "roads": later("Roads"),
-    "buildings": later("Buildings"),
+    "study_area": tr_noop("Study area"),
+    "river": tr_noop("River"),
+    "railway": tr_noop("Railway"),
+    "roads": tr_noop("Roads"),
+    "buildings": tr_noop("Buildings"),
 }
 
 

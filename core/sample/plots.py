@@ -20,7 +20,7 @@ def unit(vector: complex) -> complex:
 
 
 @dataclass(eq=False)
-class Line:
+class Way:
     """A street, track or bank, which runs from the first of its junctions to the last."""
 
     origin: complex
@@ -36,7 +36,7 @@ class Plot:
     """A convex piece of ground, anticlockwise. Each side starts at the corner of the same index."""
 
     corners: tuple[complex, ...]
-    sides: tuple[Line, ...]
+    sides: tuple[Way, ...]
 
     @cached_property
     def edges(self) -> list[tuple[complex, complex]]:
@@ -73,15 +73,15 @@ class Plot:
         return True
 
 
-def cut(plot: Plot, line: Line) -> tuple[Plot | None, Plot | None]:
+def cut(plot: Plot, line: Way) -> tuple[Plot | None, Plot | None]:
     """Give the parts to the left and right of a line, and note the junctions that it makes."""
     offsets = [leftward(line.origin, line.direction, corner) for corner in plot.corners]
     if min(offsets) >= 0:
         return plot, None
     if max(offsets) <= 0:
         return None, plot
-    left: list[tuple[complex, Line]] = []
-    right: list[tuple[complex, Line]] = []
+    left: list[tuple[complex, Way]] = []
+    right: list[tuple[complex, Way]] = []
     for (start, end), side, here, there in zip(
         plot.edges, plot.sides, offsets, offsets[1:] + offsets[:1]
     ):
@@ -98,8 +98,8 @@ def cut(plot: Plot, line: Line) -> tuple[Plot | None, Plot | None]:
 
 def inset(plot: Plot, margin: float) -> Plot | None:
     """Give what is left of a plot behind a margin along every side."""
-    rest: Plot | None = Plot(plot.corners, (Line(0, 1),) * len(plot.corners))
+    rest: Plot | None = Plot(plot.corners, (Way(0, 1),) * len(plot.corners))
     for start, end in plot.edges:
         direction = unit(end - start)
-        rest = rest and cut(rest, Line(start + 1j * direction * margin, direction))[0]
+        rest = rest and cut(rest, Way(start + 1j * direction * margin, direction))[0]
     return rest

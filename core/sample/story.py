@@ -10,7 +10,7 @@ from random import Random
 
 from . import layouts
 from .layouts import Footprint
-from .plots import NEVER, Line, Plot, cut, unit
+from .plots import NEVER, Plot, Way, cut, unit
 
 DATES = (1956, 1966, 1976, 1989, 2002, 2008)
 BYPASS_OPENS = DATES.index(1989)
@@ -63,11 +63,11 @@ class Story:
     dice: Random
     first: float
     step: float
-    lines: list[Line] = field(default_factory=list)
+    lines: list[Way] = field(default_factory=list)
     outline: list[complex] = field(default_factory=list)
     blocks: dict[Plot, Quarter] = field(default_factory=dict)
     buildings: list[Building] = field(default_factory=list)
-    pairs: list[tuple[Plot, Line, Plot, Plot]] = field(default_factory=list)
+    pairs: list[tuple[Plot, Way, Plot, Plot]] = field(default_factory=list)
     """The plots that one street divides into two blocks."""
 
     @property
@@ -89,9 +89,9 @@ class Story:
         """Give the centre and radius of the town, which spreads mostly eastwards."""
         return complex(0.85 * self.step * time), self.first + self.step * time
 
-    def add_line(self, origin: complex, direction: complex, kind: str) -> Line:
+    def add_line(self, origin: complex, direction: complex, kind: str) -> Way:
         """Start a line, which has no length until it cuts something."""
-        self.lines.append(Line(origin, unit(direction), kind))
+        self.lines.append(Way(origin, unit(direction), kind))
         return self.lines[-1]
 
 
@@ -129,7 +129,7 @@ def _lay_main_roads(story: Story) -> list[Plot]:
         corners = [limit(way) for way in ways]
         road.junctions += [0, corners[0]]
         story.outline += corners[:2]
-        sector = Plot((0, *corners), (road, Line(0, 1), Line(0, 1), following))
+        sector = Plot((0, *corners), (road, Way(0, 1), Way(0, 1), following))
         boulevard = story.add_line(ways[0] * story.old_radius, ways[2] - ways[0], "main road")
         plots += cut(sector, boulevard)
     return [plot for plot in plots if plot]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..blocks.choices import Role
-from .plots import NEVER, Line, Plot
+from ..inputs.choices import Role
+from .plots import NEVER, Plot, Way
 from .story import BYPASS_OPENS, DATES, Story, tell_story
 
 Points = NDArray[np.complex128]
@@ -70,7 +70,7 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
     dice = np.random.default_rng(seed)
     bend = _bend(story, dice)
     courses = {line: bend(_course(line)) for line in story.lines if _exists(line)}
-    courses[Line(0, 1, "bypass", BYPASS_OPENS)] = bend(_bypass(story))
+    courses[Way(0, 1, "bypass", BYPASS_OPENS)] = bend(_bypass(story))
     near, far = (course for line, course in courses.items() if line.kind == "bank")
     river = np.concatenate([far, near[::-1]])
     tracks = [course for line, course in courses.items() if line.kind == "railway"]
@@ -107,11 +107,11 @@ def _planted(story: Story, bend: Warp) -> tuple[dict[int, list[bytes]], dict[str
     return front, quarters
 
 
-def _exists(line: Line) -> bool:
+def _exists(line: Way) -> bool:
     return line.opened != NEVER and bool(line.junctions)
 
 
-def _course(line: Line) -> Points:
+def _course(line: Way) -> Points:
     """List a line's vertices. They include its junctions, so that streets still meet once bent."""
     return _densify(sorted(line.junctions, key=lambda point: (point / line.direction).real))
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from ..blocks.result import Blocks
 from ..classes.codes import MISSING
 from ..classes.model import Model, match_fields
-from ..progress import Progress
+from ..common.progress import Progress
 
 Codes = tuple[tuple[str, ...], ...]
 """Per survey, a class code or `MISSING` for each row."""

@@ -13,11 +13,12 @@ from qgis.core import (
     QgsGeometry,
 )
 
-from ..arrays import Ints
 from ..blocks.result import Blocks, Survey
+from ..common.arrays import Ints
+from ..common.progress import Progress
 from ..evolution.result import LinkKind
-from ..geometry import boxes_of, from_wkb, overlapping_boxes, to_wkb
-from ..progress import Progress
+from ..geometry.qgs_geometry import boxes_of, from_wkb, to_wkb
+from ..geometry.rtree import overlapping_boxes
 from .classification import Correction
 from .study import Study
 
@@ -121,7 +122,7 @@ class Doubt:
 def list_doubts(study: Study, most: int = 200) -> list[Doubt]:
     """List the blocks most worth a look: flips first, then those whose measures moved least."""
     paths, surveys = study.evolution.paths, study.blocks.surveys
-    classes = study.grouping.digest.classes[study.histories.of_path]
+    classes = study.clustering.encoded.classes[study.histories.of_path]
     corrected = {(c.date, c.row) for c in study.classes.corrections}
     doubts: dict[tuple[int, int], Doubt] = {}
     for at in range(1, len(surveys)):
@@ -133,7 +134,7 @@ def list_doubts(study: Study, most: int = 200) -> list[Doubt]:
         worst = np.lexsort((movement, ~flips[lines]))
         for index in worst[(flips[lines] | still)[worst]][: 2 * most].tolist():
             line = lines[index]
-            row, likely = int(paths[line, at]), study.grouping.digest.codes[before[line]]
+            row, likely = int(paths[line, at]), study.clustering.encoded.codes[before[line]]
             if (study.dates[at], row) not in corrected:
                 doubt = Doubt(at, row, likely, bool(flips[line]), float(movement[index]))
                 doubts.setdefault((at, row), doubt)

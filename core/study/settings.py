@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
-from ..blocks.choices import BlockSettings, LayerChoice, Role, Undated
 from ..classes.dissimilarity import Dissimilarity
 from ..evolution.result import PathRule
+from ..inputs.choices import BlockSettings, LayerChoice, Role, Undated
 
 
 class Weighting(str, Enum):

@@ -10,25 +10,24 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..blocks.result import Blocks
 from ..classes.dissimilarity import Dissimilarity
 from ..classes.nomenclature import Nomenclature, recognise
 from ..clustering.comparison import Comparison
-from ..clustering.pruning import Pruning, clusters_of_leaves
-from ..clustering.tree import Tree
+from ..clustering.tree import Pruning, Tree, clusters_of_leaves
+from ..common.arrays import Floats, Ints
+from ..common.i18n import language
 from ..evolution.result import Evolution, Histories
-from ..words import language
 from .classification import Classes
-from .fronts import Fronts
-from .grouping import Grouping, comparison_of, items_of, weights_of
-from .names import name_node
-from .reuse import Reuse
+from .cluster_names import name_node
+from .clustering import Clustering, comparison_of, items_of, weights_of
+from .episodes import EpisodeSet
+from .reference import Reuse
 from .settings import Settings, Weighting
 from .typology import Typology, prune
 
 # Naming reads all of a node's histories, and a drag meets the same nodes again and again.
-_names: WeakKeyDictionary[Grouping, dict[tuple[int, str], str]] = WeakKeyDictionary()
+_names: WeakKeyDictionary[Clustering, dict[tuple[int, str], str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ class Study:
     blocks: Blocks
     evolution: Evolution
     classes: Classes
-    grouping: Grouping
+    clustering: Clustering
     typology: Typology
-    fronts: Fronts | None = None
+    episode_set: EpisodeSet | None = None
     """Neighbours that change together, if the planner asked for them."""
     reuse: Reuse | None = None
     """Another study's clusters, if the planner applied them here."""
@@ -70,11 +69,11 @@ class Study:
 
     @property
     def histories(self) -> Histories:
-        return self.grouping.histories
+        return self.clustering.histories
 
     @property
     def tree(self) -> Tree:
-        return self.grouping.tree
+        return self.clustering.tree
 
     @property
     def nomenclature(self) -> Nomenclature:
@@ -91,7 +90,7 @@ class Study:
     @property
     def items(self) -> Sequence[Any]:
         """The tree's items, as the comparison reads them."""
-        return items_of(self.histories, self.grouping.members)
+        return items_of(self.histories, self.clustering.members)
 
     @cached_property
     def weights(self) -> Floats:
@@ -102,7 +101,7 @@ class Study:
     def cluster_of_history(self) -> Ints:
         """An index in `clusters`, or -1 for a history that is left out."""
         of_leaf = np.append(clusters_of_leaves(self.tree, self.typology.pruning), -1)
-        return of_leaf[self.grouping.leaf_of_history]
+        return of_leaf[self.clustering.leaf_of_history]
 
     @property
     def clusters(self) -> tuple[Cluster, ...]:
@@ -112,26 +111,26 @@ class Study:
     @property
     def left_out(self) -> tuple[int, float]:
         """The paths and hectares that are in no cluster."""
-        out = np.flatnonzero(self.grouping.leaf_of_history < 0)
+        out = np.flatnonzero(self.clustering.leaf_of_history < 0)
         return sum(self.histories.paths[h] for h in out), float(self.histories.hectares[out].sum())
 
     def name(self, node: int) -> str:
         """Give the planner's name for any node, or else the one made from its content."""
-        known, key = _names.setdefault(self.grouping, {}), (node, language())
+        known, key = _names.setdefault(self.clustering, {}), (node, language())
         if key not in known:
             measures = self.settings.tree.measures
-            known[key] = name_node(self.grouping, node, self.blocks, self.nomenclature, measures)
+            known[key] = name_node(self.clustering, node, self.blocks, self.nomenclature, measures)
         return self.typology.edit(node).name or known[key]
 
     def share(self, node: int, by: Weighting) -> float:
         """Give a node's share of all that is in the tree."""
-        totals = self.grouping.node_paths
-        if by is Weighting.HECTARES and self.grouping.node_hectares[self.tree.root] > 0:
-            totals = self.grouping.node_hectares
+        totals = self.clustering.node_paths
+        if by is Weighting.HECTARES and self.clustering.node_hectares[self.tree.root] > 0:
+            totals = self.clustering.node_hectares
         return float(totals[node] / totals[self.tree.root])
 
     def pruned(self, pruning: Pruning) -> Study:
-        return replace(self, typology=prune(self.grouping, self.typology, pruning))
+        return replace(self, typology=prune(self.clustering, self.typology, pruning))
 
     def _cluster(self, node: int) -> Cluster:
         return Cluster(
@@ -140,8 +139,8 @@ class Study:
             self.name(node),
             self.typology.colour(node),
             self.typology.edit(node).hidden,
-            round(self.grouping.node_paths[node]),
-            float(self.grouping.node_hectares[node]),
+            round(self.clustering.node_paths[node]),
+            float(self.clustering.node_hectares[node]),
         )
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..classes.nomenclature import Nomenclature
-from ..clustering.pruning import Pruning, cut_into
-from ..style.palette import PALE_PALETTE, PALETTE, most_distinct, most_like, shades
-from .grouping import Grouping
+from ..clustering.tree import Pruning, cut_into
+from ..common.palette import PALE_PALETTE, PALETTE, most_distinct, most_like, shades
+from .clustering import Clustering
 
 PALE_FROM = 0.9
 """A cluster with this share of unchanged ground is pale, so that change stands out."""
@@ -43,7 +43,7 @@ class Typology:
 
 
 def start_typology(
-    grouping: Grouping,
+    clustering: Clustering,
     nomenclature: Nomenclature,
     pruning: Pruning,
     kept: Mapping[int, str] | None = None,
@@ -51,74 +51,74 @@ def start_typology(
     """Give each cluster a hue of its own, as far as the palette goes, apart from colours `kept`."""
     colours = dict(kept or {})
     few = colours or len(pruning) <= len(PALETTE)
-    anchors = pruning if few else cut_into(grouping.tree, len(PALETTE))
-    for node in sorted(anchors, key=partial(_prominence, grouping)):
+    anchors = pruning if few else cut_into(clustering.tree, len(PALETTE))
+    for node in sorted(anchors, key=partial(_prominence, clustering)):
         if node not in colours:
-            colours[node] = _fresh_colour(grouping, nomenclature, node, list(colours.values()))
-    return prune(grouping, Typology(anchors, colours), pruning)
+            colours[node] = _fresh_colour(clustering, nomenclature, node, list(colours.values()))
+    return prune(clustering, Typology(anchors, colours), pruning)
 
 
-def prune(grouping: Grouping, typology: Typology, pruning: Pruning) -> Typology:
+def prune(clustering: Clustering, typology: Typology, pruning: Pruning) -> Typology:
     """Change the pruning. A new cluster takes a shade of the one that it comes from."""
     colours = dict(typology.colours)
     result = replace(typology, pruning=pruning, colours=colours)
     taken = [result.colour(node) for node in pruning if node in colours]
-    weights = grouping.node_paths
+    weights = clustering.node_paths
     for node in sorted(set(pruning) - set(colours), key=lambda node: (-weights[node], node)):
-        relative = _coloured_relative(grouping, typology, node)
-        colour, pale = typology.colour(relative), _is_pale(grouping, node)
-        if colour in taken or pale != _is_pale(grouping, relative):
+        relative = _coloured_relative(clustering, typology, node)
+        colour, pale = typology.colour(relative), _is_pale(clustering, node)
+        if colour in taken or pale != _is_pale(clustering, relative):
             colour = most_distinct(shades(colour, pale), taken[-_RIVALS:])
         colours[node] = colour
         taken.append(colour)
     return result
 
 
-def edit_cluster(grouping: Grouping, typology: Typology, node: int, edit: Edit) -> Typology:
+def edit_cluster(clustering: Clustering, typology: Typology, node: int, edit: Edit) -> Typology:
     """Rename, recolour or hide a node. Its branches will be shades of a new colour."""
     colours = typology.colours
     if edit.colour != typology.edit(node).colour:
-        start, stop = grouping.tree.span(node)
+        start, stop = clustering.tree.span(node)
         keep = {node, *typology.pruning, *typology.edits}
         colours = {
             other: colour
             for other, colour in colours.items()
-            if other in keep or other > node or not start <= grouping.tree.span(other)[0] < stop
+            if other in keep or other > node or not start <= clustering.tree.span(other)[0] < stop
         }
     edits = {other: e for other, e in {**typology.edits, node: edit}.items() if e != Edit()}
     return replace(typology, colours=colours, edits=edits)
 
 
-def _prominence(grouping: Grouping, node: int) -> tuple[bool, float]:
+def _prominence(clustering: Clustering, node: int) -> tuple[bool, float]:
     """Order clusters so that the most ground that changed takes the strongest colour."""
-    return grouping.node_unchanged[node] >= 0.5, -grouping.node_hectares[node]
+    return clustering.node_unchanged[node] >= 0.5, -clustering.node_hectares[node]
 
 
-def _is_pale(grouping: Grouping, node: int) -> bool:
-    return bool(grouping.node_unchanged[node] >= PALE_FROM - 1e-9)
+def _is_pale(clustering: Clustering, node: int) -> bool:
+    return bool(clustering.node_unchanged[node] >= PALE_FROM - 1e-9)
 
 
 def _fresh_colour(
-    grouping: Grouping, nomenclature: Nomenclature, node: int, taken: list[str]
+    clustering: Clustering, nomenclature: Nomenclature, node: int, taken: list[str]
 ) -> str:
-    pale = _is_pale(grouping, node)
+    pale = _is_pale(clustering, node)
     palette = PALE_PALETTE if pale else PALETTE
     free = [colour for colour in palette if colour not in taken]
     if not free:
         return most_distinct([s for c in palette for s in shades(c, pale)], taken[-_RIVALS:])
-    items = grouping.tree.items_under(node)
-    heaviest = grouping.members[items[grouping.tree.weights[items].argmax()]]
-    land = nomenclature.classes.get(grouping.histories.sequences[heaviest][-1])
+    items = clustering.tree.items_under(node)
+    heaviest = clustering.members[items[clustering.tree.weights[items].argmax()]]
+    land = nomenclature.classes.get(clustering.histories.sequences[heaviest][-1])
     return most_like(land.colour, free) if pale and land else free[0]
 
 
-def _coloured_relative(grouping: Grouping, typology: Typology, node: int) -> int:
+def _coloured_relative(clustering: Clustering, typology: Typology, node: int) -> int:
     """Find the cluster that a node was split from, or the main one that it was merged from."""
-    tree = grouping.tree
+    tree = clustering.tree
     start, stop = tree.span(node)
     overlapping = (
         other
         for other in typology.pruning
         if tree.span(other)[0] < stop and start < tree.span(other)[1]
     )
-    return max(overlapping, key=lambda other: grouping.node_paths[other])
+    return max(overlapping, key=lambda other: clustering.node_paths[other])

@@ -12,10 +12,10 @@ from qgis.core import QgsApplication
 from support.algorithms import processing
 from support.blocks import lausanne, malta, olemps_v3
 from support.studies import OLEMPS_DATES, inputs_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.pipeline import make_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
-from urban_fabric.core.study.pipeline import make_study
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 LISTS = {Role.NETWORK: "NETWORKS", Role.WATER: "WATER", Role.BUILDINGS: "BUILDINGS"}

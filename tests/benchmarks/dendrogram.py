@@ -8,7 +8,7 @@ from qgis.core import QgsApplication
 
 from support.pruner import as_chain
 from support.studies import made_up_study, opened
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.ui.dock.tree.panel import TreePanel
 
 LEAVES = 20_000

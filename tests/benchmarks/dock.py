@@ -11,7 +11,7 @@ from desktop import play_scene
 from support.projects import malta_layers, olemps_layers
 from support.studies import made_up_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
-from urban_fabric.core.study.store import save_study
+from urban_fabric.core.store import save_study
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"

@@ -11,13 +11,13 @@ from measure import against, timed, within
 
 from support.ground import labels_of
 from support.metropolis_blocks import islands, metropolis
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.episodes import DEFAULT_DELTA, find_episodes
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.graph import lineage
 from urban_fabric.core.evolution.neighbours import find_neighbours
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories
-from urban_fabric.core.progress import SILENT
 
 BLOCKS = 25_000
 TOLERANCE = 10

@@ -18,7 +18,7 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from urban_fabric.core.progress import thread_count
+from urban_fabric.core.common.progress import thread_count
 
 TOLERANCE = 10
 

@@ -24,10 +24,10 @@ from urban_fabric.core.clustering import (
     series_distance_matrix,
 )
 from urban_fabric.core.clustering.linkage import link
-from urban_fabric.core.clustering.pruning import cut_into
 from urban_fabric.core.clustering.quality import assess, silhouette_curve
 from urban_fabric.core.clustering.stability import stability
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.progress import SILENT
 
 MVAD = Path(__file__).resolve().parents[3] / "shared" / "data" / "mvad" / "mvad.csv"
 CORINE = [str(code) for code in range(100, 144)]

@@ -14,10 +14,10 @@ from support import naive
 from support.sequences import KINDS, marked_pairs, planted_town, random_dissimilarity
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.clustering import Symbolic, cluster_sequences
-from urban_fabric.core.clustering.pruning import clusters_of_items, cut_into
 from urban_fabric.core.clustering.quality import silhouette_curve, suggest_count
 from urban_fabric.core.clustering.teaching import teach, unmet
 from urban_fabric.core.clustering.transfer import UNLIKE, assign
+from urban_fabric.core.clustering.tree import clusters_of_items, cut_into
 
 SEEDS = range(20)
 COUNTS = (len(KINDS), 2 * len(KINDS))

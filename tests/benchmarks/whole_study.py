@@ -18,13 +18,13 @@ from measure import Row, against, timed, within
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
 
 from support.blocks import archipelago, build
-from urban_fabric.core.blocks.choices import BlockSettings
-from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.classes.nomenclature import recognise
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
 from urban_fabric.core.formats.pmml import read_model
-from urban_fabric.core.progress import SILENT, Listener, Progress
+from urban_fabric.core.inputs.choices import BlockSettings
+from urban_fabric.core.inputs.snapshot import take_snapshot
+from urban_fabric.core.pipeline import make_study
 from urban_fabric.core.sample import DATES, sample_town, town_layers, write_town
-from urban_fabric.core.study.pipeline import make_study
 from urban_fabric.core.study.settings import Settings
 
 BLOCKS = 25_000

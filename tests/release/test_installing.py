@@ -14,7 +14,7 @@ from desktop import outside_checkout, start_qgis
 from package import ROOT
 from support.outside import HARNESS, run, run_installed
 from urban_fabric.core.clustering import cluster_sequences
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.store import load_study
 
 PIP = (sys.executable, "-m", "pip")
 OFFLINE = ("--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")

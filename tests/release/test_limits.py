@@ -9,31 +9,31 @@ import pytest
 from package import ROOT
 from support.excesses import EXCESSES
 from support.outside import run_python
-from urban_fabric.core.blocks import plan
-from urban_fabric.core.classes.dissimilarity import MOST_CLASSES
+from urban_fabric.core.classes.dissimilarity import MAX_CLASSES
 from urban_fabric.core.classes.scoring import scope
 from urban_fabric.core.clustering import limits
-from urban_fabric.core.evolution.all_paths import MOST_VISITS
+from urban_fabric.core.evolution.all_paths import MAX_VISITS
 from urban_fabric.core.formats import cells, dissimilarity, pmml, series, xlsx
-from urban_fabric.core.results.zones import MOST_ZONES
-from urban_fabric.ui.open_study import MOST_CLUSTERS
+from urban_fabric.core.inputs import plan
+from urban_fabric.core.results.zones import MAX_ZONES
+from urban_fabric.ui.open_study import MAX_CLUSTERS
 
 STATED = {
-    "Dates in a study": [plan.MOST_DATES],
-    "Classes": [MOST_CLASSES],
-    "Distinct histories": [limits.MOST_HISTORIES],
-    "Pairs of a history and a block": [MOST_VISITS],
-    "Clusters": [MOST_CLUSTERS],
-    "Zones": [MOST_ZONES],
-    "PMML file": [pmml.MOST_MEGABYTES, pmml.MOST_ELEMENTS],
+    "Dates in a study": [plan.MAX_DATES],
+    "Classes": [MAX_CLASSES],
+    "Distinct histories": [limits.MAX_HISTORIES],
+    "Pairs of a history and a block": [MAX_VISITS],
+    "Clusters": [MAX_CLUSTERS],
+    "Zones": [MAX_ZONES],
+    "PMML file": [pmml.MAX_MEGABYTES, pmml.MAX_ELEMENTS],
     "Depth of a decision tree": [pmml.DEEPEST_TREE],
     "Other nesting in PMML": [pmml.DEEPEST_NESTING],
-    "A model": [scope.MOST_FIELDS, scope.MOST_EXPRESSIONS],
-    "Dissimilarity file": [dissimilarity.MOST_MEGABYTES],
-    "Series file": [series.MOST_MEGABYTES],
-    "A table that is read": [cells.MOST_CELLS, cells.MOST_COLUMNS, cells.MOST_UNPACKED_MEGABYTES],
-    "An exported sheet": [xlsx.MOST_ROWS, xlsx.MOST_COLUMNS],
-    "From Python": [limits.MOST_DATES, limits.MOST_VALUES],
+    "A model": [scope.MAX_FIELDS, scope.MAX_EXPRESSIONS],
+    "Dissimilarity file": [dissimilarity.MAX_MEGABYTES],
+    "Series file": [series.MAX_MEGABYTES],
+    "A table that is read": [cells.MAX_CELLS, cells.MAX_COLUMNS, cells.MAX_UNPACKED_MEGABYTES],
+    "An exported sheet": [xlsx.MAX_ROWS, xlsx.MAX_COLUMNS],
+    "From Python": [limits.MAX_DATES, limits.MAX_VALUES],
 }
 
 

@@ -13,9 +13,9 @@ from qgis.core import QgsVectorLayer
 
 from support.outside import run_python
 from support.studies import strips, study_of
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.files import drafting, replacing
-from urban_fabric.core.study.store import load_study, save_study
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.files import drafting, replacing
+from urban_fabric.core.store import load_study, save_study
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults are Linux's")
 
@@ -80,7 +80,7 @@ def test_the_journal_of_a_deleted_study_does_not_damage_the_next_of_that_name(ha
 def test_clearing_up_spares_living_drafts_and_other_folders(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     (tmp_path / "urban-fabric-draft-of-mine").mkdir()
-    other = "from urban_fabric.core.files import drafting\nwith drafting('b'): pass"
+    other = "from urban_fabric.core.common.files import drafting\nwith drafting('b'): pass"
     with drafting("a") as draft:
         draft.write_text("in progress")
         run_python("-c", other, TMPDIR=str(tmp_path))

@@ -3,6 +3,8 @@
 import ast
 import re
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -11,6 +13,10 @@ from package import ROOT
 from support.outside import module_of, source_files
 from support.qt6 import faults_in
 
+CORE_ORDER = (
+    *("common", "geometry", "classes", "clustering", "formats", "inputs", "blocks", "evolution"),
+    *("study", "results", "symbology", "store", "pipeline", "sample", "api"),
+)
 LIBRARIES = {"urban_fabric", "qgis", "osgeo", "numpy", "scipy", "networkx"}
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "signal", "termios", "multiprocessing"}
 INTERFACE = re.compile(r"urban_fabric\.(ui|plugin)|qgis\.(gui|utils)|.*\.(QtWidgets|QgsProject)\b")
@@ -65,6 +71,37 @@ def test_the_core_knows_nothing_of_the_interface(imports):
 def test_clustering_and_classes_need_neither_qgis_nor_qt(imports, package):
     reached = reached_from(f"urban_fabric.core.{package}", imports)
     assert not {name for name in reached if name.startswith("qgis")}
+
+
+def test_each_folder_of_the_core_imports_only_from_those_before_it(imports):
+    def rank(name):
+        return CORE_ORDER.index(name.split(".")[2])
+
+    inner = re.compile(r"urban_fabric\.core\.")
+    assert not [
+        (module, name)
+        for module, names in imports.items()
+        for name in names
+        if inner.match(module) and inner.match(name) and rank(name) > rank(module)
+    ]
+
+
+def test_no_files_of_the_core_import_one_another_in_a_circle(imports):
+    graph = {
+        module: {name if name in imports else name.rpartition(".")[0] for name in names} - {module}
+        for module, names in imports.items()
+        if module.startswith("urban_fabric.core")
+    }
+    assert set(graph) <= set(TopologicalSorter(graph).static_order())
+
+
+def test_the_map_knows_nothing_of_the_report(imports):
+    assert not [name for name in reached_from("urban_fabric.ui.map", imports) if ".report" in name]
+
+
+def test_no_public_class_name_is_defined_twice():
+    names = Counter(re.findall(r"^class ([A-Z]\w*)", "".join(sources().values()), re.MULTILINE))
+    assert not [name for name, count in names.items() if count > 1]
 
 
 def test_only_libraries_that_qgis_brings_to_every_system_are_imported(imports):

@@ -7,7 +7,7 @@ from qgis.PyQt.QtTest import QTest
 from support.desk import LEFT
 from support.figures import cells, choose
 from support.projects import wait_until
-from urban_fabric.core.style.further import episode_colours
+from urban_fabric.core.symbology.additions import episode_colours
 
 
 def more(desk, index):
@@ -29,12 +29,12 @@ def everything(desk):
     episodes = more(desk, 1)
     QTest.mouseClick(episodes.find, LEFT)
     desk.shoot(desk.folder / "episodes.png")
-    fronts, survey = desk.open.study.fronts, desk.open.survey
-    (phase,) = (each for each in fronts.episodes[0].phases if each.survey == survey)
+    episode_set, survey = desk.open.study.episode_set, desk.open.survey
+    (phase,) = (each for each in episode_set.episodes[0].phases if each.survey == survey)
     (block,) = desk.layer.getFeatures(
         f"block = {study.blocks.surveys[survey].blocks[phase.rows[0]]}"
     )
-    assert desk.shares_in(block, episode_colours(fronts)[:1]) == [1]
+    assert desk.shares_in(block, episode_colours(episode_set)[:1]) == [1]
     QTest.mouseClick(episodes.add, LEFT)
     desk.canvas.zoomToFullExtent()
     desk.shoot(desk.folder / "layer.png")

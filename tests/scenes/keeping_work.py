@@ -14,8 +14,8 @@ from qgis.PyQt.QtWidgets import QAction, QWidget
 
 from scenes.main_job import assert_plain_and_striped
 from support.studies import strips
-from urban_fabric.core.clustering.pruning import cut_into
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.store import load_study
 from urban_fabric.core.study.typology import Edit
 from urban_fabric.ui.open_study import View
 

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QTableView
 from scenes.main_job import widest
 from support.desk import LEFT
 from support.projects import wait_until
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.ui.open_study import View
 
 
@@ -90,7 +90,7 @@ def views(desk):
     QTest.keyClick(chooser, Qt.Key.Key_Down)
     desk.open.choose(study.tree.parent(study.tree.node(block["clusters"])))
     desk.wait()
-    branches = [swatch.colours[0] for swatch in desk.open.painting().swatches[:2]]
+    branches = [swatch.colours[0] for swatch in desk.open.symbology().swatches[:2]]
     assert colour_at(desk, block) == branches[block["clusters"].endswith("2")]
     QTest.keyClick(chooser, Qt.Key.Key_Down)
     wait_until(lambda: desk.open.assessment)

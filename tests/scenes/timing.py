@@ -43,7 +43,7 @@ def first_use(desk):
 
 def whole_day(desk, sources):
     """Run the layers, then do what a planner does with a study, with the map drawn each time."""
-    from urban_fabric.core.clustering.pruning import cut_into
+    from urban_fabric.core.clustering.tree import cut_into
 
     figures = {}
     desk.canvas.setRenderFlag(False)
@@ -86,7 +86,7 @@ def restyle(desk, path):
     """Time a moved cut until every date's layer has its new style."""
     from pathlib import Path
 
-    from urban_fabric.core.clustering.pruning import cut_into
+    from urban_fabric.core.clustering.tree import cut_into
 
     desk.use_menu(0)
     desk.canvas.setRenderFlag(False)
@@ -97,9 +97,9 @@ def restyle(desk, path):
         start = time.perf_counter()
         opened.prune(cut_into(opened.study.tree, count), dragging=True)
         shown.append(time.perf_counter() - start)
-        painting = opened.painting()
+        symbology = opened.symbology()
         for survey in range(len(opened.study.dates) - 1):
-            styling.restyle_quietly(survey, painting)
+            styling.restyle_quietly(survey, symbology)
         every.append(time.perf_counter() - start)
         QTest.qWait(5)
     figures = {"shown": (median(shown), max(shown)), "every": (median(every), max(every))}

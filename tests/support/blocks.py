@@ -5,10 +5,10 @@ from qgis.core import QgsCoordinateTransformContext, QgsVectorLayer
 
 from support.layers import X0, Y0, box, layer_of
 from urban_fabric.core.blocks.build import build_blocks
-from urban_fabric.core.blocks.choices import BlockSettings, LayerChoice, Role
-from urban_fabric.core.blocks.layers.snapshot import take_snapshot
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.inputs.choices import BlockSettings, LayerChoice, Role
+from urban_fabric.core.inputs.snapshot import take_snapshot
 
 
 def use(layer, role, date=None, **said):

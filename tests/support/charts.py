@@ -12,9 +12,9 @@ from support.blocks import line, polygons, use
 from support.layers import box, layer_of
 from support.projects import wait_until
 from support.studies import sample_study, strips, study_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.pipeline import regroup
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.study.settings import TreeSettings
 
 MARKUP = "<b&i {x} R&D"
@@ -24,7 +24,7 @@ MARKUP = "<b&i {x} R&D"
 def measured_study():
     study = sample_study()
     tree = replace(study.settings.tree, measures=("density", "buildings"))
-    return regroup(study, tree, (), SILENT)
+    return recluster(study, tree, (), SILENT)
 
 
 def series_study(rows):

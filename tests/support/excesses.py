@@ -16,19 +16,19 @@ from support.faults import in_fork, start_qgis_to_fork
 from support.layers import box
 from support.pmml import TRUE, compare, document, model, node, number_field
 from support.studies import inputs_of, strips
-from urban_fabric.core.blocks.choices import Role
 from urban_fabric.core.clustering import cluster_sequences
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.formats.dissimilarity import read_dissimilarity
 from urban_fabric.core.formats.pmml import read_model
 from urban_fabric.core.formats.series import read_series_table
-from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.pipeline import compute_study
+from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.pipeline import compute_study
 from urban_fabric.core.study.settings import TreeSettings
 
-MOST_BYTES = 1_000_000_000
-MOST_SECONDS = 20
+MAX_BYTES = 1_000_000_000
+MAX_SECONDS = 20
 """Of processor time, and generous: the caps catch what runs away, and time nothing."""
 
 
@@ -133,8 +133,8 @@ EXCESSES = {
 
 def under_caps(work):
     used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-    seconds = int(time.process_time()) + MOST_SECONDS
-    resource.setrlimit(resource.RLIMIT_DATA, (used + MOST_BYTES, resource.RLIM_INFINITY))
+    seconds = int(time.process_time()) + MAX_SECONDS
+    resource.setrlimit(resource.RLIMIT_DATA, (used + MAX_BYTES, resource.RLIM_INFINITY))
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, resource.RLIM_INFINITY))
     try:
         work()

@@ -23,10 +23,10 @@ import numpy as np
 from qgis.core import QgsApplication, QgsVectorLayer
 
 from support.writes import STUDY, content_of, make_writes
-from urban_fabric.core.errors import Cancelled, StudyError
-from urban_fabric.core.files import drafting
-from urban_fabric.core.progress import SILENT, Listener, Progress
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.files import drafting
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
+from urban_fabric.core.store import load_study
 
 DISK_BYTES = 16_000_000
 FILE_EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "sqlite3.connect")

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from support.blocks import polygons
 from support.layers import box
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.fronts import FrontSettings, find_fronts
-from urban_fabric.core.study.reuse import reference_of, reuse_typology
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.study.episodes import EpisodeSettings, outline_episodes
+from urban_fabric.core.study.transfer import reference_of, reuse_typology
 
 
 def counted(*series):
@@ -25,8 +25,10 @@ def counted(*series):
 
 
 def with_fronts(study, measure="density", delta=0.5):
-    settings = FrontSettings(measure, delta)
-    return replace(study, fronts=find_fronts(study.blocks, study.evolution, settings, SILENT))
+    settings = EpisodeSettings(measure, delta)
+    return replace(
+        study, episode_set=outline_episodes(study.blocks, study.evolution, settings, SILENT)
+    )
 
 
 def with_reuse(study, other, name="Other town"):

@@ -6,11 +6,11 @@ import numpy as np
 from qgis.core import QgsGeometry, QgsPointXY
 
 from urban_fabric.core.blocks.result import Blocks, Survey
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories
-from urban_fabric.core.geometry import from_wkb, polygons_only, single_parts, to_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb, polygons_only, single_parts, to_wkb
 
 from .layers import X0, Y0, box
 

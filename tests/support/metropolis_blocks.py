@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from urban_fabric.core.blocks.result import Blocks, Survey
-from urban_fabric.core.geometry import from_wkb
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
 
 from .layers import X0, Y0
 

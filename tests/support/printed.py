@@ -13,8 +13,8 @@ from qgis.PyQt.QtGui import QColor, QImage
 from support.blocks import polygons, use
 from support.layers import box, layer_of
 from support.studies import study_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.study.settings import TreeSettings
 from urban_fabric.core.study.typology import Edit
 

@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QApplication
 
 from support.projects import wait_until
 from support.studies import opened, sample_study
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.study.typology import start_typology
 from urban_fabric.ui.dock.tree.panel import TreePanel
 
@@ -25,9 +25,9 @@ def as_chain(study):
     steps = np.arange(1, count)
     below = np.append(0, count + steps[:-1] - 1)
     tree = replace(study.tree, linkage=np.column_stack([steps, below, steps / 1000, steps + 1]))
-    grouping = replace(study.grouping, tree=tree)
-    typology = start_typology(grouping, study.nomenclature, cut_into(tree, 4))
-    return replace(study, grouping=grouping, typology=typology)
+    clustering = replace(study.clustering, tree=tree)
+    typology = start_typology(clustering, study.nomenclature, cut_into(tree, 4))
+    return replace(study, clustering=clustering, typology=typology)
 
 
 def drag(widget, *points, release=True):

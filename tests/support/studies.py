@@ -9,13 +9,13 @@ from qgis.core import QgsCoordinateTransformContext
 
 from support.blocks import malta, olemps_v3, polygons, use
 from support.layers import box, layer_of
-from urban_fabric.core.blocks.choices import BlockSettings, Role
-from urban_fabric.core.blocks.layers.snapshot import take_snapshot
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import BlockSettings, Role
+from urban_fabric.core.inputs.snapshot import take_snapshot
+from urban_fabric.core.pipeline import compute_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
-from urban_fabric.core.study.pipeline import compute_study
+from urban_fabric.core.store import save_study
 from urban_fabric.core.study.settings import Settings
-from urban_fabric.core.study.store import save_study
 from urban_fabric.ui.open_study import OpenStudy
 
 OLEMPS_DATES = (1956, 1966, 1976, 1989, 2002, 2008)

@@ -10,16 +10,16 @@ from zipfile import BadZipFile, ZipFile
 from qgis.core import QgsVectorLayer
 
 from support.studies import inputs_of, sample_study, strips, study_of
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.formats.tables import write_tables
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.pipeline import make_study, recluster
 from urban_fabric.core.results.exports import write_graph, write_pieces
 from urban_fabric.core.results.tables import study_tables
 from urban_fabric.core.sample import sample_town, write_town
+from urban_fabric.core.store import save_study, update_study
+from urban_fabric.core.store.additions import write_episodes_file
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.fronts import FrontSettings, find_fronts
-from urban_fabric.core.study.pipeline import make_study, regroup
-from urban_fabric.core.study.store import save_study, update_study
-from urban_fabric.core.study.store.further import write_episodes_file
+from urban_fabric.core.study.episodes import EpisodeSettings, outline_episodes
 from urban_fabric.ui.report.document import export_report
 from urban_fabric.ui.report.figures import FigureOptions, export_figure
 
@@ -42,9 +42,11 @@ class Write:
 def make_writes():
     layers = strips(*("C9>C3", "C1>C1", "C9>C9", "C9>C5") * 20)
     earlier, study = study_of(strips("C9>C3", "C1>C1", "C2>C2")), study_of(layers, clusters=2)
-    corrected = regroup(study, study.settings.tree, correct(study, (), [(0, 3)], "C8"), SILENT)
+    corrected = recluster(study, study.settings.tree, correct(study, (), [(0, 3)], "C8"), SILENT)
     built = sample_study(40)
-    fronts = find_fronts(built.blocks, built.evolution, FrontSettings("density"), SILENT)
+    episode_set = outline_episodes(
+        built.blocks, built.evolution, EpisodeSettings("density"), SILENT
+    )
     inputs, town = inputs_of(layers), sample_town(blocks=40)
 
     def saved(which):
@@ -76,7 +78,7 @@ def make_writes():
         update(folder, progress)
 
     def episodes(folder, progress):
-        write_episodes_file(built.blocks, fronts, folder / "episodes.gpkg", progress)
+        write_episodes_file(built.blocks, episode_set, folder / "episodes.gpkg", progress)
 
     def report(which, path, progress):
         export_report(which, STUDY, path, progress=progress)

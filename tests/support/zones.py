@@ -3,8 +3,8 @@
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransformContext
 
 from support.layers import box, layer_of
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.results.zones import read_zones, snapshot_zones
 
 

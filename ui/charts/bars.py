@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF
 
-from ...core.arrays import Floats
-from ...core.words import percent
-from .chart import Chart, Swatch, draw_dates, draw_legend, draw_scale
+from ...core.common.arrays import Floats
+from ...core.common.i18n import percent
+from .chart import Chart, LegendEntry, draw_dates, draw_legend, draw_scale
 from .sheet import CENTRE, Ink, Sheet, legible_on
 
 
@@ -18,7 +18,7 @@ class StackedBars(Chart):
     """A bar for each date, shared among the classes."""
 
     dates: tuple[int, ...]
-    classes: tuple[Swatch, ...]
+    classes: tuple[LegendEntry, ...]
     shares: Floats
     """Dates by classes."""
 

@@ -6,35 +6,35 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.arrays import Ints
 from ...core.blocks.measuring.measures import MEASURES
+from ...core.common.arrays import Ints
+from ...core.common.i18n import hectares, number, percent, tr, tr_noop, trn
 from ...core.evolution.graph import Lineage, lineage
 from ...core.evolution.result import LinkKind
-from ...core.geometry import HECTARE
+from ...core.geometry.qgs_geometry import HECTARE
 from ...core.results import profiles
-from ...core.study.names import is_share, measure_label, significant
+from ...core.study.cluster_names import is_share, measure_label, significant
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import hectares, later, number, percent, tr, trn
 from .catalogue import NEUTRAL_COLOUR, spread_charts
-from .chart import Chart, Swatch, class_swatch
-from .lineage import Box, LineageChart
+from .chart import Chart, LegendEntry, class_swatch
+from .lineage import LineageChart, LineageNode
 from .lists import SwatchList, ValueList
 from .sheet import Ink
 
-_MOST_DATES = 8
-_MOST_BOXES = 5
+_MAX_DATES = 8
+_MAX_BOXES = 5
 _EVENTS = {
-    LinkKind.SPLIT: later("Split: {periods}."),
-    LinkKind.MERGE: later("Merged: {periods}."),
-    LinkKind.REDRAW: later("Redrawn: {periods}."),
+    LinkKind.SPLIT: tr_noop("Split: {periods}."),
+    LinkKind.MERGE: tr_noop("Merged: {periods}."),
+    LinkKind.REDRAW: tr_noop("Redrawn: {periods}."),
 }
 
 
 def block_charts(study: Study, survey: int, row: int) -> list[Chart]:
     """Give a block's lineage, what is compared along it, its clusters and its measures."""
     found, charts = lineage(study.evolution, survey, row), []
-    if len(found.paths) and (study.grouping.digest.codes or not study.blocks.row_by_row):
+    if len(found.paths) and (study.clustering.encoded.codes or not study.blocks.row_by_row):
         charts.append(_lineage(study, found, survey, row))
     histories = study.histories.of_block[survey][row].indices
     if len(histories):
@@ -51,15 +51,15 @@ def block_title(study: Study, survey: int, row: int) -> str:
 
 def _lineage(study: Study, found: Lineage, survey: int, row: int) -> Chart:
     """Draw the dates around the block's own."""
-    first = max(min(survey - _MOST_DATES // 2, len(study.dates) - _MOST_DATES), 0)
-    dates = study.dates[first : first + _MOST_DATES]
-    shown = profiles.order_lineage(study, found, survey, _MOST_BOXES)
+    first = max(min(survey - _MAX_DATES // 2, len(study.dates) - _MAX_DATES), 0)
+    dates = study.dates[first : first + _MAX_DATES]
+    shown = profiles.order_lineage(study, found, survey, _MAX_BOXES)
     columns = []
     for at in range(first, first + len(dates)):
         boxes = [_box(study, at, each) for each in shown[at]]
         if more := len(found.rows[at]) - len(boxes):
             tip = trn(more, "{n} smaller block", "{n} smaller blocks")
-            boxes.append(Box(Swatch(Ink.PAPER, tip, ("+" + number(more), "…")), tip))
+            boxes.append(LineageNode(LegendEntry(Ink.PAPER, tip, ("+" + number(more), "…")), tip))
         columns.append(tuple(boxes))
     links = profiles.join_lineage(study, found, shown) - (first, 0, first, 0, 0)
     links = links[(links[:, 0] >= 0) & (links[:, 2] < len(dates))]
@@ -85,17 +85,17 @@ def _events(links: Ints, dates: tuple[int, ...]) -> str:
     return " ".join(notes) or tr("Neither split nor merged.")
 
 
-def _box(study: Study, survey: int, row: int) -> Box:
+def _box(study: Study, survey: int, row: int) -> LineageNode:
     swatch = class_swatch(study.nomenclature, study.classes.codes[survey][row])
     area = study.blocks.surveys[survey].measures["area"][row] / HECTARE
     lines = [block_title(study, survey, row), swatch.name, *([hectares(area)] if area > 0 else [])]
-    return Box(swatch, "\n".join(lines), (survey, row))
+    return LineageNode(swatch, "\n".join(lines), (survey, row))
 
 
 def _clusters(study: Study, histories: Ints) -> Chart:
     indices = np.unique(study.cluster_of_history[histories])
     nodes = [study.typology.pruning[index] for index in indices[indices >= 0]]
-    swatches = tuple(Swatch(study.typology.colour(node), study.name(node)) for node in nodes)
+    swatches = tuple(LegendEntry(study.typology.colour(node), study.name(node)) for node in nodes)
     return SwatchList(tr("Its clusters"), "" if nodes else tr("None: it is left out."), swatches)
 
 

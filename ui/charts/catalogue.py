@@ -7,26 +7,26 @@ from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
 from ...core.classes.codes import MISSING
+from ...core.common.arrays import Floats, Ints
+from ...core.common.i18n import hectares, percent, tr, trn
 from ...core.results import profiles
 from ...core.results.profiles import Group
-from ...core.study.names import is_share, measure_label
+from ...core.study.cluster_names import is_share, measure_label
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import hectares, percent, tr, trn
 from .bars import PeriodBars, StackedBars
-from .chart import Chart, Swatch, class_swatch
+from .chart import Chart, LegendEntry, class_swatch
 from .flows import Flows
-from .lines import Line, LineChart
+from .lines import LineChart, LineSeries
 from .lists import KeyFigures
 from .sheet import Ink
 from .strips import ChronologyStrips, HistoryStrip
 
-_MOST_CHRONOLOGIES = 5
-_MOST_CLASSES = 11
-_MOST_FLOW_DATES = 12
-_MOST_LINES = 12
+_MAX_CHRONOLOGIES = 5
+_MAX_CLASSES = 11
+_MAX_FLOW_DATES = 12
+_MAX_LINES = 12
 NEUTRAL_COLOUR = "#0072b2"
 """For what is no cluster, and so has no colour of its own."""
 
@@ -36,14 +36,14 @@ def cluster_charts(
 ) -> list[Chart]:
     """Describe any node. `prototype` is a history's index; shares follow the tree unless `by`."""
     by = by or study.settings.tree.weighting
-    group = profiles.weigh(study, study.grouping.histories_under(node), by)
+    group = profiles.weigh(study, study.clustering.histories_under(node), by)
     colour = study.typology.colour(node) if node in study.typology.pruning else NEUTRAL_COLOUR
     charts: list[Chart] = [_size(study, node)]
     if study.histories.series is None:
         charts += _strips(study, group, prototype)
     else:
         charts += spread_charts(study, group, colour, prototype)
-    if study.grouping.digest.codes:
+    if study.clustering.encoded.codes:
         charts.append(_classes_by_date(study, group))
     if study.histories.series is None:
         charts += _changes_by_period(study, group, colour)
@@ -61,14 +61,14 @@ def spread_charts(
     """Chart each compared measure over some histories: its median, its spread and one of them."""
     for name, series in _compared(study):
         low, median, high = profiles.spread(series, group)
-        lines, band, notes = [Line(Swatch(colour, tr("Median")), median)], None, []
+        lines, band, notes = [LineSeries(LegendEntry(colour, tr("Median")), median)], None, []
         if (low < high).any():
             band = (low, high)
             notes.append(tr("The line is the median, and the band holds the middle 80%."))
             notes.append(_unit(group))
         if prototype is not None and len(group.histories) > 1:
-            typical = Swatch(Ink.TEXT, tr("Most typical history"))
-            lines.append(Line(typical, series[prototype], dashed=True))
+            typical = LegendEntry(Ink.TEXT, tr("Most typical history"))
+            lines.append(LineSeries(typical, series[prototype], dashed=True))
             notes.append(tr("Dashes show the most typical history."))
         if not np.isnan(median).all():
             caption, title = " ".join(notes), measure_label(name)
@@ -89,16 +89,16 @@ def _unit(group: Group) -> str:
 
 
 def _size(study: Study, node: int) -> Chart:
-    grouping, last = study.grouping, len(study.dates) - 1
-    blocks = len(grouping.rows_under(node, last))
+    clustering, last = study.clustering, len(study.dates) - 1
+    blocks = len(clustering.rows_under(node, last))
     share = percent(study.share(node, Weighting.PATHS))
     figures = [
         (trn(blocks, "{n} block", "{n} blocks"), tr("in {date}", date=study.dates[last])),
-        (write_paths(grouping.node_paths[node]), tr("{share} of paths", share=share)),
+        (write_paths(clustering.node_paths[node]), tr("{share} of paths", share=share)),
     ]
-    if grouping.node_hectares[study.tree.root] > 0:
+    if clustering.node_hectares[study.tree.root] > 0:
         share = percent(study.share(node, Weighting.HECTARES))
-        ground = (hectares(grouping.node_hectares[node]), tr("{share} of ground", share=share))
+        ground = (hectares(clustering.node_hectares[node]), tr("{share} of ground", share=share))
         figures.insert(0, ground)
     return KeyFigures(tr("Size"), "", tuple(figures))
 
@@ -108,7 +108,7 @@ def _strips(study: Study, group: Group, prototype: int | None) -> Iterator[Chart
     if prototype is not None:
         classes = tuple(map(swatch, study.histories.sequences[prototype]))
         yield HistoryStrip(tr("Most typical history"), "", study.dates, classes)
-    commonest = profiles.commonest_chronologies(study, group, _MOST_CHRONOLOGIES)
+    commonest = profiles.commonest_chronologies(study, group, _MAX_CHRONOLOGIES)
     strips = tuple((tuple(map(swatch, codes)), share) for codes, share in commonest)
     notes = [tr("Classes in their order, whatever the dates."), _unit(group)]
     rest = 1 - sum(share for _, share in commonest)
@@ -117,15 +117,15 @@ def _strips(study: Study, group: Group, prototype: int | None) -> Iterator[Chart
     yield ChronologyStrips(tr("Commonest chronologies"), " ".join(notes), strips)
 
 
-def _main_classes(study: Study, shares: Floats) -> tuple[tuple[Swatch, ...], Ints]:
+def _main_classes(study: Study, shares: Floats) -> tuple[tuple[LegendEntry, ...], Ints]:
     """Choose the classes that keep their colour, and give each column of `shares` its swatch."""
-    codes, largest = (*study.grouping.digest.codes, MISSING), shares.max(axis=0)
+    codes, largest = (*study.clustering.encoded.codes, MISSING), shares.max(axis=0)
     present = np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]
-    kept = np.sort(present if len(present) <= _MOST_CLASSES + 1 else present[:_MOST_CLASSES])
+    kept = np.sort(present if len(present) <= _MAX_CLASSES + 1 else present[:_MAX_CLASSES])
     swatches = [class_swatch(study.nomenclature, codes[column]) for column in kept]
     if len(kept) < len(present):
         others = len(present) - len(kept)
-        swatches.append(Swatch(Ink.EDGE, trn(others, "{n} other class", "{n} other classes")))
+        swatches.append(LegendEntry(Ink.EDGE, trn(others, "{n} other class", "{n} other classes")))
     kind_of = np.full(len(codes), len(swatches) - 1)
     kind_of[kept] = np.arange(len(kept))
     return tuple(swatches), kind_of
@@ -152,19 +152,22 @@ def _built_form(study: Study, node: int, colour: str) -> Iterator[Chart]:
     )
     for (name, title, caption), values in zip(kinds, profiles.built_form(study, node) or ()):
         if np.nansum(values) > 0 and name not in study.settings.tree.measures:
-            lines, share = (Line(Swatch(colour, title), values),), is_share(study.blocks, name)
+            lines, share = (
+                (LineSeries(LegendEntry(colour, title), values),),
+                is_share(study.blocks, name),
+            )
             yield LineChart(title, caption, study.dates, lines, as_percent=share, from_zero=True)
 
 
 def _medians(study: Study) -> Iterator[Chart]:
     by = study.settings.tree.weighting
     for name, series in _compared(study):
-        largest = sorted(study.clusters, key=lambda c: -study.share(c.node, by))[:_MOST_LINES]
+        largest = sorted(study.clusters, key=lambda c: -study.share(c.node, by))[:_MAX_LINES]
         lines = []
         for cluster in largest:
-            group = profiles.weigh(study, study.grouping.histories_under(cluster.node), by)
+            group = profiles.weigh(study, study.clustering.histories_under(cluster.node), by)
             median = profiles.spread(series, group)[1]
-            lines.append(Line(Swatch(cluster.colour, cluster.name), median))
+            lines.append(LineSeries(LegendEntry(cluster.colour, cluster.name), median))
         caption = tr("The median of each cluster.")
         if len(largest) < len(study.typology.pruning):
             caption = tr("The medians of the {count} largest clusters.", count=len(largest))
@@ -174,7 +177,7 @@ def _medians(study: Study) -> Iterator[Chart]:
 
 def _flows(study: Study) -> Iterator[Chart]:
     """Draw the ground that changed alone, since the rest would leave its ribbons as hairs."""
-    if not study.grouping.digest.codes:
+    if not study.clustering.encoded.codes:
         return
     changing = profiles.changing_class(study)
     whole = profiles.weigh(study, np.arange(len(study.histories.paths)), Weighting.HECTARES)
@@ -183,7 +186,7 @@ def _flows(study: Study) -> Iterator[Chart]:
         yield _classes_by_date(study, whole)
         return
     group = profiles.weigh(study, changing, whole.by)
-    count = min(len(study.dates), _MOST_FLOW_DATES)
+    count = min(len(study.dates), _MAX_FLOW_DATES)
     surveys = np.linspace(0, len(study.dates) - 1, count).round().astype(np.int64)
     swatches, kind_of = _main_classes(study, profiles.class_shares(study, group)[surveys])
     amounts = profiles.class_flows(study, group, surveys, kind_of) * group.total

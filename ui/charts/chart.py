@@ -12,7 +12,7 @@ from qgis.PyQt.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPalette
 
 from ...core.classes.codes import MISSING, code_order
 from ...core.classes.nomenclature import Nomenclature
-from ...core.words import number, tr
+from ...core.common.i18n import number, tr
 from .sheet import CENTRE, RIGHT, Colour, Ink, Sheet, legible_on
 
 _MANY_DATES = 24
@@ -51,7 +51,7 @@ class Chart(ABC):
 
 
 @dataclass(frozen=True)
-class Swatch:
+class LegendEntry:
     """What a colour stands for."""
 
     colour: Colour
@@ -60,23 +60,23 @@ class Swatch:
     """What may be written on the colour: words if they fit, or else a code."""
 
 
-def class_swatch(nomenclature: Nomenclature, code: str) -> Swatch:
+def class_swatch(nomenclature: Nomenclature, code: str) -> LegendEntry:
     """Describe a class, or the lack of one."""
     land = nomenclature.classes.get(code)
     if code == MISSING:
-        return Swatch(Ink.PAPER, tr("No block or no class"), (tr("no class"), "–"))
+        return LegendEntry(Ink.PAPER, tr("No block or no class"), (tr("no class"), "–"))
     if land is None:  # A correction that waits may be of another nomenclature.
-        return Swatch(Ink.PAPER, code, (code,))
+        return LegendEntry(Ink.PAPER, code, (code,))
     if land.name == code:
-        return Swatch(land.colour, code, (code,))
-    return Swatch(land.colour, f"{code} {land.name}", (f"{code} {land.short_name}", code))
+        return LegendEntry(land.colour, code, (code,))
+    return LegendEntry(land.colour, f"{code} {land.name}", (f"{code} {land.short_name}", code))
 
 
-def in_code_order(swatches: Iterable[Swatch]) -> list[Swatch]:
+def in_code_order(swatches: Iterable[LegendEntry]) -> list[LegendEntry]:
     return sorted(set(swatches), key=lambda swatch: code_order(swatch.name))
 
 
-def label_box(sheet: Sheet, rect: QRectF, swatch: Swatch) -> bool:
+def label_box(sheet: Sheet, rect: QRectF, swatch: LegendEntry) -> bool:
     """Write on a box what fits. Tells whether that spares its colour a line of the legend."""
     for label in swatch.labels:
         if sheet.fits(label, rect.width()):
@@ -85,7 +85,7 @@ def label_box(sheet: Sheet, rect: QRectF, swatch: Swatch) -> bool:
     return False
 
 
-def draw_legend(sheet: Sheet, swatches: Iterable[Swatch]) -> None:
+def draw_legend(sheet: Sheet, swatches: Iterable[LegendEntry]) -> None:
     """List colours side by side. A long name has up to two lines of its own."""
     em, left, top = sheet.em, math.inf, 0.0
     for swatch in dict.fromkeys(swatches):
@@ -121,7 +121,7 @@ def draw_dates(sheet: Sheet, dates: Sequence[int], centres: Sequence[float]) -> 
 
 
 @dataclass(frozen=True)
-class Plot:
+class PlotArea:
     """The room inside the axes, and the values at its bottom and top."""
 
     rect: QRectF
@@ -133,7 +133,7 @@ class Plot:
         return float(self.rect.bottom() - share * self.rect.height())
 
 
-def draw_scale(sheet: Sheet, lines: float, low: float, high: float, as_percent: bool) -> Plot:
+def draw_scale(sheet: Sheet, lines: float, low: float, high: float, as_percent: bool) -> PlotArea:
     """Rule a plot at round values that enclose `low` and `high`."""
     factor, unit = (100, tr("{value}%", value="")) if as_percent else (1, "")
     ticks, decimals = _round_values(low * factor, high * factor, 4 if lines > 5 else 3)
@@ -141,7 +141,7 @@ def draw_scale(sheet: Sheet, lines: float, low: float, high: float, as_percent: 
     margin = max(map(sheet.measure, labels))
     em = sheet.em
     room = sheet.take(lines + 0.9).adjusted(margin + 0.3 * em, 0.5 * em, 0, -0.4 * em)
-    plot = Plot(room, ticks[0] / factor, ticks[-1] / factor)
+    plot = PlotArea(room, ticks[0] / factor, ticks[-1] / factor)
     for tick, label in zip(ticks, labels):
         y = plot.y(tick / factor)
         sheet.rule(QPointF(room.left(), y), QPointF(room.right(), y))

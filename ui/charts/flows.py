@@ -9,8 +9,8 @@ import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF
 from qgis.PyQt.QtGui import QPainterPath
 
-from ...core.arrays import Floats
-from .chart import Chart, Swatch, draw_dates, draw_legend, label_box
+from ...core.common.arrays import Floats
+from .chart import Chart, LegendEntry, draw_dates, draw_legend, label_box
 from .sheet import Ink, Shape, Sheet, curve_to
 
 _THINNEST = 0.01
@@ -22,7 +22,7 @@ class Flows(Chart):
     """A column of classes at each date. Ribbons that change class are stronger than the others."""
 
     dates: tuple[int, ...]
-    classes: tuple[Swatch, ...]
+    classes: tuple[LegendEntry, ...]
     amounts: Floats
     """Periods by earlier class by later class."""
     write_amount: Callable[[float], str]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qgis.PyQt.QtCore import QPointF, QRectF
 from qgis.PyQt.QtGui import QPainterPath
 
-from .chart import Chart, Swatch, draw_dates, draw_legend, in_code_order, label_box
+from .chart import Chart, LegendEntry, draw_dates, draw_legend, in_code_order, label_box
 from .sheet import Ink, Shape, Sheet, curve_to, outline
 
 Place = tuple[int, int]
@@ -15,10 +15,10 @@ Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Box:
+class LineageNode:
     """A block, with its (survey, row) as `key`; or several small ones, with none."""
 
-    swatch: Swatch
+    swatch: LegendEntry
     tip: str
     key: tuple[int, int] | None = None
 
@@ -28,7 +28,7 @@ class LineageChart(Chart):
     """A column of boxes for each date."""
 
     dates: tuple[int, ...]
-    columns: tuple[tuple[Box, ...], ...]
+    columns: tuple[tuple[LineageNode, ...], ...]
     links: tuple[tuple[Place, Place], ...]
     clicked: tuple[int, int]
 

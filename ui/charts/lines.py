@@ -9,20 +9,20 @@ import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF
 from qgis.PyQt.QtGui import QPainterPath
 
-from ...core.arrays import Floats, Ints
-from ...core.study.names import significant
-from ...core.words import percent
-from .chart import Chart, Plot, Swatch, draw_dates, draw_legend, draw_scale
+from ...core.common.arrays import Floats, Ints
+from ...core.common.i18n import percent
+from ...core.study.cluster_names import significant
+from .chart import Chart, LegendEntry, PlotArea, draw_dates, draw_legend, draw_scale
 from .sheet import Ink, Shape, Sheet, polyline
 
-_MOST_DOTS = 24
+_MAX_DOTS = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class LineSeries:
     """A value for each date, NaN for a gap."""
 
-    swatch: Swatch
+    swatch: LegendEntry
     values: Floats
     dashed: bool = False
 
@@ -32,7 +32,7 @@ class LineChart(Chart):
     """Lines over true years, the first perhaps within a band. Some value must be known."""
 
     dates: tuple[int, ...]
-    lines: tuple[Line, ...]
+    lines: tuple[LineSeries, ...]
     band: tuple[Floats, Floats] | None = None
     as_percent: bool = False
     legend: bool = False
@@ -60,13 +60,15 @@ class LineChart(Chart):
         if self.legend:
             draw_legend(sheet, (line.swatch for line in self.lines))
 
-    def _draw_band(self, sheet: Sheet, plot: Plot, xs: Floats, low: Floats, high: Floats) -> None:
+    def _draw_band(
+        self, sheet: Sheet, plot: PlotArea, xs: Floats, low: Floats, high: Floats
+    ) -> None:
         for run in _unbroken(low):
             points = [QPointF(xs[at], plot.y(low[at])) for at in run]
             points += [QPointF(xs[at], plot.y(high[at])) for at in run[::-1]]
             sheet.shapes.append(Shape(polyline(points), self.lines[0].swatch.colour, opacity=0.35))
 
-    def _draw_line(self, sheet: Sheet, plot: Plot, xs: Floats, line: Line) -> None:
+    def _draw_line(self, sheet: Sheet, plot: PlotArea, xs: Floats, line: LineSeries) -> None:
         colour, radius = line.swatch.colour, sheet.em / 7
         for run in _unbroken(line.values):
             points = [QPointF(xs[at], plot.y(line.values[at])) for at in run]
@@ -76,7 +78,7 @@ class LineChart(Chart):
             sheet.shapes.append(
                 Shape(polyline(points), None, colour, thickness, dashed=line.dashed)
             )
-            if len(run) == 1 or (len(xs) <= _MOST_DOTS and not line.dashed):
+            if len(run) == 1 or (len(xs) <= _MAX_DOTS and not line.dashed):
                 dots = QPainterPath()
                 for point in points:
                     dots.addEllipse(point, radius, radius)

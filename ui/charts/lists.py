@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qgis.PyQt.QtCore import QRectF
 
-from .chart import Chart, Swatch, draw_legend
+from .chart import Chart, LegendEntry, draw_legend
 from .sheet import LEFT, RIGHT, Ink, Sheet
 
 
@@ -51,7 +51,7 @@ class ValueList(Chart):
 class SwatchList(Chart):
     """A legend on its own."""
 
-    swatches: tuple[Swatch, ...]
+    swatches: tuple[LegendEntry, ...]
 
     def draw(self, sheet: Sheet) -> None:
         draw_legend(sheet, self.swatches)

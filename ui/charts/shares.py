@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from qgis.PyQt.QtCore import QRectF
 
-from ...core.arrays import Floats
-from ...core.study.reuse import Reuse, reused_shares
+from ...core.common.arrays import Floats
+from ...core.common.i18n import percent, tr
+from ...core.study.reference import Reuse
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import percent, tr
-from .chart import Chart, Swatch
+from ...core.study.transfer import reused_shares
+from .chart import Chart, LegendEntry
 from .sheet import LEFT, Ink, Sheet
 
 
@@ -20,7 +21,7 @@ class SharePairs(Chart):
     """Under each cluster's name, a bar for each study, all at one scale."""
 
     studies: tuple[str, ...]
-    clusters: tuple[Swatch, ...]
+    clusters: tuple[LegendEntry, ...]
     shares: Floats
     """Studies by clusters."""
     longest: float
@@ -48,5 +49,5 @@ def reused_chart(study: Study, reuse: Reuse, by: Weighting) -> SharePairs:
     """Set this study's shares against those of the study whose clusters it takes."""
     shares, by = reused_shares(study, reuse, by)
     title = tr("Shares of the hectares") if by is Weighting.HECTARES else tr("Shares of the paths")
-    clusters = tuple(Swatch(colour, f"{name} ({code})") for code, name, colour in reuse.labels)
+    clusters = tuple(LegendEntry(colour, f"{name} ({code})") for code, name, colour in reuse.labels)
     return SharePairs(title, "", (tr("Here"), reuse.reference.name), clusters, shares, shares.max())

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from qgis.PyQt.QtCore import QPointF, QRectF
 
-from ...core.words import percent
-from .chart import Chart, Swatch, draw_dates, draw_legend, in_code_order, label_box
+from ...core.common.i18n import percent
+from .chart import Chart, LegendEntry, draw_dates, draw_legend, in_code_order, label_box
 from .sheet import RIGHT, Ink, Shape, Sheet, polyline
 
 _STRIP = 1.35
@@ -20,7 +20,7 @@ class HistoryStrip(Chart):
     """One history, with a class above each date."""
 
     dates: tuple[int, ...]
-    classes: tuple[Swatch, ...]
+    classes: tuple[LegendEntry, ...]
 
     def draw(self, sheet: Sheet) -> None:
         rect, slot, unnamed = sheet.take(_STRIP), sheet.width / len(self.dates), []
@@ -38,7 +38,7 @@ class HistoryStrip(Chart):
 class ChronologyStrips(Chart):
     """Successions of classes, whatever their dates, each with its share."""
 
-    strips: tuple[tuple[tuple[Swatch, ...], float], ...]
+    strips: tuple[tuple[tuple[LegendEntry, ...], float], ...]
 
     def draw(self, sheet: Sheet) -> None:
         margin = max(sheet.measure(percent(share)) for _, share in self.strips) + sheet.em / 2
@@ -51,7 +51,7 @@ class ChronologyStrips(Chart):
         draw_legend(sheet, in_code_order(unnamed))
 
 
-def _draw_arrows(sheet: Sheet, room: QRectF, classes: Sequence[Swatch]) -> list[Swatch]:
+def _draw_arrows(sheet: Sheet, room: QRectF, classes: Sequence[LegendEntry]) -> list[LegendEntry]:
     """Draw each class pointing at the next, and give those that had no room for their name."""
     width, unnamed = room.width() / len(classes), []
     point = min(0.3 * sheet.em, width / 8)

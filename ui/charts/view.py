@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPalette
 from qgis.PyQt.QtWidgets import QAbstractScrollArea, QToolTip
 
-from ..plain import plain_tip
+from ..plain_text import plain_tip
 from .chart import Chart
 from .sheet import Ink, Shape, Sheet
 

@@ -11,9 +11,9 @@ import numpy as np
 from qgis.PyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from ...core.arrays import Floats, Ints
-from ...core.words import percent
-from .ink import Ink, Lettering
+from ...core.common.arrays import Floats, Ints
+from ...core.common.i18n import percent
+from .ink import Lettering, TreeColours
 from .layout import Layout
 
 
@@ -83,7 +83,7 @@ class Frame:
 
 
 def paint_branches(
-    painter: QPainter, frame: Frame, ink: Ink, colour_of: Callable[[int], str], width: float
+    painter: QPainter, frame: Frame, ink: TreeColours, colour_of: Callable[[int], str], width: float
 ) -> None:
     """Draw each branch in its colour, or in grey if it has none, and the folded ones as wedges."""
     tree, lines = frame.layout.tree, defaultdict(list)

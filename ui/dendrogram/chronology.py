@@ -9,14 +9,14 @@ import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF
 from qgis.PyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from ...core.arrays import Floats
 from ...core.classes.codes import MISSING
 from ...core.classes.nomenclature import LandClass
-from ...core.study.names import significant
+from ...core.common.arrays import Floats
+from ...core.study.cluster_names import significant
 from ...core.study.study import Study
-from .ink import Ink, Lettering, text_on
+from .ink import Lettering, TreeColours, text_on
 
-_LEAST_ROOM = 5.5
+_MIN_ROOM = 5.5
 """In lines of text. A story cut shorter than this says nothing."""
 
 
@@ -44,7 +44,7 @@ def tell_leaf(study: Study, leaf: int) -> str:
 
 
 def paint_leaf(
-    painter: QPainter, box: QRectF, study: Study, leaf: int, lettering: Lettering, ink: Ink
+    painter: QPainter, box: QRectF, study: Study, leaf: int, lettering: Lettering, ink: TreeColours
 ) -> None:
     """Paint a leaf's chips, then as much of its story as fits."""
     settings, key = study.settings.tree, study.tree.leaves[leaf]
@@ -56,7 +56,7 @@ def paint_leaf(
     years = ", ".join(map(str, _change_years(study, key))) if settings.timing else ""
     named = any(land.short_name != land.code for land in classes)
     story = " → ".join(land.short_name for land in classes) if named else ""
-    if rest.width() < min(_LEAST_ROOM * lettering.height, lettering.width(story)):
+    if rest.width() < min(_MIN_ROOM * lettering.height, lettering.width(story)):
         story = ""
     lettering.write(rest, " · ".join(filter(None, (years, story))), ink.text)
 
@@ -80,7 +80,7 @@ def _paint_chips(
 
 
 def _paint_values(
-    painter: QPainter, box: QRectF, values: Floats, lettering: Lettering, ink: Ink
+    painter: QPainter, box: QRectF, values: Floats, lettering: Lettering, ink: TreeColours
 ) -> None:
     """Sketch each measure's rise and fall from 0, then write its first and last values."""
     width, height = 2.5 * lettering.height, 0.75 * lettering.height

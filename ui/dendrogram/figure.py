@@ -8,16 +8,16 @@ import numpy as np
 from qgis.PyQt.QtCore import QRectF
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen
 
+from ...core.common.i18n import percent
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.study.trust import stability_word
-from ...core.words import percent
+from ...core.study.validation import stability_word
 from .branches import Frame, paint_branches, paint_shares
-from .ink import Ink, Lettering
+from .ink import Lettering, TreeColours
 from .layout import ABOVE_CUT, Layout, lay_out, spread_heights, unfolding_order
 
 _ENDS_INSIDE_A_CLUSTER = 6
-_MOST_ROOMY_ENDS = 12
+_MAX_ROOMY_ENDS = 12
 _ROOMY, _TIGHT = 2.6, 1.5
 """The height of an end, in lines of text: with its code under its name, or beside it."""
 
@@ -25,7 +25,7 @@ _ROOMY, _TIGHT = 2.6, 1.5
 def tree_top_height(study: Study, line_height: float, node: int | None = None) -> float:
     """Give the height that `paint_tree_top` would like, for a font with lines this high."""
     ends = _lay_out_top(study, node).lines
-    return line_height * ends * (_ROOMY if ends <= _MOST_ROOMY_ENDS else _TIGHT)
+    return line_height * ends * (_ROOMY if ends <= _MAX_ROOMY_ENDS else _TIGHT)
 
 
 def paint_tree_top(
@@ -42,7 +42,7 @@ def paint_tree_top(
     With a `node`, paint the clusters under it or, if there are none, its main branches.
     `colour_of` may give any node another colour than its cluster's, or "" for none.
     """
-    rect, layout, ink = QRectF(rect), _lay_out_top(study, node), Ink(palette)
+    rect, layout, ink = QRectF(rect), _lay_out_top(study, node), TreeColours(palette)
     font, pruning = painter.font(), study.typology.pruning
     natural = Lettering(painter, font).height
     line = min(rect.height() / layout.lines, 1.3 * _ROOMY * natural)
@@ -80,7 +80,7 @@ def paint_tree_top(
 
 def _lay_out_top(study: Study, node: int | None) -> Layout:
     tree, pruning = study.tree, study.typology.pruning
-    order = unfolding_order(tree, study.grouping.node_paths)
+    order = unfolding_order(tree, study.clustering.node_paths)
     layout = lay_out(tree, pruning, order, 1, root=node)
     if node is not None and layout.lines == 1:
         return lay_out(tree, pruning, order, _ENDS_INSIDE_A_CLUSTER, root=node)
@@ -88,7 +88,7 @@ def _lay_out_top(study: Study, node: int | None) -> Layout:
 
 
 def _write_name(
-    box: QRectF, study: Study, node: int, plain: Lettering, small: Lettering, ink: Ink
+    box: QRectF, study: Study, node: int, plain: Lettering, small: Lettering, ink: TreeColours
 ) -> None:
     """Write the name, with the code and the stability under it if there is room, else after it."""
     name, word = study.name(node), stability_word(study, node)

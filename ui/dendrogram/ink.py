@@ -12,7 +12,7 @@ from ..charts.sheet import legible_on
 _NEARLY_WHITE = QColor("#eeeeee")
 
 
-class Ink:
+class TreeColours:
     """A palette's colours, and those made from them."""
 
     def __init__(self, palette: QPalette) -> None:

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Flags, Floats, Ints
-from ...core.clustering.pruning import Pruning, clusters_of_leaves
-from ...core.clustering.tree import Tree
+from ...core.clustering.tree import Pruning, Tree, clusters_of_leaves
+from ...core.common.arrays import Flags, Floats, Ints
 
 ABOVE_CUT = -1
 

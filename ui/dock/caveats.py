@@ -7,13 +7,13 @@ from html import escape
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
-from ...core.study.check import caveats
+from ...core.common.i18n import tr
+from ...core.study.data_check import caveats
 from ...core.study.study import Study
-from ...core.words import tr
 from ..icons import theme_icon
-from ..plain import plain_label
+from ..plain_text import plain_label
 
-_MOST_LINES = 2
+_MAX_LINES = 2
 
 
 class Caveats(QFrame):
@@ -35,7 +35,7 @@ class Caveats(QFrame):
         layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
 
     def describe(self, study: Study | None) -> None:
-        lines = caveats(study)[:_MOST_LINES] if study else []
+        lines = caveats(study)[:_MAX_LINES] if study else []
         text = "".join(f"{escape(line)}. " for line in lines)
         self.label.setText(f'{text}<a href="#">{escape(tr("Data check"))}</a>')
         self.setVisible(bool(lines))

@@ -10,7 +10,7 @@ from qgis.gui import QgsColorDialog
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 from ..icons import theme_icon
 from ..open_study import OpenStudy, View
 

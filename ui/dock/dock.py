@@ -8,8 +8,8 @@ from qgis.PyQt.QtCore import QEvent, QSize, Qt, QTimer
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ...core.clustering import numba_would_help
-from ...core.errors import StudyError
-from ...core.words import tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr
 from ..icons import theme_icon
 from ..messages import show_error, show_saved, suggest_numba
 from ..open_study import OpenStudy
@@ -19,11 +19,11 @@ from .caveats import Caveats
 from .export.menu import ExportMenu
 from .header import Header
 from .map_bar import MapBar
-from .pages import Page, study_pages
+from .pages import LazyPage, study_pages
 from .progress_row import ProgressRow
 from .setup.panel import SetupPanel
 
-_MOST_WINDOW_SHARE = 0.3
+_MAX_WINDOW_SHARE = 0.3
 
 # Some styles pad tabs so much that the last would leave a narrow dock.
 _TABS = """
@@ -44,7 +44,7 @@ class Dock(QgsDockWidget):
         self.tabs.tabBar().setStyleSheet(_TABS)
         self.tabs.tabBar().setExpanding(True)
         self.tabs.addTab(self.setup, tr("Set-up"))
-        self.pages: list[Page] = []
+        self.pages: list[LazyPage] = []
         self.map_bar: MapBar | None = None
         self.export_menu: ExportMenu | None = None
         self._shown: OpenStudy | None = None
@@ -115,7 +115,7 @@ class Dock(QgsDockWidget):
         if beside:
             window.tabifyDockWidget(max(beside, key=QWidget.isVisible), self)
             self.raise_()
-        width = min(self.sizeHint().width(), int(_MOST_WINDOW_SHARE * window.width()))
+        width = min(self.sizeHint().width(), int(_MAX_WINDOW_SHARE * window.width()))
         window.resizeDocks([self], [width], Qt.Orientation.Horizontal)
 
     def _build_picker(self) -> None:
@@ -213,7 +213,7 @@ class Dock(QgsDockWidget):
 
     def _advise(self) -> None:
         study = self._shown and self._shown.study
-        if study and numba_would_help(len(study.grouping.members), len(study.dates)):
+        if study and numba_would_help(len(study.clustering.members), len(study.dates)):
             suggest_numba(self._iface.messageBar())
 
 

@@ -15,7 +15,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 from ..icons import theme_icon
 from ..manual import Manual
 from ..workspace import Workspace

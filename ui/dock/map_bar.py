@@ -13,7 +13,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 from ..icons import theme_icon
 from ..open_study import OpenStudy, View
 

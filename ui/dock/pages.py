@@ -9,18 +9,18 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtGui import QShowEvent
 from qgis.PyQt.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 from ..open_study import OpenStudy
+from .additions.episodes import EpisodesPanel
+from .additions.transfer import ReusePanel
 from .amounts.panel import AmountsPanel
 from .blocks.check import CheckPanel
 from .blocks.panel import BlocksPanel
 from .clusters.panel import ClustersPanel
-from .further.episodes import EpisodesPanel
-from .further.reuse import ReusePanel
 from .tree.panel import TreePanel
 
 
-class Page(QWidget):
+class LazyPage(QWidget):
     """Holds the place of a panel, which is any widget with `detach`."""
 
     def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
@@ -43,7 +43,7 @@ class Page(QWidget):
 class MorePanel(QWidget):
     """The rarer pages, behind one tab."""
 
-    def __init__(self, pages: list[Page]) -> None:
+    def __init__(self, pages: list[LazyPage]) -> None:
         super().__init__()
         self.pages = pages
         self.chooser, stack = QComboBox(), QStackedWidget()
@@ -61,22 +61,24 @@ class MorePanel(QWidget):
             page.detach()
 
 
-def study_pages(study: OpenStudy, project: QgsProject) -> list[Page]:
+def study_pages(study: OpenStudy, project: QgsProject) -> list[LazyPage]:
     """List the tabs, the tree first and the data check at the top of the last."""
 
     def more() -> MorePanel:
         return MorePanel(
             [
-                Page(tr("Data check"), lambda: CheckPanel(study)),
-                Page(tr("Neighbours that change together"), lambda: EpisodesPanel(study, project)),
-                Page(tr("Reuse another study's clusters"), lambda: ReusePanel(study)),
+                LazyPage(tr("Data check"), lambda: CheckPanel(study)),
+                LazyPage(
+                    tr("Neighbours that change together"), lambda: EpisodesPanel(study, project)
+                ),
+                LazyPage(tr("Reuse another study's clusters"), lambda: ReusePanel(study)),
             ]
         )
 
     return [
-        Page(tr("Tree"), lambda: TreePanel(study)),
-        Page(tr("Clusters"), lambda: ClustersPanel(study)),
-        Page(tr("Blocks"), lambda: BlocksPanel(study)),
-        Page(tr("Totals"), lambda: AmountsPanel(study)),
-        Page(tr("More"), more),
+        LazyPage(tr("Tree"), lambda: TreePanel(study)),
+        LazyPage(tr("Clusters"), lambda: ClustersPanel(study)),
+        LazyPage(tr("Blocks"), lambda: BlocksPanel(study)),
+        LazyPage(tr("Totals"), lambda: AmountsPanel(study)),
+        LazyPage(tr("More"), more),
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 from ..task import Jobs
 
 _PATIENCE_MS = 250

@@ -15,7 +15,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ..icons import theme_icon
 from ..open_study import OpenStudy
-from ..plain import plain_label
+from ..plain_text import plain_label
 from ..task import Jobs
 
 _SWATCH_PIXELS = 48

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVectorLayer
 
-from ...core.marks import STUDY_PROPERTY
-from ...core.study.store.schema import layer_name
-from .further import reopen_further_layers
+from ...core.common.layer_properties import STUDY_PROPERTY
+from ...core.store.schema import layer_name
+from .additions import reopen_further_layers
 from .layers import is_newcomer, open_layer, reopen_layer, studies_in, table_of
 
 

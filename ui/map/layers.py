@@ -16,10 +16,10 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-from ...core.marks import STUDY_PROPERTY
-from ...core.study.store.schema import layer_name
+from ...core.common.i18n import tr
+from ...core.common.layer_properties import STUDY_PROPERTY
+from ...core.store.schema import layer_name
 from ...core.study.study import Study
-from ...core.words import tr
 
 _CURRENT_PROPERTY = "urban_fabric/current"
 # Processing owns these, but only a reference from Python keeps their Python side alive.

@@ -18,19 +18,19 @@ from qgis.gui import QgsMapCanvas, QgsRubberBand
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
-from ...core.geometry import boxes_of, from_wkb
+from ...core.geometry.qgs_geometry import boxes_of, from_wkb
 from ...core.study.settings import Weighting
+from ...core.symbology.extent import extent_of
 from ..open_study import OpenStudy, View
-from ..report.framing import extent_of
 from .group import DatedLayers
 from .highlight import Highlight
 from .styling import Styling
 from .timeline import Timeline
 
 _LOOK_PROPERTY = "urban_fabric/look"
-_LEAST_VIEW_METRES = 150
+_MIN_VIEW_METRES = 150
 _REACH_PIXELS = 4
-_LEAST_VIEW_SHARE = 0.6
+_MIN_VIEW_SHARE = 0.6
 
 
 class StudyMap(QObject):
@@ -103,7 +103,7 @@ class StudyMap(QObject):
         if layer:
             land = QgsRectangle(*extent_of(self._open.study))
             seen = self._canvas.mapSettings().layerExtentToOutputExtent(layer, land)
-            least = view.scaled(_LEAST_VIEW_SHARE)
+            least = view.scaled(_MIN_VIEW_SHARE)
             is_small = seen.width() < least.width() and seen.height() < least.height()
             if not view.intersects(seen) or (is_new and is_small):
                 self._zoom(land)
@@ -170,7 +170,7 @@ class StudyMap(QObject):
 
     def _blocks_under(self, node: int, survey: int) -> np.ndarray:
         study = self._open.study
-        return study.blocks.surveys[survey].blocks[study.grouping.rows_under(node, survey)]
+        return study.blocks.surveys[survey].blocks[study.clustering.rows_under(node, survey)]
 
     def _rows(self, fids: list[int]) -> list[int]:
         numbers = self._open.study.blocks.surveys[self._open.survey].blocks
@@ -207,7 +207,7 @@ class StudyMap(QObject):
 
     def _zoom(self, extent: QgsRectangle) -> None:
         size = max(extent.width(), extent.height())
-        framed = extent.buffered(max(0.05 * size, (_LEAST_VIEW_METRES - size) / 2))
+        framed = extent.buffered(max(0.05 * size, (_MIN_VIEW_METRES - size) / 2))
         target = self._canvas.mapSettings().destinationCrs()
         transform = QgsCoordinateTransform(self._crs, target, self._project)
         self._canvas.setExtent(transform.transformBoundingBox(framed))

@@ -8,8 +8,8 @@ from qgis.core import QgsMapLayerLegendUtils
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ...core.style.paintings import Painting
-from ...core.style.renderers import Symbols, make_renderer
+from ...core.symbology.renderers import Symbols, make_renderer
+from ...core.symbology.views import Symbology
 from ..open_study import OpenStudy, View
 from .group import DatedLayers
 
@@ -23,7 +23,7 @@ class Styling(QObject):
         super().__init__(parent)
         self._open, self._layers, self._canvas = study, layers, canvas
         self._symbols = Symbols(study.study.blocks)
-        self._painting: Painting | None = None
+        self._painting: Symbology | None = None
         self._looked_at = self._subject()
         self._behind_drag = False
         self._waiting: list[int] = []
@@ -58,18 +58,18 @@ class Styling(QObject):
         self._timer.stop()
         self._canvas.mapCanvasRefreshed.disconnect(self._catch_up)
 
-    def restyle_quietly(self, survey: int, painting: Painting) -> None:
+    def restyle_quietly(self, survey: int, symbology: Symbology) -> None:
         """Restyle a date without the signals that rebuild legends and panels."""
         layer = self._layers.layer(survey)
         if layer:
             blocked = layer.blockSignals(True)
-            layer.setRenderer(make_renderer(painting, survey, self._symbols)[0])
+            layer.setRenderer(make_renderer(symbology, survey, self._symbols)[0])
             layer.blockSignals(blocked)
             layer.triggerRepaint()
 
     def _file_agrees(self) -> bool:
         """A style lists sets of leaves, so it must wait until the file holds the same tree."""
-        return self._open.saver.in_file.grouping is self._open.study.grouping
+        return self._open.saver.in_file.clustering is self._open.study.clustering
 
     def _subject(self) -> tuple[object, ...]:
         study = self._open
@@ -94,7 +94,7 @@ class Styling(QObject):
     def _catch_up(self) -> None:
         if self._behind_drag and self._file_agrees():
             self._behind_drag = False
-            self.restyle_quietly(self._open.survey, self._open.painting())
+            self.restyle_quietly(self._open.survey, self._open.symbology())
 
     def _follow_file(self) -> None:
         for node in self._layers.nodes().values():
@@ -110,7 +110,7 @@ class Styling(QObject):
         survey = self._waiting.pop(0)
         node = self._layers.node(survey)
         if node is not None and node.layer():
-            self._painting = self._painting or self._open.painting()
+            self._painting = self._painting or self._open.symbology()
             renderer, legend = make_renderer(self._painting, survey, self._symbols)
             QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend)
             node.layer().setRenderer(renderer)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.errors import StudyError
-from ...core.progress import Progress
-from ...core.words import tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr
+from ...core.common.progress import Progress
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
 from .parameters import Parameter
@@ -36,7 +36,7 @@ class Addition(Algorithm):
         return [declare.study("STUDY", tr("Study")), *self.declare_options(), output]
 
     def compute(self, run: Run) -> Outputs:
-        from ...core.study.store import read_earlier, save_study
+        from ...core.store import read_earlier, save_study
 
         progress, path = run.progress, run.output()
         study = run.study("STUDY", progress.part(0, 0.15))

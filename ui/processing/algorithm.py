@@ -12,8 +12,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ...core.errors import Cancelled, StudyError
-from ...core.words import tr
+from ...core.common.errors import Cancelled, StudyError
+from ...core.common.i18n import tr
 from ..icons import plugin_icon
 from ..messages import check_libraries
 from .parameters import Parameter
@@ -25,7 +25,7 @@ Outputs = dict[str, Any]
 class Algorithm(QgsProcessingAlgorithm):
     """Turns Processing's arguments into a `Run`, and our errors into Processing's.
 
-    A subclass sets the three texts, the last two through `later`, and overrides `declare` and
+    A subclass sets the three texts, the last two through `tr_noop`, and overrides `declare` and
     `compute`. The provider is loaded as QGIS starts, so `compute` imports what it needs.
     """
 

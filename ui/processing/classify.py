@@ -17,8 +17,8 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.progress import Progress
-from ...core.words import later, tr, trn
+from ...core.common.i18n import tr, tr_noop, trn
+from ...core.common.progress import Progress
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
 from .parameters import Parameter, Source
@@ -31,8 +31,8 @@ class Classify(Algorithm):
     """Copies a layer, adding the class that a model gives to each feature."""
 
     identifier = "classify"
-    title = later("Classify with a model")
-    help = later(
+    title = tr_noop("Classify with a model")
+    help = tr_noop(
         "Gives each feature of a layer or table a class, in a new field named “class”. "
         "A field that already has that name is kept as “old_class”.\n\n"
         "The model is a PMML file, as KNIME, R, Weka, RapidMiner or sklearn2pmml export it: "
@@ -97,13 +97,13 @@ def _column(
     features: list[QgsFeature], field: QgsField, as_numbers: bool, progress: Progress
 ) -> Any:
     """Read a field for the model. Numbers held as text are read as people type them."""
-    from ...core.blocks.layers.reading import plain_value
     from ...core.formats.typed_numbers import read_numbers
+    from ...core.inputs.reading import python_value
 
     name, values = field.name(), []
     for feature in features:
         progress.check()
-        values.append(plain_value(feature[name]))
+        values.append(python_value(feature[name]))
     if field.isNumeric() or (as_numbers and any(isinstance(value, bool) for value in values)):
         return [math.nan if value is None else value for value in values]
     if not as_numbers:

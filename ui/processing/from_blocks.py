@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...core.blocks.choices import LayerChoice, Role
-from ...core.errors import StudyError
-from ...core.naming import read_years, sure_year, year_in_name, years_by_part
-from ...core.words import later, tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr, tr_noop
+from ...core.formats.year_names import read_years, sure_year, year_in_name, years_by_part
+from ...core.inputs.choices import LayerChoice, Role
 from . import parameters as declare
 from .parameters import Parameter, Source
 from .run import Run
@@ -14,8 +14,8 @@ from .studies import Input, StudyAlgorithm, area_parameters, history_parameters
 
 class FromBlocks(StudyAlgorithm):
     identifier = "fromblocks"
-    title = later("Study from classed blocks")
-    help = later(
+    title = tr_noop("Study from classed blocks")
+    help = tr_noop(
         "Follows polygons that already have a class, such as CORINE Land Cover or Urban Atlas, "
         "from date to date, and clusters their histories. The study is one GeoPackage, which the "
         "plugin's panel can open.\n"

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsVectorLayer
 
-from ...core.blocks.choices import Role
-from ...core.blocks.uses import Use, layer_choices, series_dates
-from ...core.errors import StudyError
-from ...core.words import later, tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr, tr_noop
+from ...core.inputs.choices import Role
+from ...core.inputs.layer_config import LayerConfig, layer_choices, series_dates
 from . import parameters as declare
 from .from_blocks import dates_in_order
 from .parameters import Parameter, Source
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 class FromSeries(StudyAlgorithm):
     identifier = "fromseries"
-    title = later("Study from series of numbers")
-    help = later(
+    title = tr_noop("Study from series of numbers")
+    help = tr_noop(
         "Clusters places by how a number changes over time, such as population by district. "
         "Series may have gaps and different lengths. The study is one GeoPackage, which the "
         "plugin's panel can open.\n"
@@ -52,7 +52,7 @@ class FromSeries(StudyAlgorithm):
             return _read_spreadsheet(run, layer)
         fields = run.items("VALUE_FIELDS")
         date, key = run.text("DATE_FIELD"), run.text("KEY_FIELD")
-        use = Use(Role.SERIES, fields=tuple(fields))
+        use = LayerConfig(Role.SERIES, fields=tuple(fields))
         if len(fields) == 1 and date:
             use = replace(use, start_field=date, key_field=key)
         elif len(fields) > 1 and not date and not key:
@@ -84,5 +84,5 @@ def _read_spreadsheet(run: Run, places: QgsVectorLayer) -> list[Input]:
     layer, strays = join_series(places, run.text("KEY_FIELD"), table, file)
     if strays:
         run.feedback.pushWarning(tr("These names match no place: {names}.", names=listed(strays)))
-    use = Use(Role.SERIES, table.dates, fields=tuple(layer.fields().names()))
+    use = LayerConfig(Role.SERIES, table.dates, fields=tuple(layer.fields().names()))
     return [(layer, each) for each in layer_choices(use, run.name_of(places), layer.id())]

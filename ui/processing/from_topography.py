@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsVectorLayer
 
-from ...core.blocks.choices import BlockSettings, LayerChoice, Role, Undated
-from ...core.blocks.uses import UNDATED_LABELS, find_field, with_expressions
-from ...core.errors import StudyError
-from ...core.naming import SUBLAYER_MARK, read_years, year_in_name
-from ...core.words import later, tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr, tr_noop
+from ...core.formats.year_names import SUBLAYER_MARK, read_years, year_in_name
+from ...core.inputs.choices import BlockSettings, LayerChoice, Role, Undated
+from ...core.inputs.layer_config import UNDATED_LABELS, find_field, with_expressions
 from . import parameters as declare
 from .parameters import Parameter, Source
 from .run import Run
@@ -31,8 +31,8 @@ _ROLES = {
 
 class FromTopography(StudyAlgorithm):
     identifier = "fromtopography"
-    title = later("Study from roads and buildings")
-    help = later(
+    title = tr_noop("Study from roads and buildings")
+    help = tr_noop(
         "Draws the blocks of each date from roads, railways and water, classes them by their "
         "buildings, and clusters their histories. The study is one GeoPackage, which the "
         "plugin's panel can open.\n"

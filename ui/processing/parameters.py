@@ -19,7 +19,7 @@ from qgis.core import (
 )
 from qgis.core import QgsProcessingParameterDefinition as Parameter
 
-from ...core.words import tr
+from ...core.common.i18n import tr
 
 Source = QgsProcessing.SourceType
 

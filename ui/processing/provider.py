@@ -7,13 +7,13 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..icons import plugin_icon
 from .classify import Classify
+from .episodes import ReuseClusters, SeriesEpisodes, StudyEpisodes
 from .from_blocks import FromBlocks
 from .from_series import FromSeries
 from .from_topography import FromTopography
-from .further import Episodes, Reuse, SeriesEpisodes
 from .report import Report
 from .tables import Tables
-from .trust import Stability, Teach
+from .validation import Stability, Teach
 
 ALGORITHMS: tuple[type, ...] = (
     FromTopography,
@@ -22,11 +22,11 @@ ALGORITHMS: tuple[type, ...] = (
     Classify,
     Report,
     Tables,
-    Episodes,
+    StudyEpisodes,
     SeriesEpisodes,
     Stability,
     Teach,
-    Reuse,
+    ReuseClusters,
 )
 
 

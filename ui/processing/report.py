@@ -12,8 +12,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QCoreApplication, QThread
 
-from ...core.errors import Cancelled, StudyError
-from ...core.words import LANGUAGES, language, later, tr
+from ...core.common.errors import Cancelled, StudyError
+from ...core.common.i18n import LANGUAGES, language, tr, tr_noop
 from ..report.page import Paper
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
@@ -27,8 +27,8 @@ class Report(Algorithm):
     """Composes the report in the background, and has the main thread write it."""
 
     identifier = "report"
-    title = later("Report on a study")
-    help = later(
+    title = tr_noop("Report on a study")
+    help = tr_noop(
         "Writes a study as one PDF: a summary, maps, the tree, a page for each cluster, the "
         "amounts of change, and the method and data. It shows the clusters and names that were "
         "last saved in the study.\n\n"

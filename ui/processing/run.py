@@ -18,13 +18,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.errors import StudyError
-from ...core.naming import SUBLAYER_MARK
-from ...core.progress import Listener, Progress
-from ...core.words import tr
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr
+from ...core.common.progress import Listener, Progress
+from ...core.formats.year_names import SUBLAYER_MARK
 
 if TYPE_CHECKING:
-    from ...core.blocks.layers.snapshot import Snapshot
+    from ...core.inputs.snapshot import Snapshot
     from ...core.study.study import Study
 
 
@@ -70,7 +70,7 @@ class Run:
         return self._read("FileOutput", name)
 
     def study(self, name: str, progress: Progress) -> Study:
-        from ...core.study.store import load_study
+        from ...core.store import load_study
 
         return load_study(self.file(name), progress.part(0, 1, tr("Opening the study")))
 
@@ -88,7 +88,7 @@ class Run:
 
     def layer(self, name: str) -> QgsVectorLayer:
         """Give a layer, which is None only if its parameter is optional."""
-        from ...core.blocks.layers.snapshot import nothing_selected
+        from ...core.inputs.snapshot import nothing_selected
 
         given: Any = self.parameters.get(name)
         # Processing accepts a source's definition for a layer, then reads it as no layer at all.

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from qgis.core import QgsFeature, QgsVectorLayer, QgsWkbTypes
 
-from ...core.blocks.layers.reading import plain_value
-from ...core.blocks.uses import find_field
 from ...core.classes.codes import class_code, listed
-from ...core.errors import StudyError
+from ...core.common.errors import StudyError
+from ...core.common.i18n import tr
 from ...core.formats.series import SeriesTable
-from ...core.naming import plain
-from ...core.words import tr
+from ...core.formats.year_names import fold
+from ...core.inputs.layer_config import find_field
+from ...core.inputs.reading import python_value
 
 
 def join_series(
@@ -47,7 +47,7 @@ def join_series(
     joined.setMetadata(places.metadata())
     series, found, copies = dict(zip(keys, table.values.tolist())), set(), []
     for place in places.getFeatures():
-        if (key := _key(plain_value(place[field]))) in series:
+        if (key := _key(python_value(place[field]))) in series:
             found.add(key)
             copies.append(QgsFeature(joined.fields()))
             copies[-1].setGeometry(place.geometry())
@@ -63,4 +63,4 @@ def join_series(
 
 def _key(name: object) -> str:
     """Spreadsheets drop a code's leading zeros, and people a name's capitals and accents."""
-    return re.sub(r"^0+(?=.)", "", plain(class_code(name) or ""))
+    return re.sub(r"^0+(?=.)", "", fold(class_code(name) or ""))

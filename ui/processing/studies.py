@@ -9,10 +9,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.blocks.choices import BlockSettings, LayerChoice, Role
-from ...core.blocks.uses import check_one_layer_a_date, credit_of
-from ...core.naming import read_years
-from ...core.words import tr
+from ...core.common.i18n import tr
+from ...core.formats.year_names import read_years
+from ...core.inputs.choices import BlockSettings, LayerChoice, Role
+from ...core.inputs.layer_config import check_one_layer_a_date, credit_of
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
 from .parameters import Parameter, Source
@@ -43,7 +43,7 @@ class StudyAlgorithm(Algorithm):
         return [*self.declare_inputs(), *_tree_parameters()]
 
     def gather(self, run: Run) -> None:
-        from ...core.blocks.layers.snapshot import take_snapshot
+        from ...core.inputs.snapshot import take_snapshot
 
         inputs = self.read_inputs(run)
         check_one_layer_a_date([choice for _, choice in inputs])
@@ -57,8 +57,8 @@ class StudyAlgorithm(Algorithm):
 
     def compute(self, run: Run) -> Outputs:
         from ...core.formats.dissimilarity import read_dissimilarity
-        from ...core.study.check import describe_findings
-        from ...core.study.pipeline import make_study
+        from ...core.pipeline import make_study
+        from ...core.study.data_check import describe_findings
         from ..map.layers import load_on_completion
 
         settings = self._settings

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.words import later, tr
+from ...core.common.i18n import tr, tr_noop
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
 from .parameters import Parameter
@@ -11,8 +11,8 @@ from .run import Run
 
 class Tables(Algorithm):
     identifier = "tables"
-    title = later("Tables of a study")
-    help = later(
+    title = tr_noop("Tables of a study")
+    help = tr_noop(
         "Writes a study’s clusters, sequences, blocks, transitions and amounts of change as one "
         "workbook, or as a CSV file each.\n"
         "With a layer of zones, such as communes, the amounts are also given zone by zone."

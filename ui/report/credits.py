@@ -9,11 +9,11 @@ from pathlib import Path, PureWindowsPath
 
 from qgis.core import QgsMapLayer
 
-from ...core.blocks.uses import credit_of
+from ...core.common.i18n import tr, trn
+from ...core.inputs.layer_config import credit_of
 from ...core.study.study import Study
-from ...core.words import tr, trn
 
-_MOST_SOURCES = 6
+_MAX_SOURCES = 6
 _PROPOSED = re.compile(r"(?:study|étude)?[ (]*\d?\d?\)?", re.IGNORECASE)
 _SECRET = re.compile(
     r"://[^/\s]*@|\b(?:dbname|host|server|user|username|uid|password|pwd|service|authcfg|url|uri"
@@ -88,7 +88,7 @@ def with_public_names(study: Study) -> Study:
 
 def _listed(names: Iterable[str]) -> str:
     sources = [source for source in dict.fromkeys(names) if source]
-    if len(sources) > _MOST_SOURCES + 1:
-        others = trn(len(sources) - _MOST_SOURCES, "{n} other layer", "{n} other layers")
-        sources[_MOST_SOURCES:] = [others]
+    if len(sources) > _MAX_SOURCES + 1:
+        others = trn(len(sources) - _MAX_SOURCES, "{n} other layer", "{n} other layers")
+        sources[_MAX_SOURCES:] = [others]
     return " · ".join(sources)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from qgis.core import QgsPrintLayout, QgsProject, QgsVectorLayer
 
-from ...core.progress import Progress
-from ...core.study.store import save_study
-from ...core.study.store.schema import layer_name
-from ...core.words import tr
+from ...core.common.i18n import tr
+from ...core.common.progress import Progress
+from ...core.store import save_study
+from ...core.store.schema import layer_name
 from .draft import Draft
 from .layout import build_layout
 from .maps import renderer_of

@@ -6,18 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.progress import SILENT, Progress
+from ...core.common.i18n import language, tr, writing_in
+from ...core.common.progress import SILENT, Progress
 from ...core.results.zones import Zones
 from ...core.study.study import Study
-from ...core.words import language, tr, writing_in
 from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images
 from .facts import Facts, gather_facts
 from .flow import Flow
 from .page import Band, Paper, beside, overlay, stack
+from .sections.additions import write_episodes, write_reused
 from .sections.amounts import write_amounts, write_flows
 from .sections.clusters import write_clusters
-from .sections.further import write_episodes, write_reused
 from .sections.method import write_method
 from .sections.overview import write_maps, write_tree
 from .sections.summary import write_summary
@@ -40,7 +40,7 @@ SECTIONS: tuple[Section, ...] = (
 """In order. Each begins with `flow.chapter`, and adds nothing if the study has nothing for it."""
 
 _DPI = 300
-_MOST_MAP_BYTES = 18e6
+_MAX_MAP_BYTES = 18e6
 """So that a report can be sent by e-mail."""
 _CONTENTS_COLUMNS = 3
 
@@ -74,7 +74,7 @@ def prepare_report(
     """Do all that comes before the final write. Any thread may call this."""
     check_suffix(target, (".pdf",))
     draft = compose_report(study, study_path, options, progress.part(0, 0.4))
-    return with_images(draft, progress.part(0.4, 1), always=True, most_bytes=_MOST_MAP_BYTES)
+    return with_images(draft, progress.part(0.4, 1), always=True, most_bytes=_MAX_MAP_BYTES)
 
 
 def compose_report(

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
 
-from ...core.progress import Progress
+from ...core.common.i18n import tr
+from ...core.common.progress import Progress
 from ...core.study.study import Study
-from ...core.words import tr
 from .images import draw_maps
 from .maps import suit_vectors
 from .page import Backdrop, Map, Page, Picture, Placed

@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import QBuffer, QMarginsF, QPointF, QRectF
 from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette
 from qgis.PyQt.QtSvg import QSvgGenerator
 
+from ...core.common.i18n import tr
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.words import tr
 from ..charts.chart import Chart
 from ..dendrogram.figure import paint_tree_top, tree_top_height
 from .page import BLACK, Band, Label, Picture, Placed, Style, stack

@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.clustering.quality import Assessment
-from ...core.progress import Progress
+from ...core.common.arrays import Extent
+from ...core.common.i18n import hectares, percent, tr, trn
+from ...core.common.progress import Progress
 from ...core.results.amounts import Amounts, count_amounts
 from ...core.results.zones import Zones
 from ...core.study.settings import Weighting
 from ...core.study.study import Cluster, Study
-from ...core.study.trust import assess_study, mean_silhouette, measure_stability, with_stability
-from ...core.style.paintings import Painting, paint_clusters
-from ...core.words import hectares, percent, tr, trn
+from ...core.study.validation import (
+    assess_study,
+    mean_silhouette,
+    measure_stability,
+    with_stability,
+)
+from ...core.symbology.extent import extent_of
+from ...core.symbology.views import Symbology, paint_clusters
 from .credits import with_public_names
-from .framing import extent_of
-from .page import Extent
-from .paintings import without_sea
-from .plates import Plate
+from .map_panels import MapPanel
+from .symbologies import without_sea
 
 _QUICK_STABILITY = 3e7
 """Stability builds twenty trees, so it is measured unasked only up to this many cells of DTW."""
@@ -61,11 +66,11 @@ class Facts:
         return mean_silhouette(self.study, self.assessment, node)
 
     @cached_property
-    def clusters_painting(self) -> Painting:
+    def clusters_painting(self) -> Symbology:
         return without_sea(self.study, paint_clusters(self.study))
 
-    def plate(self, painting: Painting, surveys: tuple[int, ...]) -> Plate:
-        return Plate(self.study, painting, surveys, self.extent, merge=True)
+    def plate(self, symbology: Symbology, surveys: tuple[int, ...]) -> MapPanel:
+        return MapPanel(self.study, symbology, surveys, self.extent, merge=True)
 
 
 def gather_facts(study: Study, title: str, zones: Zones | None, progress: Progress) -> Facts:

@@ -9,26 +9,23 @@ from pathlib import Path
 
 from qgis.core import QgsRectangle
 
-from ...core.errors import StudyError
-from ...core.geometry import from_wkb
-from ...core.progress import SILENT, Progress
+from ...core.common.arrays import Extent
+from ...core.common.errors import StudyError
+from ...core.common.i18n import language, tr, writing_in
+from ...core.common.progress import SILENT, Progress
+from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
-from ...core.style.paintings import (
-    Painting,
-    paint_classes,
-    paint_clusters,
-    paint_focus,
-)
-from ...core.words import language, tr, writing_in
+from ...core.symbology.extent import extent_of
+from ...core.symbology.views import Symbology, paint_classes, paint_clusters, paint_focus
 from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images
 from .drawings import shares_note, tree_band, tree_height
-from .framing import extent_of, telling_surveys
+from .framing import telling_surveys
+from .map_panels import MapPanel
 from .maps import is_striped
-from .page import BLACK, MARGIN, Backdrop, Band, Extent, Page, Paper, overlay, stack
-from .paintings import paint_classes_of, without_sea
-from .plates import Plate
+from .page import BLACK, MARGIN, Backdrop, Band, Page, Paper, overlay, stack
+from .symbologies import paint_classes_of, without_sea
 from .symbols import patterns_of
 from .typeset import HEADING, NOTE, SMALL, SUBTITLE, text
 from .writing import check_suffix, write_now
@@ -58,7 +55,7 @@ class FigureOptions:
     subject: Subject = Subject.CLUSTERS
     node: int | None = None
     """What a focus is on, or where the tree starts. The root, if None."""
-    painting: Painting | None = None
+    symbology: Symbology | None = None
     """Shown in place of the subject's own."""
     dates: tuple[int, ...] = ()
     frames: bool = False
@@ -182,7 +179,7 @@ def _map_pages(
             tr("Choose among: {names}.", names=", ".join(map(str, study.dates))),
         )
     extent, merge = options.extent or extent_of(study), not (options.dates or options.frames)
-    plate = Plate(study, _painting(study, options), surveys, extent, options.greyscale, merge)
+    plate = MapPanel(study, _painting(study, options), surveys, extent, options.greyscale, merge)
     plates = [plate]
     if options.frames:
         plates = [replace(plate, surveys=(survey,), whole_legend=True) for survey in surveys]
@@ -214,9 +211,9 @@ def _grey_of(study: Study) -> Callable[[int], str]:
     return lambda node: tones.get(node, "")
 
 
-def _painting(study: Study, options: FigureOptions) -> Painting:
-    if options.painting:
-        return options.painting
+def _painting(study: Study, options: FigureOptions) -> Symbology:
+    if options.symbology:
+        return options.symbology
     if options.subject is Subject.CLUSTERS:
         return without_sea(study, paint_clusters(study))
     if options.subject is Subject.FOCUS:
@@ -225,7 +222,7 @@ def _painting(study: Study, options: FigureOptions) -> Painting:
         raise StudyError(tr("This study has no classes."), tr("Show its clusters instead."))
     if options.subject is Subject.CLASSES:
         return paint_classes(study)
-    return paint_classes_of(study, study.grouping.histories_under(_node(study, options)))
+    return paint_classes_of(study, study.clustering.histories_under(_node(study, options)))
 
 
 def _subtitle(study: Study, study_path: Path, options: FigureOptions) -> str:
@@ -243,6 +240,6 @@ def _needs_clipping(draft: Draft) -> bool:
     """Qt's SVG cannot clip, so stripes would spill out of blocks, and blocks out of their frame."""
     area = from_wkb(draft.study.blocks.area).boundingBox()
     return any(
-        is_striped(shown.painting) or not QgsRectangle(*shown.extent).contains(area)
+        is_striped(shown.symbology) or not QgsRectangle(*shown.extent).contains(area)
         for shown, _ in draft.maps
     )

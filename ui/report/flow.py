@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from ...core.progress import Progress
+from ...core.common.progress import Progress
 from .grids import TextTable, grid_of, set_table
 from .page import ACCENT, MARGIN, Band, Page, Paper, overlay, rule, stack
 from .typeset import BODY, HEADING, NOTE, SUBHEADING, bullet, text
 
 _GAP = 2.5
 _LONGEST_LINE = 190.0
-_LEAST_ROWS = 4
+_MIN_ROWS = 4
 _SHORT_TABLE = 70.0
 """A table up to this height is not parted between pages."""
 
@@ -107,7 +107,7 @@ class Flow:
         for widths, (headings, *lines) in set_table(table, self.width, self._progress):
             while lines:
                 whole = headings.height + sum(line.height for line in lines)
-                least = headings.height + sum(line.height for line in lines[:_LEAST_ROWS])
+                least = headings.height + sum(line.height for line in lines[:_MIN_ROWS])
                 if (whole if whole <= min(whole_up_to, self._floor - 15) else least) > self.room:
                     self.new_page()
                 count, left = 1, self.room - headings.height - lines[0].height

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.progress import Progress
-from ...core.words import hectares
+from ...core.common.i18n import hectares
+from ...core.common.progress import Progress
 from .page import ACCENT, CELL_PADDING, TINT, Band, Cell, Grid, Label, Style, band_of
 from .typeset import SMALL, text_height, text_width, wrap
 
 _PADDING = 2 * CELL_PADDING
 _AIR = 1.8
-_WIDEST_HEADING, _LEAST_WORDS, _LEAST_CODE, _ROOMY_FIGURES = 24.0, 44.0, 20.0, 30.0
+_WIDEST_HEADING, _MIN_WORDS, _MIN_CODE, _ROOMY_FIGURES = 24.0, 44.0, 20.0, 30.0
 _CHIP = 3.0
 _MARKED = "#dde5ee"
-_MOST_LINES = 45
+_MAX_LINES = 45
 _BODY = SMALL.sized(7.5)
 _HEAD = Style(7, bold=True, colour="#ffffff")
 
@@ -40,7 +40,7 @@ class TextTable:
 
 
 @dataclass(frozen=True)
-class Line:
+class SetRow:
     """A row that is set."""
 
     cells: tuple[Cell, ...]
@@ -54,13 +54,13 @@ def figure(area: float) -> str:
 
 def set_table(
     table: TextTable, width: float, progress: Progress
-) -> Iterator[tuple[tuple[float, ...], list[Line]]]:
+) -> Iterator[tuple[tuple[float, ...], list[SetRow]]]:
     """Yield widths and lines, headings first. A wide table comes in parts that repeat its words."""
     chips = any(row.colour for row in table.rows)
     width -= _CHIP * chips
     needs = [_need(table, column) for column in range(len(table.headings))]
     words = list(range(table.words))
-    kept = min(sum(needs[: table.words]), _LEAST_WORDS + _LEAST_CODE * (table.words - 1))
+    kept = min(sum(needs[: table.words]), _MIN_WORDS + _MIN_CODE * (table.words - 1))
     if kept + sum(needs[table.words :]) > width:  # Crowding the figures may keep the table whole.
         needs[table.words :] = [need - _AIR for need in needs[table.words :]]
     for figures in _parts(needs, table.words, width - kept):
@@ -73,7 +73,7 @@ def set_table(
         yield ((_CHIP, *widths) if chips else tuple(widths)), lines
 
 
-def grid_of(widths: tuple[float, ...], lines: Sequence[Line]) -> Band:
+def grid_of(widths: tuple[float, ...], lines: Sequence[SetRow]) -> Band:
     heights = tuple(line.height for line in lines)
     grid = Grid(tuple(line.cells for line in lines), widths, heights)
     return band_of(grid, sum(widths), sum(heights))
@@ -110,12 +110,12 @@ def _share(words: Sequence[float], figures: Sequence[float], width: float) -> li
 
 def _line(
     table: TextTable, row: Row, number: int, columns: Sequence[tuple[int, float]], chips: bool
-) -> Line:
+) -> SetRow:
     tint = ACCENT if number < 0 else TINT if number % 2 else ""
     cells = [Cell(Label("", _BODY), row.colour or tint)] if chips else []
     for column, width in columns:
         style = _HEAD if number < 0 else _BODY.weighted(row.bold)
         style = style if column < table.words else style.aligned("right")
-        label = wrap(row.cells[column], style, width - _PADDING + 0.01, _MOST_LINES)
+        label = wrap(row.cells[column], style, width - _PADDING + 0.01, _MAX_LINES)
         cells.append(Cell(label, _MARKED if column == row.marked else tint))
-    return Line(tuple(cells), max(text_height(cell.label) for cell in cells) + _PADDING)
+    return SetRow(tuple(cells), max(text_height(cell.label) for cell in cells) + _PADDING)

@@ -16,14 +16,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QBuffer, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
-from ...core.progress import Progress
+from ...core.common.progress import Progress
 from ...core.study.study import Study
-from ...core.style.paintings import swatches_of_rows
+from ...core.symbology.views import swatches_of_rows
 from .maps import crs_of, features_of
 from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import PrintSymbols
 
-_LEAST_DPI = 120
+_MIN_DPI = 120
 
 
 def draw_maps(
@@ -43,7 +43,7 @@ def draw_maps(
         features = features_of(study, survey, progress)
         for shown, place in dated:
             affordable = max(most_bytes - spent, 0) * pixels / spent if spent else inf
-            finest = max(MM_PER_INCH * sqrt(affordable / area_left), _LEAST_DPI)
+            finest = max(MM_PER_INCH * sqrt(affordable / area_left), _MIN_DPI)
             image = blank_image(place.width, place.height, round(min(dpi, finest)), paper)
             with QPainter(image) as painter:
                 _draw(study, shown, features, _context(study, shown, painter), progress)
@@ -101,10 +101,10 @@ def _draw(
     list of all the others.
     """
     swatches, swatch_of = (
-        shown.painting.swatches,
-        swatches_of_rows(study, shown.painting, shown.survey),
+        shown.symbology.swatches,
+        swatches_of_rows(study, shown.symbology, shown.survey),
     )
-    symbols, extent = PrintSymbols(study.blocks, shown.painting, shown.ink), context.extent()
+    symbols, extent = PrintSymbols(study.blocks, shown.symbology, shown.ink), context.extent()
     for index in sorted(
         set(swatch_of.tolist()) - {-1}, key=lambda at: (len(swatches[at].colours), at)
     ):

@@ -34,7 +34,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QFont
 
-from ...core.words import RESOURCES
+from ...core.common.i18n import RESOURCES
 from .draft import Draft
 from .maps import crs_of
 from .page import (

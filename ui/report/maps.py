@@ -13,34 +13,34 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.arrays import Ints
-from ...core.geometry import from_wkb
-from ...core.progress import SILENT, Progress
+from ...core.common.arrays import Ints
+from ...core.common.progress import SILENT, Progress
+from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
-from ...core.style.paintings import Painting, swatches_of_rows
-from ...core.style.renderers import make_renderer
+from ...core.symbology.renderers import make_renderer
+from ...core.symbology.views import Symbology, swatches_of_rows
 from .page import Map
 from .symbols import PrintSymbols
 
-_MOST_VECTOR_BYTES = 6_000_000
+_MAX_VECTOR_BYTES = 6_000_000
 """Of WKB, over all the maps of a document. Past this, images are smaller and quicker to open."""
 _VECTOR_STRIPES = hasattr(QgsLinePatternFillSymbolLayer, "setClipMode")
 """Before QGIS 3.24, each striped block becomes an image as large as its box."""
 
 
-def is_striped(painting: Painting) -> bool:
-    return any(len(swatch.colours) > 1 for swatch in painting.swatches)
+def is_striped(symbology: Symbology) -> bool:
+    return any(len(swatch.colours) > 1 for swatch in symbology.swatches)
 
 
-def painted_rows(study: Study, painting: Painting, survey: int) -> Ints:
+def painted_rows(study: Study, symbology: Symbology, survey: int) -> Ints:
     """Find the blocks of one date that are not blank."""
-    coloured = np.array([*(bool(swatch.colours) for swatch in painting.swatches), False])
-    return np.flatnonzero(coloured[swatches_of_rows(study, painting, survey)])
+    coloured = np.array([*(bool(swatch.colours) for swatch in symbology.swatches), False])
+    return np.flatnonzero(coloured[swatches_of_rows(study, symbology, survey)])
 
 
 def renderer_of(study: Study, shown: Map) -> QgsFeatureRenderer:
-    symbols = PrintSymbols(study.blocks, shown.painting, shown.ink)
-    return make_renderer(shown.painting, shown.survey, symbols)[0]
+    symbols = PrintSymbols(study.blocks, shown.symbology, shown.ink)
+    return make_renderer(shown.symbology, shown.survey, symbols)[0]
 
 
 def layer_of(study: Study, survey: int) -> QgsVectorLayer:
@@ -50,7 +50,7 @@ def layer_of(study: Study, survey: int) -> QgsVectorLayer:
     layer = QgsVectorLayer(f"{kind}?{fields}", str(study.dates[survey]), "memory")
     layer.setCrs(crs_of(study))
     features = features_of(study, survey, SILENT)
-    blocks, sets = study.blocks.surveys[survey].blocks, study.grouping.set_of_block[survey]
+    blocks, sets = study.blocks.surveys[survey].blocks, study.clustering.set_of_block[survey]
     columns = blocks.tolist(), study.classes.codes[survey], sets.tolist()
     for feature, *values in zip(features, *columns):
         feature.setAttributes(values)
@@ -66,10 +66,10 @@ def suit_vectors(study: Study, maps: Sequence[Map]) -> bool:
     """Tell whether maps can stay vector without making a file slow and large."""
     size = 0
     for shown in maps:
-        striped = is_striped(shown.painting)
+        striped = is_striped(shown.symbology)
         blocks = study.blocks.surveys[shown.survey].blocks.tolist()
         size += sum(len(study.blocks.outlines[block]) for block in blocks)
-        if size > _MOST_VECTOR_BYTES or shown.ink.greyscale or (striped and not _VECTOR_STRIPES):
+        if size > _MAX_VECTOR_BYTES or shown.ink.greyscale or (striped and not _VECTOR_STRIPES):
             return False
     return True
 

@@ -7,17 +7,16 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Union
 
+from ...core.common.arrays import Extent
+
 if TYPE_CHECKING:
-    from ...core.style.paintings import Painting
-    from .symbols import Ink
+    from ...core.symbology.views import Symbology
+    from .symbols import PrintStyle
 
 MARGIN = 15.0
 CELL_PADDING = 0.9
 MM_PER_INCH = 25.4
 BLACK, GREY, RULE, TINT, ACCENT = "#1f2328", "#5b6168", "#c9cdd2", "#f3f4f6", "#1f4e79"
-
-Extent = tuple[float, float, float, float]
-"""West, south, east and north, in the study's CRS."""
 
 
 class Paper(Enum):
@@ -93,9 +92,9 @@ class Map:
     """One date's blocks."""
 
     survey: int
-    painting: Painting
+    symbology: Symbology
     extent: Extent
-    ink: Ink
+    ink: PrintStyle
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor, qGray
 
 from ...core.blocks.result import Blocks
-from ...core.style.paintings import Painting
-from ...core.style.renderers import Symbols
+from ...core.symbology.renderers import Symbols
+from ...core.symbology.views import Symbology
 from .page import BLACK, TINT
 
 EDGE_MM = 0.1
@@ -36,7 +36,7 @@ _SPACING_MM = 1.0
 
 
 @dataclass(frozen=True)
-class Ink:
+class PrintStyle:
     """How one map is printed."""
 
     greyscale: bool = False
@@ -55,9 +55,9 @@ class Pattern:
     spacing: float
 
 
-def patterns_of(painting: Painting) -> dict[str, Pattern]:
+def patterns_of(symbology: Symbology) -> dict[str, Pattern]:
     """Give each colour its own pattern. Pale ones stay pale, so that change still stands out."""
-    colours = [swatch.colours[0] for swatch in painting.swatches if len(swatch.colours) == 1]
+    colours = [swatch.colours[0] for swatch in symbology.swatches if len(swatch.colours) == 1]
     ranks, patterns = {_PALE_TONES: count(), _STRONG_TONES: count()}, {}
     for colour in dict.fromkeys(colours):
         tones = _PALE_TONES if qGray(QColor(colour).rgb()) >= _PALE_FROM else _STRONG_TONES
@@ -73,9 +73,9 @@ def patterns_of(painting: Painting) -> dict[str, Pattern]:
 class PrintSymbols:
     """Makes the symbol for a swatch's colours."""
 
-    def __init__(self, blocks: Blocks, painting: Painting, ink: Ink) -> None:
+    def __init__(self, blocks: Blocks, symbology: Symbology, ink: PrintStyle) -> None:
         self._screen = Symbols(blocks)
-        self._patterns = patterns_of(painting) if ink.greyscale else {}
+        self._patterns = patterns_of(symbology) if ink.greyscale else {}
         self._ink = ink
         self.lines = self._screen.lines
 

@@ -20,10 +20,10 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QBuffer, QMarginsF, QSize, QSizeF
 from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
-from ...core.errors import StudyError
-from ...core.files import replacing, replacing_all, unwritable
-from ...core.progress import Progress
-from ...core.words import tr
+from ...core.common.errors import StudyError
+from ...core.common.files import replacing, replacing_all, unwritable
+from ...core.common.i18n import tr
+from ...core.common.progress import Progress
 from .draft import Draft
 from .layout import build_layout
 from .maps import layer_of, renderer_of

@@ -8,16 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.core import QgsGeometry
 
-from ...arrays import Floats, Ints
-from ...bulk.hulls import hull_figures
-from ...bulk.locate import locate
-from ...bulk.runs import components, run_starts, sums
-from ...bulk.shapes import Shapes
-from ...bulk.wkb import write_polygons
-from ...geometry import from_wkb
-from ...progress import Progress
-from ..plan import DATES_AT_ONCE
-from .footprints import Footprints, touching_pairs
+from ...common.arrays import Floats, Ints
+from ...common.progress import Progress
+from ...common.ragged import components, run_starts, sums
+from ...geometry.adjacency import touching_pairs
+from ...geometry.geometry_array import GeometryArray
+from ...geometry.hulls import hull_figures
+from ...geometry.point_in_polygon import locate
+from ...geometry.qgs_geometry import from_wkb
+from ...geometry.wkb import write_polygons
+from ...inputs.plan import DATES_AT_ONCE
+from .footprints import Footprints
 
 _SLIGHT = 0.1
 """Up to this share of the smaller footprint, overlaps are subtracted pair by pair."""
@@ -41,7 +42,7 @@ class Buildings:
 
 
 def buildings_by_date(
-    pool: Footprints, outlines: Shapes, surveys: Sequence[Ints], progress: Progress
+    pool: Footprints, outlines: GeometryArray, surveys: Sequence[Ints], progress: Progress
 ) -> Iterator[Buildings]:
     """Yield the buildings of each date, given its blocks. Only what has changed is worked out."""
     nothing = np.zeros(len(pool.areas), bool)

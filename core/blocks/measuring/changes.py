@@ -5,14 +5,15 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ...arrays import Flags, Floats, Ints
-from ...bulk.contacts import shared_areas
-from ...bulk.runs import best_of_groups, sums
-from ...bulk.shapes import Points
-from ...geometry import overlapping_boxes
-from ...progress import Progress
+from ...common.arrays import Flags, Floats, Ints
+from ...common.progress import Progress
+from ...common.ragged import best_of_groups, sums
+from ...geometry.adjacency import nearby_pairs
+from ...geometry.contacts import shared_areas
+from ...geometry.geometry_array import Points
+from ...geometry.rtree import overlapping_boxes
 from .buildings import Buildings, touching_groups
-from .footprints import Footprints, nearby_pairs
+from .footprints import Footprints
 
 _DRIFT = 10.0
 """How far, in metres, two surveys may place one building apart."""

@@ -5,39 +5,40 @@ from __future__ import annotations
 import numpy as np
 from qgis.core import QgsGeometry
 
-from ...arrays import Floats
-from ...bulk.figures import areas, boxes, lengths
-from ...bulk.hulls import hull_figures
-from ...bulk.runs import offsets, sums
-from ...bulk.shapes import Shapes
-from ...bulk.wkb import write_polygons
-from ...geometry import from_wkb, overlapping_boxes, prepared
-from ...progress import Progress
-from ...words import later
+from ...common.arrays import Floats
+from ...common.i18n import tr_noop
+from ...common.progress import Progress
+from ...common.ragged import offsets, sums
+from ...geometry.geometry_array import GeometryArray
+from ...geometry.hulls import hull_figures
+from ...geometry.inscribed_circle import widths
+from ...geometry.measurement import areas, boxes, lengths
+from ...geometry.qgs_geometry import from_wkb, prepared
+from ...geometry.rtree import overlapping_boxes
+from ...geometry.wkb import write_polygons
 from .buildings import Buildings
-from .widths import widths
 
 MEASURES = {
-    "density": later("Built share of the block"),
-    "buildings": later("Number of buildings"),
-    "area": later("Block area (m²)"),
-    "elongation": later("Block's breadth over its length"),
-    "convexity": later("Block's convexity"),
-    "width": later("Block width, up to 50 m"),
-    "roundabout": later("Island of a roundabout"),
-    "size_mean": later("Mean building footprint (m²)"),
-    "size_sd": later("Spread of building footprints (m²)"),
-    "size_min": later("Smallest building footprint (m²)"),
-    "size_max": later("Largest building footprint (m²)"),
-    "size_median": later("Median building footprint (m²)"),
-    "elongation_mean": later("Buildings' mean breadth over length"),
-    "elongation_sd": later("Spread of buildings' breadth over length"),
-    "convexity_mean": later("Buildings' mean convexity"),
-    "convexity_sd": later("Spread of buildings' convexity"),
-    "large_share": later("Share of larger-than-average buildings"),
-    "open_space": later("Share of open ground"),
-    "water": later("Share of water"),
-    "value": later("Value"),
+    "density": tr_noop("Built share of the block"),
+    "buildings": tr_noop("Number of buildings"),
+    "area": tr_noop("Block area (m²)"),
+    "elongation": tr_noop("Block's breadth over its length"),
+    "convexity": tr_noop("Block's convexity"),
+    "width": tr_noop("Block width, up to 50 m"),
+    "roundabout": tr_noop("Island of a roundabout"),
+    "size_mean": tr_noop("Mean building footprint (m²)"),
+    "size_sd": tr_noop("Spread of building footprints (m²)"),
+    "size_min": tr_noop("Smallest building footprint (m²)"),
+    "size_max": tr_noop("Largest building footprint (m²)"),
+    "size_median": tr_noop("Median building footprint (m²)"),
+    "elongation_mean": tr_noop("Buildings' mean breadth over length"),
+    "elongation_sd": tr_noop("Spread of buildings' breadth over length"),
+    "convexity_mean": tr_noop("Buildings' mean convexity"),
+    "convexity_sd": tr_noop("Spread of buildings' convexity"),
+    "large_share": tr_noop("Share of larger-than-average buildings"),
+    "open_space": tr_noop("Share of open ground"),
+    "water": tr_noop("Share of water"),
+    "value": tr_noop("Value"),
 }
 
 _WIDEST = 50.0
@@ -50,14 +51,14 @@ _EQUAL = 1e-4
 """Footprints within this share of the mean are as large as it, in any CRS."""
 
 
-def shape_measures(outlines: Shapes, progress: Progress) -> dict[str, Floats]:
+def shape_measures(outlines: GeometryArray, progress: Progress) -> dict[str, Floats]:
     """Measure area, elongation and convexity."""
     area = outlines.in_pieces(areas, progress)
     hull, elongation = outlines.in_pieces(hull_figures, progress).T
     return {"area": area, "elongation": elongation, "convexity": np.minimum(area / hull, 1)}
 
 
-def street_measures(outlines: Shapes, progress: Progress) -> dict[str, Floats]:
+def street_measures(outlines: GeometryArray, progress: Progress) -> dict[str, Floats]:
     """Measure what tells a piece of road or railway from a block: its width, or its roundness."""
     area, perimeter = (outlines.in_pieces(figure, progress) for figure in (areas, lengths))
     island = (4 * np.pi * area > _ROUNDNESS * perimeter**2) & (area < _LARGEST_ISLAND)
@@ -98,7 +99,7 @@ def building_measures(buildings: Buildings, block_areas: Floats) -> dict[str, Fl
     }
 
 
-def open_space(blocks: Shapes, footprints: Shapes, progress: Progress) -> Floats:
+def open_space(blocks: GeometryArray, footprints: GeometryArray, progress: Progress) -> Floats:
     """Give the share of each block that is over 20 m from its edge and from any building."""
     rows, near = overlapping_boxes(boxes(blocks), boxes(footprints), 0, progress)
     bounds = np.searchsorted(rows, np.arange(len(blocks) + 1))

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ...bulk.locate import locate
-from ...bulk.shapes import NO_SHAPES, Shapes
-from ...progress import Progress
-from ..choices import Role
-from ..ground import Ground
-from ..layers.dating import Dated
-from ..plan import DATES_AT_ONCE, belongs
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from ...geometry.geometry_array import NO_SHAPES, GeometryArray
+from ...geometry.point_in_polygon import locate
+from ...inputs.choices import Role
+from ...inputs.dating import Dated
+from ...inputs.plan import DATES_AT_ONCE, belongs
+from ..numbering import NumberedBlocks
 from ..result import BuildingChanges, Survey
 from ..study_area import check_in_area
 from .buildings import Buildings, buildings_by_date
@@ -28,7 +28,7 @@ _DECIMALS = 6
 
 
 def footprints_of(
-    layers: Sequence[Dated], dates: Sequence[int], area: Shapes, progress: Progress
+    layers: Sequence[Dated], dates: Sequence[int], area: GeometryArray, progress: Progress
 ) -> Footprints:
     """Pool the building layers, which may be none. Refuses a date whose layers are elsewhere."""
     given = [each for each in layers if each.layer.choice.role is Role.BUILDINGS]
@@ -40,7 +40,7 @@ def footprints_of(
 
 
 def measured(
-    ground: Ground, pool: Footprints, with_open_space: bool, progress: Progress
+    ground: NumberedBlocks, pool: Footprints, with_open_space: bool, progress: Progress
 ) -> tuple[tuple[Survey, ...], BuildingChanges | None]:
     """Add to each survey what is measured on its blocks.
 
@@ -84,7 +84,7 @@ def _rounded(measures: dict[str, Floats]) -> dict[str, Floats]:
 
 
 def _changes(
-    ground: Ground,
+    ground: NumberedBlocks,
     pool: Footprints,
     step: int,
     buildings: Sequence[Buildings],

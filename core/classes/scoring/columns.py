@@ -13,7 +13,7 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags
+from ...common.arrays import Flags
 from .element import Element
 
 Column = NDArray[Any]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from ...errors import StudyError
-from ...words import tr
+from ...common.errors import StudyError
+from ...common.i18n import tr
 
 
 class Element:

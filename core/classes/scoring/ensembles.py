@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...common.arrays import Flags, Floats
 from .element import Element
 from .predicates import TRUE, Predicate
 from .scope import Document, Formula, Rows

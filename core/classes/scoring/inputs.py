@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ...arrays import Flags
+from ...common.arrays import Flags
 from ..codes import code_key
 from .columns import (
     DATA_TYPES,

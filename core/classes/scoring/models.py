@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...errors import StudyError
-from ...progress import Progress
-from ...words import tr
+from ...common.errors import StudyError
+from ...common.i18n import tr
+from ...common.progress import Progress
 from .element import Element
 from .ensembles import Segment, combine_segments, method_of
 from .expressions import derived_scope

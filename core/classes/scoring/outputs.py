@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ...arrays import Floats
+from ...common.arrays import Floats
 from .columns import TEXT, Column
 from .element import Element
 from .expressions import derived_field, in_stated_type

@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from ...arrays import Ints
+from ...common.arrays import Ints
 from .columns import Column, constant, is_missing
 from .element import Element
 from .functions import COMPARISONS

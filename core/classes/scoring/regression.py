@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit, ndtr, softmax
 
-from ...arrays import Floats
+from ...common.arrays import Floats
 from ..dissimilarity import check_class_count
 from .columns import constant, is_missing
 from .element import Element

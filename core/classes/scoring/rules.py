@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Ints
+from ...common.arrays import Ints
 from .element import Element
 from .grammar import RULES
 from .predicates import TRUE, Predicate, predicate_of

@@ -12,16 +12,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...progress import Progress
-from ...words import number, tr
+from ...common.i18n import number, tr
+from ...common.progress import Progress
 from ..dissimilarity import check_class_count
 from .columns import TEXT, Column, as_text, cast
 from .element import Element, too_large
 
 T = TypeVar("T")
 
-MOST_FIELDS = 5000
-MOST_EXPRESSIONS = 100_000
+MAX_FIELDS = 5000
+MAX_EXPRESSIONS = 100_000
 
 
 class Rows:
@@ -83,8 +83,8 @@ class Document:
 
     def keep(self, formula: Formula) -> Formula:
         """Make a formula into a field, which is computed once."""
-        if len(self.fields) == MOST_FIELDS:
-            raise too_large(tr("{count} fields", count=number(MOST_FIELDS)))
+        if len(self.fields) == MAX_FIELDS:
+            raise too_large(tr("{count} fields", count=number(MAX_FIELDS)))
         self.fields.append(Formula(formula.data_type, lambda rows: rows.once(formula.compute)))
         return self.fields[-1]
 
@@ -92,8 +92,8 @@ class Document:
         """Stop functions that call one another from growing without end."""
         self.progress.check()
         self.expressions += 1
-        if self.expressions > MOST_EXPRESSIONS:
-            raise too_large(tr("{count} operations", count=number(MOST_EXPRESSIONS)))
+        if self.expressions > MAX_EXPRESSIONS:
+            raise too_large(tr("{count} operations", count=number(MAX_EXPRESSIONS)))
 
 
 class Scope:

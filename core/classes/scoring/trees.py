@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...common.arrays import Flags, Floats, Ints
 from .element import Element
 from .predicates import FALSE, TRUE, UNKNOWN, Predicate, predicate_of
 from .scope import Rows, Scope

@@ -10,10 +10,10 @@ from qgis.core import (
 
 from support.blocks import build, line, polygons, roads, sizes, square_area, use
 from support.layers import X0, Y0, box, layer_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.errors import Cancelled, StudyError
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import Listener, Progress
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.progress import Listener, Progress
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.sample import sample_town
 from urban_fabric.core.sample.town import THEMES
 

@@ -4,9 +4,9 @@ from qgis.core import QgsGeometry
 
 from support.blocks import build, counts, line, outlines, polygons, roads, sizes, square_area
 from support.layers import box
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.findings import Kind
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.findings import Kind
+from urban_fabric.core.inputs.choices import Role
 
 WEST, EAST = box(0, 0, 100, 100), box(100, 0, 200, 100)
 

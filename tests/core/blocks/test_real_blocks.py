@@ -8,10 +8,10 @@ from shapely import wkb
 from shapely.ops import unary_union
 
 from support.blocks import build, counts, lausanne, malta, olemps_v2, olemps_v3, real
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.findings import Kind
+from urban_fabric.core.common.findings import Kind
 from urban_fabric.core.formats.pmml import read_model
-from urban_fabric.core.geometry import from_wkb, to_wkb
+from urban_fabric.core.geometry.qgs_geometry import from_wkb, to_wkb
+from urban_fabric.core.inputs.choices import Role
 
 YEARS = 1956, 1966, 1976, 1989, 2002, 2008
 

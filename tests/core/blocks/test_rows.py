@@ -3,8 +3,8 @@ import pytest
 
 from support.blocks import build, line, outlines, polygons, sizes, square_area, use
 from support.layers import box, layer_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.inputs.choices import Role
 
 NORTH, SOUTH = box(0, 100, 100, 200), box(0, 0, 300, 100)
 

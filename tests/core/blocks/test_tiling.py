@@ -4,9 +4,9 @@ from qgis.core import QgsGeometry
 
 from support.blocks import build, counts, line, outlines, polygons, roads, sizes, square_area, use
 from support.layers import box, layer_of
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.findings import Kind
+from urban_fabric.core.common.findings import Kind
 from urban_fabric.core.formats.pmml import read_model
+from urban_fabric.core.inputs.choices import Role
 
 ACROSS = line(-10, 100, 210, 100)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from urban_fabric.core.classes.dissimilarity import TABLE_2, Dissimilarity, equal
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 
 
 def test_classes_are_found_in_any_case_and_order():

@@ -16,9 +16,9 @@ from support.pmml import (
     text_field,
 )
 from urban_fabric.core.classes.model import match_fields
-from urban_fabric.core.errors import Cancelled, StudyError
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.progress import Listener, Progress
 from urban_fabric.core.formats.pmml import read_model
-from urban_fabric.core.progress import Listener, Progress
 
 NAN = math.nan
 

@@ -3,8 +3,8 @@ import pytest
 from urban_fabric.core.classes.dissimilarity import TABLE_2, Dissimilarity
 from urban_fabric.core.classes.nomenclature import recognise
 from urban_fabric.core.classes.presets import PRESETS
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.words import writing_in
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.i18n import writing_in
 
 
 @pytest.mark.parametrize(

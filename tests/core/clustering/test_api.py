@@ -9,7 +9,7 @@ from support import naive
 from support.sequences import random_sequences
 from urban_fabric.core.classes.dissimilarity import TABLE_2, equal
 from urban_fabric.core.clustering import api, cluster_sequences, distance_matrix
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "python.md"
 

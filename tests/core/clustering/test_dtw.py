@@ -7,8 +7,8 @@ from scipy.spatial.distance import squareform
 
 from support import naive
 from urban_fabric.core.clustering import Numeric, cluster_series, dtw, series_distance_matrix
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.words import writing_in
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.i18n import writing_in
 
 
 def ragged(seed, count, longest=9, ties=False):

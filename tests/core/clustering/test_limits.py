@@ -12,13 +12,13 @@ from urban_fabric.core.clustering import (
     limits,
     linkage,
 )
-from urban_fabric.core.clustering.pruning import cut_into
 from urban_fabric.core.clustering.quality import assess, silhouette_curve
 from urban_fabric.core.clustering.stability import stability
 from urban_fabric.core.clustering.teaching import teach
 from urban_fabric.core.clustering.transfer import assign
-from urban_fabric.core.errors import Cancelled, StudyError
-from urban_fabric.core.progress import SILENT, Listener, Progress
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
 
 SEQUENCES = random_sequences(0, 400, stay=0.6)
 TREE = cluster_sequences(SEQUENCES)

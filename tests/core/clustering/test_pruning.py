@@ -3,14 +3,9 @@ import pytest
 
 from support.sequences import chain_tree, random_sequences
 from urban_fabric.core.clustering import cluster_sequences
-from urban_fabric.core.clustering.pruning import (
-    clusters_of_items,
-    clusters_of_leaves,
-    cut_into,
-    merge,
-    split,
-)
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.clustering.pruning import merge, split
+from urban_fabric.core.clustering.tree import clusters_of_items, clusters_of_leaves, cut_into
+from urban_fabric.core.common.errors import StudyError
 
 TREE = cluster_sequences(random_sequences(0, 80, (2, 4), stay=0.5))
 

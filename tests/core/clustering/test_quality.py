@@ -6,7 +6,6 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from support.sequences import chain_tree, random_dissimilarity, random_sequences
 from urban_fabric.core.clustering import Symbolic, build_tree, distance_matrix, quality
-from urban_fabric.core.clustering.pruning import clusters_of_items, clusters_of_leaves, cut_into
 from urban_fabric.core.clustering.quality import (
     assess,
     cut_by_inconsistency,
@@ -14,6 +13,7 @@ from urban_fabric.core.clustering.quality import (
     silhouette_curve,
     suggest_count,
 )
+from urban_fabric.core.clustering.tree import clusters_of_items, clusters_of_leaves, cut_into
 
 SEQUENCES = random_sequences(0, 90, (2, 6), stay=0.7)
 SEQUENCES += SEQUENCES[:5]
@@ -46,7 +46,7 @@ def test_the_curve_of_a_large_study_is_close_to_the_exact_one(monkeypatch):
     weights = np.random.default_rng(0).zipf(2, 3000)
     tree = build_tree(sequences, weights, Symbolic())
     estimate = silhouette_curve(tree, sequences, Symbolic())
-    monkeypatch.setattr(quality, "_MOST_ROWS_PLOTTED", 3000)
+    monkeypatch.setattr(quality, "_MAX_ROWS_PLOTTED", 3000)
     assert estimate == pytest.approx(silhouette_curve(tree, sequences, Symbolic()), abs=0.005)
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from support.sequences import planted_town, random_sequences
 from urban_fabric.core.clustering import Numeric, Symbolic, build_tree
-from urban_fabric.core.clustering.pruning import clusters_of_items, cut_into
 from urban_fabric.core.clustering.stability import SOLID, stability
+from urban_fabric.core.clustering.tree import clusters_of_items, cut_into
 
 
 def agreement(items, weights, k, comparison=None):

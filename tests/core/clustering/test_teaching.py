@@ -5,7 +5,7 @@ from support import naive
 from support.sequences import marked_pairs, random_dissimilarity
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.clustering.teaching import teach, unmet
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 
 
 def changes(taught):

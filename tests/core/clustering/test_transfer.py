@@ -3,8 +3,8 @@ import pytest
 
 from support.sequences import planted_town
 from urban_fabric.core.clustering import Numeric, Symbolic, cluster_sequences
-from urban_fabric.core.clustering.pruning import clusters_of_items, cut_into
 from urban_fabric.core.clustering.transfer import UNLIKE, assign
+from urban_fabric.core.clustering.tree import clusters_of_items, cut_into
 
 
 @pytest.mark.parametrize("seed", range(3))

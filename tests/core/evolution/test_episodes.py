@@ -7,11 +7,11 @@ from qgis.core import QgsGeometry
 
 from support.ground import blocks_of, grid
 from support.layers import box
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.episodes import are_similar, find_episodes, phase_ground
 from urban_fabric.core.evolution.follow import follow_blocks
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
 
 
 def valued(shapes, values):

@@ -12,12 +12,12 @@ from support.ground import (
     random_town,
 )
 from support.layers import box
-from urban_fabric.core.errors import Cancelled
+from urban_fabric.core.common.errors import Cancelled
+from urban_fabric.core.common.findings import Kind
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import LinkKind, PathRule
-from urban_fabric.core.findings import Kind
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT, Listener, Progress
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
 
 
 def moved(shapes, dx, dy, turn=0.0):

@@ -3,10 +3,10 @@ import pytest
 
 from support.ground import blocks_of, figure_5, grid, histories_of, random_town
 from support.layers import box
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.graph import lineage, list_edges, list_nodes
 from urban_fabric.core.evolution.result import PathRule
-from urban_fabric.core.progress import SILENT
 
 
 def graph_of(blocks):

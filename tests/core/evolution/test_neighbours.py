@@ -5,9 +5,9 @@ from qgis.core import QgsGeometry
 
 from support.ground import blocks_of, grid, random_town
 from support.layers import box
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.neighbours import find_neighbours
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
 
 
 def pairs_of(shapes, directed=False):

@@ -12,14 +12,14 @@ from qgis.core import (
 from support.blocks import build, lausanne, line, malta, olemps_v3, roads, square_area, use
 from support.ground import amounts, histories_of
 from support.layers import layer_of
-from urban_fabric.core.blocks.choices import Role
+from urban_fabric.core.common.findings import Kind
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.episodes import DEFAULT_DELTA, find_episodes, phase_ground
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories
-from urban_fabric.core.findings import Kind
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 
 LAMBERT = "EPSG:2154"

@@ -5,11 +5,11 @@ import pytest
 
 from support.ground import blocks_of, grid, histories_of, labels_of, random_town
 from support.layers import box
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.follow import follow_blocks
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.evolution.sequences import list_histories, list_series
-from urban_fabric.core.progress import SILENT
 
 
 def woven(dates, strips, classes):

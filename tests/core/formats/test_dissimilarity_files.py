@@ -8,10 +8,10 @@ from qgis.core import QgsCoordinateTransformContext, QgsVectorFileWriter
 from support.fuzz import damaged_bytes, damaged_rows
 from support.layers import layer_of
 from urban_fabric.core.classes.dissimilarity import TABLE_2, Dissimilarity
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.formats import cells
 from urban_fabric.core.formats.dissimilarity import read_dissimilarity, write_dissimilarity
-from urban_fabric.core.words import writing_in
 
 CLEAN = ",C1,C2,C3\nC1,0,1.5,3\nC2,1.5,0,2.125\nC3,3,2.125,0\n"
 FRENCH = CLEAN.replace(",", ";").replace(".", ",")
@@ -135,7 +135,7 @@ def test_too_many_classes_are_refused(tmp_path):
 
 
 def test_a_workbook_that_unpacks_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "MOST_UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(cells, "MAX_UNPACKED_MEGABYTES", 1)
     with zipfile.ZipFile(workbook(tmp_path, [[1]]), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet2.xml", " " * 2_000_000)
     with pytest.raises(StudyError, match="1 MB unpacked"):

@@ -5,7 +5,7 @@ import pytest
 
 from support.fuzz import damaged_bytes, damaged_xml
 from support.pmml import TRUE, compare, document, ensemble, load, model, node, split
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.formats import pmml
 from urban_fabric.core.formats.pmml import DEFAULT_MODEL, read_model
 
@@ -103,7 +103,7 @@ def test_a_tree_of_20000_leaves_in_one_chain(tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "message"),
-    [("DEEPEST_TREE", "50 levels"), ("MOST_ELEMENTS", "50 XML elements")],
+    [("DEEPEST_TREE", "50 levels"), ("MAX_ELEMENTS", "50 XML elements")],
 )
 def test_a_model_past_a_limit_is_refused(tmp_path, monkeypatch, limit, message):
     monkeypatch.setattr(pmml, limit, 50)

@@ -10,7 +10,7 @@ import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from support.fuzz import damaged_rows
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.formats.series import read_series_table
 
 WIDE = "district,2006,2012,2018\n007,1200.5,1300,1400\nSébazac,20,,40\n"

@@ -5,10 +5,10 @@ import numpy as np
 import openpyxl
 import pytest
 
-from urban_fabric.core.errors import Cancelled, StudyError
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.common.progress import Listener, Progress
 from urban_fabric.core.formats.tables import Table, write_tables
-from urban_fabric.core.progress import Listener, Progress
-from urban_fabric.core.words import writing_in
 
 TEXTS = ["=1+1", "+33", "->C3", "@x", " =A1", "a;=1+1", "a,=1+1", "<b>&amp;", "007", 'é "q"\nz']
 NAMES = Table("names", ["=name"], [[text] for text in TEXTS])

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.formats.typed_numbers import read_numbers
 
 

@@ -16,12 +16,12 @@ from qgis.core import (
 from support.layers import box, layer_of
 from support.studies import olemps_study, sample_study, strips, study_of
 from support.zones import zones_of
-from urban_fabric.core.clustering.pruning import cut_into
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.geometry import from_wkb
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.results.amounts import count_amounts, count_transitions
-from urban_fabric.core.study.pipeline import regroup
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +92,7 @@ def test_zones_that_miss_the_study_are_refused_by_name(row, west):
 
 
 def test_ground_that_is_left_out_has_the_last_column(row):
-    study = regroup(row, replace(row.settings.tree, only_changed=True), (), SILENT)
+    study = recluster(row, replace(row.settings.tree, only_changed=True), (), SILENT)
     assert count_amounts(study).by_cluster[0, -1] == pytest.approx(1)
 
 

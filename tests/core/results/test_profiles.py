@@ -21,10 +21,10 @@ def everything(study, by=Weighting.PATHS):
 @pytest.mark.parametrize("make", [sample_study, wordy_study])
 def test_shares_equal_a_count_over_the_histories(make, by):
     study = make()
-    codes = [*study.grouping.digest.codes, "-"]
+    codes = [*study.clustering.encoded.codes, "-"]
     weights = study.histories.paths if by is Weighting.PATHS else study.histories.hectares
     for node in study.typology.pruning:
-        histories = study.grouping.histories_under(node)
+        histories = study.clustering.histories_under(node)
         classes, changes = np.zeros((len(study.dates), len(codes))), np.zeros(len(study.dates) - 1)
         flows, chronologies = np.zeros((len(changes), len(codes), len(codes))), Counter()
         for history in histories:

@@ -11,16 +11,16 @@ from qgis.core import QgsVectorLayer
 from support.charts import series_study
 from support.studies import sample_study, strips, study_of
 from support.zones import bands_over, zones_of
-from urban_fabric.core.errors import Cancelled, StudyError
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
 from urban_fabric.core.formats.tables import write_tables
-from urban_fabric.core.progress import SILENT, Listener, Progress
+from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.results.exports import evolution_graph, write_graph, write_pieces, write_wide
 from urban_fabric.core.results.tables import study_tables
+from urban_fabric.core.store import load_study, save_study
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.pipeline import regroup
-from urban_fabric.core.study.store import load_study, save_study
 from urban_fabric.core.study.typology import Edit
-from urban_fabric.core.words import writing_in
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +52,13 @@ def test_blocks_have_the_clusters_that_the_study_file_gives_them(tmp_path):
 
 
 def test_a_corrected_block_shows_both_its_classes(row):
-    study = regroup(row, row.settings.tree, correct(row, (), [(0, 0)], "C2"), SILENT)
+    study = recluster(row, row.settings.tree, correct(row, (), [(0, 0)], "C2"), SILENT)
     changed = [each for each in records(study, "Blocks") if each["Class before correction"]]
     assert [(each["Class"], each["Class before correction"]) for each in changed] == [("C2", "C9")]
 
 
 def test_what_is_left_out_is_listed_last(row):
-    study = regroup(row, replace(row.settings.tree, only_changed=True), (), SILENT)
+    study = recluster(row, replace(row.settings.tree, only_changed=True), (), SILENT)
     for name in ("Clusters", "Sequences"):
         last = records(study, name)[-1]
         assert (last["Cluster"], last["Name"], last["Hectares"]) == (None, "Left out", 1)
@@ -66,7 +66,7 @@ def test_what_is_left_out_is_listed_last(row):
 
 def test_compared_measures_have_a_column_for_each_date():
     study = sample_study()
-    study = regroup(study, replace(study.settings.tree, measures=("density", "area")), (), SILENT)
+    study = recluster(study, replace(study.settings.tree, measures=("density", "area")), (), SILENT)
     column = [each[f"Block area (m²), {study.dates[0]}"] for each in records(study, "Sequences")]
     assert sorted(column) == pytest.approx(sorted(study.histories.series[:, 0, 1]))
 

@@ -4,10 +4,10 @@ import pytest
 from qgis.core import QgsGeometry
 
 from support.blocks import build
-from urban_fabric.core.blocks.choices import Role
-from urban_fabric.core.errors import StudyError
+from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.formats.pmml import read_model
-from urban_fabric.core.geometry import from_wkb
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.sample import DATES, sample_town, town_layers, write_town
 
 

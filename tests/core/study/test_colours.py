@@ -6,9 +6,10 @@ import numpy as np
 from qgis.PyQt.QtGui import QColor
 
 from support.studies import made_up_study, sample_study
-from urban_fabric.core.clustering.pruning import cut_into, merge, split
+from urban_fabric.core.clustering.pruning import merge, split
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.palette import PALETTE, contrast
 from urban_fabric.core.study.typology import Edit, edit_cluster
-from urban_fabric.core.style.palette import PALETTE, contrast
 
 
 def colours(study):
@@ -43,14 +44,14 @@ def test_only_clusters_that_hardly_changed_are_pale():
         study = sample_study().pruned(cut_into(sample_study().tree, count))
         for cluster in study.clusters:
             pale = QColor(cluster.colour).lightnessF() > 0.72
-            assert pale == (study.grouping.node_unchanged[cluster.node] >= 0.9)
+            assert pale == (study.clustering.node_unchanged[cluster.node] >= 0.9)
 
 
 def test_branches_take_shades_of_a_chosen_colour():
     study = made_up_study(300)
     node, whole = study.typology.pruning[0], study.typology.pruning
     study = study.pruned(split(study.tree, whole, node)).pruned(whole)
-    typology = edit_cluster(study.grouping, study.typology, node, Edit(colour="#8000ff"))
+    typology = edit_cluster(study.clustering, study.typology, node, Edit(colour="#8000ff"))
     study = replace(study, typology=typology).pruned(split(study.tree, whole, node))
     assert all(hue_gap(colours(study)[c], "#8000ff") < 0.06 for c in study.tree.children(node))
 

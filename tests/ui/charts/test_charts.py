@@ -19,8 +19,8 @@ from support.charts import (
     wordy_study,
 )
 from support.studies import malta_study, sample_study, strips, study_of
+from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.study.settings import Weighting
-from urban_fabric.core.words import writing_in
 from urban_fabric.ui.charts.block import block_charts
 from urban_fabric.ui.charts.catalogue import cluster_charts, study_charts
 
@@ -38,7 +38,7 @@ STUDIES = {
 def all_charts(study):
     charts = study_charts(study) + block_charts(study, 0, 0)
     for node in (study.tree.root, *study.typology.pruning[:4]):
-        charts += cluster_charts(study, node, int(study.grouping.histories_under(node)[0]))
+        charts += cluster_charts(study, node, int(study.clustering.histories_under(node)[0]))
     return charts
 
 

@@ -11,14 +11,14 @@ from qgis.PyQt.QtSvg import QSvgGenerator
 
 from support.pruner import as_chain
 from support.studies import made_up_study, sample_study, strips, study_of
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.i18n import percent
+from urban_fabric.core.common.palette import PALE_PALETTE, PALETTE
 from urban_fabric.core.study.settings import Weighting
 from urban_fabric.core.study.typology import Edit
-from urban_fabric.core.style.palette import PALE_PALETTE, PALETTE
-from urban_fabric.core.words import percent
 from urban_fabric.ui.dendrogram.chronology import tell
 from urban_fabric.ui.dendrogram.figure import paint_tree_top, tree_top_height
-from urban_fabric.ui.dendrogram.ink import Ink
+from urban_fabric.ui.dendrogram.ink import TreeColours
 
 PAPER = QPalette(QColor("white"))
 
@@ -112,6 +112,6 @@ def test_lines_and_small_text_stand_out_in_each_of_qgiss_themes(paper, text):
     palette = QPalette()
     palette.setColor(QPalette.ColorRole.Base, QColor(paper))
     palette.setColor(QPalette.ColorRole.Text, QColor(text))
-    ink = Ink(palette)
+    ink = TreeColours(palette)
     for colour in (ink.quiet, ink.cut, *map(ink.stroke, (*PALETTE, *PALE_PALETTE))):
         assert abs(colour.lightness() - ink.paper.lightness()) > 100

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from urban_fabric.core.clustering import cluster_sequences
-from urban_fabric.core.clustering.pruning import cut_into, merge, split
+from urban_fabric.core.clustering.pruning import merge, split
+from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.ui.dendrogram.layout import (
     ABOVE_CUT,
     lay_out,

@@ -11,7 +11,7 @@ from qgis.core import (
 from support.algorithms import changes, run, sequences
 from support.layers import box, layer_of
 from support.projects import malta_layers
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.store import load_study
 
 EAST = (box(200, 0, 300, 200), "C3")
 FIGURE_5 = (

@@ -3,7 +3,7 @@ from qgis.core import QgsProcessingException, QgsVectorLayer
 
 from support.algorithms import run
 from support.layers import box, layer_of
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.store import load_study
 
 SERIES = [(1, 5, 9), (9, 5, 1), (1, None, 10), (10, 4, 1)]
 PLACES = [box(100 * n, 0, 100 * n + 100, 100) for n in range(4)]
@@ -77,7 +77,7 @@ def test_a_spreadsheet_is_joined_to_its_places_however_it_spells_them(tmp_path):
     given = {"INPUT": named("Étang", "01002", " C", "d"), "TABLE": str(table), "CLUSTERS": 2}
     assert "match no place: Elsewhere" in run("fromseries", path, KEY_FIELD="name", **given)
     assert (groups(path), load_study(path).dates) == ([0, 1, 0, 1], (1990, 1999, 2010))
-    assert "1.5>5>9" in load_study(path).grouping.texts
+    assert "1.5>5>9" in load_study(path).clustering.texts
     with pytest.raises(QgsProcessingException, match="no classes, which TraMineR needs"):
         run("tables", tmp_path / "t.xlsx", STUDY=str(path), TRAMINER=str(tmp_path / "t.csv"))
     with pytest.raises(QgsProcessingException, match="No field of “districts”"):

@@ -4,7 +4,7 @@ from qgis.core import QgsProcessingException
 from support.algorithms import changes, run, sequences
 from support.layers import box, layer_of
 from support.pmml import document, model, split
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.store import load_study
 
 HOUSES = [box(x, y, x + 10, y + 10) for x in (10, 40, 70) for y in (10, 40, 70)]
 FARM = [box(140, 40, 150, 50)]

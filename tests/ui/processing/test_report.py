@@ -11,7 +11,7 @@ from support.algorithms import processing, run
 from support.layers import box, layer_of
 from support.printed import pdf_pages, poppler, split_field
 from support.projects import wait_until
-from urban_fabric.core.study.store import save_study
+from urban_fabric.core.store import save_study
 
 
 @pytest.fixture

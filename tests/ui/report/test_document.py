@@ -20,15 +20,15 @@ from support.printed import (
 )
 from support.studies import made_up_study, malta_study, olemps_study, sample_study, strips, study_of
 from urban_fabric.core.clustering.quality import assess
-from urban_fabric.core.errors import StudyError
-from urban_fabric.core.findings import Finding, Kind
-from urban_fabric.core.progress import SILENT
+from urban_fabric.core.common.errors import StudyError
+from urban_fabric.core.common.findings import Finding, Kind
+from urban_fabric.core.common.i18n import hectares, number, percent
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.results.amounts import count_amounts
 from urban_fabric.core.results.zones import read_zones, snapshot_zones
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.pipeline import regroup
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.words import hectares, number, percent
 from urban_fabric.ui.report.document import ReportOptions, compose_report, export_report
 from urban_fabric.ui.report.page import Paper
 from urban_fabric.ui.report.sections.method import CITATION
@@ -166,7 +166,7 @@ def test_olemps_is_small_and_its_figures_are_the_studys(shared_data, tmp_path):
 def test_the_method_states_settings_corrections_and_what_was_left_out(tmp_path):
     study = ten_blocks()
     corrections = correct(study, (), [(2, 0)], "C4")
-    study = regroup(study, TreeSettings(timing=1.5, only_changed=True), corrections, SILENT)
+    study = recluster(study, TreeSettings(timing=1.5, only_changed=True), corrections, SILENT)
     assert not lacking(
         " ".join(report(study, tmp_path)),
         "ground that never changed (3.0 ha, 3 paths)",

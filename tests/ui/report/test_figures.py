@@ -21,9 +21,9 @@ from support.printed import (
     split_field,
 )
 from support.studies import made_up_study, malta_study, sample_study, strips, study_of
-from urban_fabric.core.errors import Cancelled, StudyError
-from urban_fabric.core.progress import SILENT, Listener, Progress
-from urban_fabric.core.style.paintings import paint_clusters
+from urban_fabric.core.common.errors import Cancelled, StudyError
+from urban_fabric.core.common.progress import SILENT, Listener, Progress
+from urban_fabric.core.symbology.views import paint_clusters
 from urban_fabric.ui.report.draft import with_images
 from urban_fabric.ui.report.figures import (
     FigureOptions,

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
 
+from ....core.common.i18n import tr
+from ....core.common.progress import Progress
 from ....core.formats.tables import write_tables
-from ....core.progress import Progress
 from ....core.results.exports import write_graph, write_pieces, write_wide
 from ....core.results.tables import study_tables, table_names
 from ....core.study.study import Study
-from ....core.words import tr
 from ...open_study import OpenStudy
 from ...task import Jobs
 

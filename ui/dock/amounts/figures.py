@@ -12,9 +12,9 @@ from qgis.PyQt.QtCore import QAbstractItemModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QFont
 from qgis.PyQt.QtWidgets import QHeaderView, QTreeView
 
-from ....core.arrays import Floats
-from ....core.words import number
-from ...plain import plain_tip
+from ....core.common.arrays import Floats
+from ....core.common.i18n import number
+from ...plain_text import plain_tip
 
 Role = Qt.ItemDataRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -31,7 +31,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class FigureRows:
     """Named rows of figures, a column each. NaN leaves a cell empty."""
 
     labels: Sequence[str]
@@ -45,8 +45,8 @@ class Figures:
 
     heading: str
     columns: Sequence[Column]
-    rows: Rows
-    under: Callable[[int], Rows]
+    rows: FigureRows
+    under: Callable[[int], FigureRows]
     """Gives what a row unfolds into."""
     unfolding: Container[int] = ()
     """The rows that do."""
@@ -54,7 +54,7 @@ class Figures:
     """How many rows stay first, in bold, however the others are sorted."""
 
 
-_NO_ROWS = Rows((), np.zeros((0, 0)))
+_NO_ROWS = FigureRows((), np.zeros((0, 0)))
 
 
 class FigureTable(QTreeView):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from ....core.common.i18n import tr
 from ....core.results.amounts import NOT_LAND_TAKE, Amounts, count_amounts, period_label, periods_of
 from ....core.results.tables import AMOUNT_TABLES
 from ....core.study.study import Study
-from ....core.words import tr
 from ...open_study import OpenStudy
-from ...plain import plain_label
+from ...plain_text import plain_label
 from ...task import Jobs
 from ..progress_row import ProgressRow
 from ..setup.controls import combo_box

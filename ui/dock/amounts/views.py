@@ -6,20 +6,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....core.common.i18n import hectares, number, percent, tr
+from ....core.common.palette import LEFT_OUT
 from ....core.results.amounts import Amounts, Tally, period_label
 from ....core.results.tables import changed_heading
-from ....core.results.zones import LEAST_HECTARES
+from ....core.results.zones import MIN_HECTARES
 from ....core.study.study import Study
-from ....core.style.palette import LEFT_OUT
-from ....core.words import hectares, number, percent, tr
-from .figures import Column, Figures, Rows
+from .figures import Column, FigureRows, Figures
 
 
 def overview(study: Study, amounts: Amounts) -> Figures:
     """Show the ground that changed and, if there are buildings, how many came."""
     changed = _changed_column(study), amounts.changed
     if amounts.added is None:
-        shares = amounts.changed / np.maximum(amounts.hectares[:, None], LEAST_HECTARES)
+        shares = amounts.changed / np.maximum(amounts.hectares[:, None], MIN_HECTARES)
         share = Column(tr("Share of\nthe ground"), write=percent)
         return _by_period(amounts, [changed, (share, shares)])
     added = Column(tr("Buildings\nadded")), amounts.added.count
@@ -42,12 +42,14 @@ def clusters(study: Study, amounts: Amounts, period: int) -> Figures:
     colours = [*(each.colour for each in study.clusters), LEFT_OUT]
     values = np.dstack([amounts.by_cluster, amounts.changed_by_cluster[:, period]])
 
-    def under(zone: int) -> Rows:
-        there = np.flatnonzero(values[zone, :, 0] >= LEAST_HECTARES)
-        return Rows([names[at] for at in there], values[zone, there], [colours[at] for at in there])
+    def under(zone: int) -> FigureRows:
+        there = np.flatnonzero(values[zone, :, 0] >= MIN_HECTARES)
+        return FigureRows(
+            [names[at] for at in there], values[zone, there], [colours[at] for at in there]
+        )
 
     columns = Column(tr("Ground\n(ha)"), write=_area), _changed_column(study)
-    rows = Rows(amounts.zones, values.sum(axis=1))
+    rows = FigureRows(amounts.zones, values.sum(axis=1))
     return Figures(tr("Cluster"), columns, rows, under, range(len(values)), totals=1)
 
 
@@ -72,10 +74,10 @@ def _by_period(amounts: Amounts, figures: Sequence[tuple[Column, np.ndarray]]) -
     columns, arrays = zip(*figures)
     values, labels = np.dstack(arrays), [period_label(each) for each in amounts.periods[:-1]]
 
-    def under(zone: int) -> Rows:
-        return Rows(labels, values[zone, :-1])
+    def under(zone: int) -> FigureRows:
+        return FigureRows(labels, values[zone, :-1])
 
-    rows = Rows(amounts.zones, values[:, -1])
+    rows = FigureRows(amounts.zones, values[:, -1])
     unfolding = range(len(values)) if labels else ()
     return Figures(period_label(amounts.periods[-1]), columns, rows, under, unfolding, totals=1)
 
@@ -91,4 +93,4 @@ def _held_column() -> Column:
 
 
 def _area(value: float) -> str:
-    return "<" + number(0.1, 1) if LEAST_HECTARES <= value < 0.05 else number(value, 1)
+    return "<" + number(0.1, 1) if MIN_HECTARES <= value < 0.05 else number(value, 1)

@@ -9,9 +9,9 @@ from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import QMetaObject, QObject, Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
-from ....core.errors import StudyError
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
 from ....core.results.zones import Zones, read_zones, snapshot_zones
-from ....core.words import tr
 from ...open_study import OpenStudy
 from ...task import Jobs
 from ..setup.controls import narrow

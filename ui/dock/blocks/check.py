@@ -8,11 +8,11 @@ from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtGui import QIcon, QPixmap
 from qgis.PyQt.QtWidgets import QListView, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from ....core.study.check import CheckLine, check_lines
-from ....core.words import tr
+from ....core.common.i18n import tr
+from ....core.study.data_check import CheckLine, check_lines
 from ...icons import theme_icon
 from ...open_study import OpenStudy
-from ...plain import plain_label
+from ...plain_text import plain_label
 from ..study_panel import StudyPanel
 
 

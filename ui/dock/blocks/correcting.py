@@ -12,11 +12,11 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ....core.classes.codes import code_order
+from ....core.common.i18n import tr, trn
 from ....core.study.corrections import same_blocks
-from ....core.words import tr, trn
 from ...charts.chart import class_swatch
 from ...open_study import OpenStudy
-from ...plain import plain_tip
+from ...plain_text import plain_tip
 from ..setup.controls import ElidedBox, narrow
 from ..study_panel import colour_icon
 

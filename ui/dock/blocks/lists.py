@@ -9,12 +9,12 @@ from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QPainter, QPaintEvent, QPalette
 from qgis.PyQt.QtWidgets import QTableView
 
+from ....core.common.i18n import tr
 from ....core.study.classification import Correction
 from ....core.study.corrections import Doubt
 from ....core.study.study import Study
-from ....core.words import tr
 from ...charts.chart import class_swatch
-from ...plain import plain_tip
+from ...plain_text import plain_tip
 from ..study_panel import as_list
 
 Cells = tuple[str, str, str]

@@ -8,14 +8,14 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from ....core.common.i18n import number, tr
 from ....core.study.classification import Correction
 from ....core.study.corrections import Doubt, list_doubts
 from ....core.study.study import Study
-from ....core.words import number, tr
 from ...charts.block import block_charts, block_title
 from ...charts.view import ChartView
 from ...open_study import OpenStudy
-from ...plain import plain_tip
+from ...plain_text import plain_tip
 from ..study_panel import StudyPanel, heading_label, tool_button
 from .correcting import CorrectionBar
 from .lists import BlockList, write_correction, write_doubt
@@ -60,8 +60,8 @@ class BlocksPanel(StudyPanel):
         self._correcting.setVisible(bool(study.classes.known))
         if study.classes.known:
             self.bar.refresh()
-            if self._listed != (study.classes, study.grouping):
-                self._listed = (study.classes, study.grouping)
+            if self._listed != (study.classes, study.clustering):
+                self._listed = (study.classes, study.clustering)
                 self._list_blocks(study)
             self._offer_removal()
 

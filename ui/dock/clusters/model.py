@@ -7,12 +7,12 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
+from ....core.common.i18n import hectares, percent, tr
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
-from ....core.words import hectares, percent, tr
 from ...charts.catalogue import write_paths
 from ...open_study import OpenStudy
-from ...plain import plain_tip
+from ...plain_text import plain_tip
 from ..cluster_actions import amend, rename
 from ..study_panel import colour_icon
 
@@ -22,7 +22,7 @@ _Role = Qt.ItemDataRole
 
 
 @dataclass(frozen=True)
-class Row:
+class ClusterRow:
     """A cluster if it has a `node`."""
 
     name: str
@@ -39,7 +39,7 @@ class ClusterModel(QAbstractTableModel):
     def __init__(self, open: OpenStudy, parent: QObject) -> None:
         super().__init__(parent)
         self.open = open
-        self.rows: list[Row] = []
+        self.rows: list[ClusterRow] = []
         self._shown: tuple[Study, Weighting] | None = None
 
     def refresh(self) -> None:
@@ -109,14 +109,16 @@ class ClusterModel(QAbstractTableModel):
         return True
 
 
-def _list_rows(study: Study, by: Weighting) -> list[Row]:
-    rows = [Row(tr("Whole study"), tr("Charts of the whole study"))]
+def _list_rows(study: Study, by: Weighting) -> list[ClusterRow]:
+    rows = [ClusterRow(tr("Whole study"), tr("Charts of the whole study"))]
     for cluster in study.clusters:
         hint = tr("Untick to hide it on the map. Double-click to rename it.")
         size = write_size(cluster.paths, cluster.hectares)
         tip = f"{cluster.name} ({cluster.code})\n{size}\n{hint}"
         share = percent(study.share(cluster.node, by))
-        rows.append(Row(cluster.name, tip, share, cluster.colour, cluster.node, cluster.hidden))
+        rows.append(
+            ClusterRow(cluster.name, tip, share, cluster.colour, cluster.node, cluster.hidden)
+        )
     return rows
 
 

@@ -6,13 +6,13 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QResizeEvent
 from qgis.PyQt.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBoxLayout, QWidget
 
-from ....core.progress import Progress
-from ....core.words import tr
+from ....core.common.i18n import tr
+from ....core.common.progress import Progress
 from ...charts.catalogue import cluster_charts, study_charts
 from ...charts.chart import Chart
 from ...charts.view import ChartView
 from ...open_study import OpenStudy
-from ...plain import plain_label, plain_tip
+from ...plain_text import plain_label, plain_tip
 from ..cluster_actions import add_cluster_actions
 from ..study_panel import StudyPanel, heading_label, tool_button
 from .model import write_size
@@ -120,7 +120,7 @@ class ClustersPanel(StudyPanel):
 
         self.jobs.abandon()
         values = study.histories.series
-        if (study.grouping.digest.classes if values is None else values).size < _AT_ONCE:
+        if (study.clustering.encoded.classes if values is None else values).size < _AT_ONCE:
             self._show_charts(make())
         else:
             if another:
@@ -140,7 +140,7 @@ class ClustersPanel(StudyPanel):
         if self.open.assessment is None:
             return None
         item = self.open.assessment.prototypes[study.typology.pruning.index(self.open.chosen)]
-        return int(study.grouping.members[item])
+        return int(study.clustering.members[item])
 
     def _fill_menu(self) -> None:
         self.menu.clear()

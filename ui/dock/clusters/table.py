@@ -11,7 +11,7 @@ from ..cluster_actions import add_cluster_actions
 from ..study_panel import as_list
 from .model import NAME, ClusterModel
 
-_MOST_LINES = 3
+_MAX_LINES = 3
 
 
 class ClusterTable(QTableView):
@@ -60,7 +60,7 @@ class ClusterTable(QTableView):
         taken = self.style().pixelMetric(tick) + self.iconSize().width() + margins + 4
         room = QRect(0, 0, self.columnWidth(NAME) - taken, 0)
         text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, self.clusters.rows[row].name)
-        lines = min(round(text.height() / metrics.lineSpacing()), _MOST_LINES)
+        lines = min(round(text.height() / metrics.lineSpacing()), _MAX_LINES)
         return int(lines * (metrics.lineSpacing() + 1) + 4)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

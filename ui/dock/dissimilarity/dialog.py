@@ -11,17 +11,17 @@ from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QVBoxLayout
 from ....core.classes.codes import code_key, code_order
 from ....core.classes.dissimilarity import Dissimilarity
 from ....core.classes.nomenclature import LandClass
-from ....core.errors import StudyError
+from ....core.common.errors import StudyError
+from ....core.common.i18n import number, tr, trn
+from ....core.common.palette import LEFT_OUT
 from ....core.formats.dissimilarity import read_dissimilarity, write_dissimilarity
 from ....core.formats.typed_numbers import read_numbers
-from ....core.style.palette import LEFT_OUT
-from ....core.words import number, tr, trn
 from ...open_study import OpenStudy
 from ...task import Jobs
 from ..setup.notice import Notice
 from ..study_dialog import StudyDialog, button
-from .grid import Grid
-from .teach import Proposal, TeachBox, present_table
+from .grid import MatrixView
+from .teach import TaughtTable, TeachBox, present_table
 
 _EXCEL, _CSV = "Excel (*.xlsx)", "CSV (*.csv)"
 
@@ -31,7 +31,7 @@ class DissimilarityDialog(StudyDialog):
         super().__init__(open, tr("Dissimilarity"), parent)
         self.files = Jobs(self)
         self._shown: tuple[object, ...] = ()
-        self.grid, self.notice, self.teaching = Grid(), Notice(), TeachBox(open)
+        self.grid, self.notice, self.teaching = MatrixView(), Notice(), TeachBox(open)
         self.all_classes = QCheckBox(tr("Also show the classes that this study lacks"))
         self.reset = button(tr("Reset"), lambda: self._use(None))
         self.load = button(tr("Import…"), self._ask_import)
@@ -159,7 +159,7 @@ class DissimilarityDialog(StudyDialog):
         else:
             self._use(table)
 
-    def _explain(self, proposal: Proposal | None) -> None:
+    def _explain(self, proposal: TaughtTable | None) -> None:
         if proposal is None:
             self.notice.show_hint(
                 tr("The higher the number, the more two classes differ. Type in a cell to edit it.")

@@ -10,11 +10,11 @@ from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, pyqtSi
 from qgis.PyQt.QtGui import QColor, QResizeEvent
 from qgis.PyQt.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from ....core.arrays import Floats
 from ....core.classes.nomenclature import LandClass
-from ....core.words import number
-from ...dendrogram.ink import Ink, text_on
-from ...plain import plain_tip
+from ....core.common.arrays import Floats
+from ....core.common.i18n import number
+from ...dendrogram.ink import TreeColours, text_on
+from ...plain_text import plain_tip
 
 Role = Qt.ItemDataRole
 _SHADE, _CLOSER, _FURTHER = "#2b6ca3", "#0072b2", "#d55e00"
@@ -98,7 +98,7 @@ class GridModel(QAbstractTableModel):
         return "→".join(_shortest(value, digits) for value in values)
 
     def _fill(self, cell: tuple[int, int]) -> QColor:
-        ink, value = Ink(self._view.palette()), self._values[cell]
+        ink, value = TreeColours(self._view.palette()), self._values[cell]
         if cell[0] == cell[1]:
             return ink.tint(ink.text, 0.12)
         if not self.shows_difference:
@@ -108,7 +108,7 @@ class GridModel(QAbstractTableModel):
         return ink.tint(_FURTHER if change > 0 else _CLOSER, strength)
 
 
-class Grid(QTableView):
+class MatrixView(QTableView):
     """Its cells share the width, down to what their numbers need."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ....core.study.pairs import History, Pair, usable_pairs, with_mark
+from ....core.study.marked_pairs import History, Pair, usable_pairs, with_mark
 from ....core.study.study import Study
 from ...open_study import OpenStudy
 
@@ -29,11 +29,11 @@ def mark_pair(open: OpenStudy, first: History, second: History, alike: bool) -> 
 
 def main_history(study: Study, node: int) -> History:
     """Give the heaviest history under a node."""
-    histories = study.grouping.histories_under(node)
+    histories = study.clustering.histories_under(node)
     return study.histories.sequences[histories[study.weights[histories].argmax()]]
 
 
 def common_histories(study: Study, most: int) -> list[History]:
     """Give one history for each of the leaves that have the most paths."""
-    paths = study.grouping.node_paths[: len(study.tree.leaves)]
+    paths = study.clustering.node_paths[: len(study.tree.leaves)]
     return [main_history(study, leaf) for leaf in (-paths).argsort(kind="stable")[:most].tolist()]

@@ -19,23 +19,23 @@ from qgis.PyQt.QtWidgets import (
 from ....core.classes.dissimilarity import Dissimilarity
 from ....core.clustering.teaching import teach, unmet
 from ....core.clustering.tree import Tree
-from ....core.progress import Progress
-from ....core.study.pairs import History, Pair
-from ....core.words import later, tr
+from ....core.common.i18n import tr, tr_noop
+from ....core.common.progress import Progress
+from ....core.study.marked_pairs import History, Pair
 from ...dendrogram.chronology import tell
 from ...icons import theme_icon
 from ...open_study import OpenStudy
-from ...plain import plain_label, plain_tip
+from ...plain_text import plain_label, plain_tip
 from ...task import Jobs
 from ..setup.controls import narrow
 from ..study_dialog import button
 from .pairs import common_histories, keep_pairs, mark_pair, marked_pairs
 
-_MOST_OFFERED = 200
+_MAX_OFFERED = 200
 
 
 @dataclass(frozen=True)
-class Proposal:
+class TaughtTable:
     """A table for some pairs, from a given start. It lapses if either changes."""
 
     start: Dissimilarity
@@ -53,7 +53,7 @@ class TeachBox(QGroupBox):
         self._tree: Tree | None = None
         self._histories: list[History] = []
         self._random = np.random.default_rng(0)
-        self.proposal: Proposal | None = None
+        self.proposal: TaughtTable | None = None
         self.jobs = Jobs(self)
         self.first, self.second = narrow(QComboBox()), narrow(QComboBox())
         self.alike = button(tr("Alike"), lambda: self._mark(True))
@@ -75,7 +75,7 @@ class TeachBox(QGroupBox):
     def follow(self) -> None:
         study, pairs = self._open.study, marked_pairs(self._open)
         if study.tree is not self._tree:
-            self._tree, histories = study.tree, common_histories(study, _MOST_OFFERED)
+            self._tree, histories = study.tree, common_histories(study, _MAX_OFFERED)
             if set(histories) != set(self._histories):
                 self._offer(histories)
         proposal = self.proposal
@@ -127,7 +127,7 @@ class TeachBox(QGroupBox):
 
     def _item(self, pair: Pair, is_unmet: bool) -> QListWidgetItem:
         first, second, alike = pair
-        verdict = later("is like {other}") if alike else later("differs from {other}")
+        verdict = tr_noop("is like {other}") if alike else tr_noop("differs from {other}")
         item = QListWidgetItem(f"{self._tell(first)}\n    {tr(verdict, other=self._tell(second))}")
         item.setToolTip(plain_tip(item.text()))
         if is_unmet:
@@ -170,13 +170,13 @@ class TeachBox(QGroupBox):
     def _propose(self) -> None:
         start, pairs = present_table(self._open), marked_pairs(self._open)
 
-        def learn(progress: Progress) -> Proposal:
+        def learn(progress: Progress) -> TaughtTable:
             table = teach(start, pairs, progress)
-            return Proposal(start, pairs, table, unmet(table, pairs))
+            return TaughtTable(start, pairs, table, unmet(table, pairs))
 
         self.jobs.start(tr("Teach the dissimilarity"), learn, self._take)
 
-    def _take(self, proposal: Proposal | None) -> None:
+    def _take(self, proposal: TaughtTable | None) -> None:
         self.proposal = proposal
         self.proposal_changed.emit()
 

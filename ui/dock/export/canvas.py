@@ -11,12 +11,13 @@ from qgis.core import (
 )
 from qgis.gui import QgsMapCanvas
 
-from ....core.marks import STUDY_PROPERTY
+from ....core.common.arrays import Extent
+from ....core.common.layer_properties import STUDY_PROPERTY
 from ....core.study.study import Study
+from ....core.symbology.extent import extent_of
 from ...report.credits import layer_credit
-from ...report.framing import extent_of
 from ...report.maps import crs_of
-from ...report.page import Backdrop, Extent
+from ...report.page import Backdrop
 
 _SEE_THROUGH = 0.7
 

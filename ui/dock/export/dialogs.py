@@ -23,7 +23,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.words import LANGUAGES, language, later, tr, writing_in
+from ....core.common.i18n import LANGUAGES, language, tr, tr_noop, writing_in
 from ...open_study import OpenStudy
 from ...report.credits import sources_of, study_name
 from ...report.document import ReportOptions
@@ -33,21 +33,21 @@ from .canvas import as_background, view_extent
 from .preview import Preview
 
 _SUBJECTS = {
-    Subject.CLUSTERS: later("All the clusters"),
-    Subject.FOCUS: later("One cluster, by its two branches"),
-    Subject.FOCUS_CLASSES: later("One cluster, by class"),
-    Subject.CLASSES: later("All the classes"),
-    Subject.TREE: later("The tree"),
+    Subject.CLUSTERS: tr_noop("All the clusters"),
+    Subject.FOCUS: tr_noop("One cluster, by its two branches"),
+    Subject.FOCUS_CLASSES: tr_noop("One cluster, by class"),
+    Subject.CLASSES: tr_noop("All the classes"),
+    Subject.TREE: tr_noop("The tree"),
 }
 _ON_A_NODE = (Subject.FOCUS, Subject.FOCUS_CLASSES, Subject.TREE)
 
 
-class Outcome(Enum):
+class Answer(Enum):
     """Which button closed a dialog."""
 
-    SAVE = later("Save…")
-    COPY = later("Copy")
-    DESIGN = later("Open in the layout designer")
+    SAVE = tr_noop("Save…")
+    COPY = tr_noop("Copy")
+    DESIGN = tr_noop("Open in the layout designer")
 
 
 class _ExportDialog(QDialog):
@@ -57,11 +57,11 @@ class _ExportDialog(QDialog):
         self,
         opened: OpenStudy,
         start: FigureOptions | ReportOptions,
-        outcomes: Iterable[Outcome],
+        outcomes: Iterable[Answer],
         parent: QWidget | None,
     ) -> None:
         super().__init__(parent)
-        self.outcome = Outcome.SAVE
+        self.outcome = Answer.SAVE
         self.title, self.sources = QLineEdit(), QLineEdit(start.sources)
         self.sources.setPlaceholderText(sources_of(opened.study))
         self.language = _choice({name: code for code, name in LANGUAGES.items()})
@@ -73,8 +73,8 @@ class _ExportDialog(QDialog):
         self.buttons = {each: box.addButton(tr(each.value), roles.AcceptRole) for each in outcomes}
         box.addButton(tr("Cancel"), roles.RejectRole)
         box.clicked.connect(self._close_by)
-        self.buttons[Outcome.SAVE].setDefault(True)
-        self.buttons[Outcome.DESIGN].setToolTip(
+        self.buttons[Answer.SAVE].setDefault(True)
+        self.buttons[Answer.DESIGN].setToolTip(
             tr("Its maps show a copy of the study as it is now, saved beside the study.")
         )
         self.row.addLayout(self.form)
@@ -99,7 +99,7 @@ class _ExportDialog(QDialog):
 
 class ReportDialog(_ExportDialog):
     def __init__(self, opened: OpenStudy, start: ReportOptions, parent: QWidget | None) -> None:
-        super().__init__(opened, start, (Outcome.SAVE, Outcome.DESIGN), parent)
+        super().__init__(opened, start, (Answer.SAVE, Answer.DESIGN), parent)
         self.setWindowTitle(tr("Report"))
         self.title.setText(start.title)
         self.title.setPlaceholderText(study_name(opened.study, opened.path))
@@ -117,7 +117,7 @@ class FigureDialog(_ExportDialog):
     def __init__(
         self, opened: OpenStudy, canvas: QgsMapCanvas, start: FigureOptions, parent: QWidget | None
     ) -> None:
-        super().__init__(opened, start, Outcome, parent)
+        super().__init__(opened, start, Answer, parent)
         self.setWindowTitle(tr("Frames") if start.frames else tr("Figure"))
         self.study = study = opened.study
         self._start = start
@@ -185,7 +185,7 @@ class FigureDialog(_ExportDialog):
         for box in (self.in_view, self.background, self.greyscale):
             self.form.addRow(box)
         self.row.addWidget(self.preview, 1)
-        self.buttons[Outcome.COPY].setVisible(not self._start.frames)
+        self.buttons[Answer.COPY].setVisible(not self._start.frames)
 
     def _connect(self) -> None:
         self.subject.currentIndexChanged.connect(self._follow_subject)

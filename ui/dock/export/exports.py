@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ....core.words import tr
+from ....core.common.i18n import tr
 from ...report.writing import Steps
 from ...task import Jobs, explain
 

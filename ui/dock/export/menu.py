@@ -11,9 +11,9 @@ from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
 
-from ....core.progress import Progress
+from ....core.common.i18n import tr
+from ....core.common.progress import Progress
 from ....core.study.study import Study
-from ....core.words import tr
 from ...open_study import OpenStudy, View
 from ...report.designer import add_to_project, freeze_study
 from ...report.document import ReportOptions, compose_report, prepare_report
@@ -22,7 +22,7 @@ from ...report.figures import FigureOptions, Subject, compose_figure, prepare_fi
 from ...report.writing import files_of, page_image, write
 from ..amounts.export import add_table_actions
 from .canvas import as_on_screen, view_extent
-from .dialogs import FigureDialog, Outcome, ReportDialog
+from .dialogs import Answer, FigureDialog, ReportDialog
 from .exports import Exports
 
 _SUBJECTS = {View.FOCUS: Subject.FOCUS, View.CLASSES: Subject.CLASSES}
@@ -67,7 +67,7 @@ class ExportMenu(QMenu):
         if _accepted(dialog):
             self._report = dialog.options()
             self._share(self._report)
-            if dialog.outcome is Outcome.SAVE:
+            if dialog.outcome is Answer.SAVE:
                 self.save_report()
             else:
                 options = replace(self._report, zones=self._open.zones)
@@ -90,10 +90,10 @@ class ExportMenu(QMenu):
             wide=options.wide, dpi=options.dpi, greyscale=options.greyscale
         )
         self._share(options)
-        if dialog.outcome is Outcome.SAVE:
+        if dialog.outcome is Answer.SAVE:
             suffixes = ("png", "pdf", "svg") if frames else ("pdf", "png", "svg")
             self._save_figure(study, options, dialog.windowTitle(), suffixes)
-        elif dialog.outcome is Outcome.COPY:
+        elif dialog.outcome is Answer.COPY:
             self._copy(study, options)
         else:
             self._design(partial(compose_figure, study, self._open.path, options))
@@ -124,7 +124,7 @@ class ExportMenu(QMenu):
         titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
         return replace(
             self._as_looked_at(self._figure),
-            painting=opened.painting(),
+            symbology=opened.symbology(),
             title=titles.get(opened.view, ""),
             dates=(opened.study.dates[opened.survey],),
             wide=None,

@@ -9,10 +9,10 @@ from qgis.PyQt.QtCore import QRect, QSize, Qt, QTimer
 from qgis.PyQt.QtGui import QImage, QPainter, QPaintEvent, QPalette
 from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
 
-from ....core.errors import StudyError
-from ....core.progress import Progress
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
+from ....core.common.progress import Progress
 from ....core.study.study import Study
-from ....core.words import tr
 from ...report.draft import Draft, with_images
 from ...report.figures import FigureOptions, compose_figure
 from ...report.writing import page_image

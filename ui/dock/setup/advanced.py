@@ -10,13 +10,13 @@ from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsExpressionLineEdit
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
-from ....core.blocks.choices import BlockSettings, LayerChoice, Role
-from ....core.blocks.layers.presets import leave_out_presets
-from ....core.blocks.uses import UNDATED_LABELS, WAYS, with_expressions
+from ....core.common.i18n import tr
 from ....core.evolution.result import PathRule
 from ....core.formats.dissimilarity import read_dissimilarity
+from ....core.inputs.choices import BlockSettings, LayerChoice, Role
+from ....core.inputs.layer_config import UNDATED_LABELS, WAYS, with_expressions
+from ....core.inputs.way_filters import leave_out_presets
 from ....core.study.settings import Settings, TreeSettings
-from ....core.words import tr
 from .controls import (
     FileChoice,
     add_row,

@@ -9,14 +9,14 @@ from qgis.gui import QgsCheckableComboBox
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout
 
-from ....core.blocks.choices import Role
 from ....core.blocks.measuring.measures import MEASURES
-from ....core.blocks.plan import READY_MADE
-from ....core.blocks.uses import Use
-from ....core.errors import StudyError
-from ....core.proposal.sketch import Sketch
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
+from ....core.inputs.choices import Role
+from ....core.inputs.layer_config import LayerConfig
+from ....core.inputs.plan import READY_MADE
+from ....core.inputs.proposal.layer_profile import LayerProfile
 from ....core.study.settings import TreeSettings
-from ....core.words import tr
 from .controls import add_row, combo_box, narrow, number_box, show_row
 
 CLASSES, TIMING, NUMBERS = range(3)
@@ -116,7 +116,7 @@ class Compare(QObject):
         show_row(self._form, self.measures, kind == NUMBERS)
 
 
-def measures_of(rows: Sequence[tuple[Sketch, Use]]) -> dict[str, str]:
+def measures_of(rows: Sequence[tuple[LayerProfile, LayerConfig]]) -> dict[str, str]:
     """List what will be known of the blocks that some layers give, each with its label."""
     roles = {use.role for _, use in rows}
     if Role.BUILDINGS in roles:
@@ -127,8 +127,8 @@ def measures_of(rows: Sequence[tuple[Sketch, Use]]) -> dict[str, str]:
     else:
         names = list(_OF_OUTLINES if Role.LABELLED in roles else _OF_STREETS)
     numbers = [
-        {name.lower() for name in sketch.numbers if name not in use.fields}
-        for sketch, use in rows
+        {name.lower() for name in profile.numbers if name not in use.fields}
+        for profile, use in rows
         if use.role in READY_MADE and len(use.fields) < 2 and Role.NETWORK not in roles
     ]
     fields = sorted(set.intersection(*numbers)) if numbers else []

@@ -18,10 +18,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.errors import StudyError
-from ....core.progress import Progress
-from ....core.words import tr
-from ...plain import plain_tip
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
+from ....core.common.progress import Progress
+from ...plain_text import plain_tip
 from ...task import Jobs
 
 Combo = TypeVar("Combo", bound=QComboBox)

@@ -7,51 +7,55 @@ from dataclasses import replace
 
 from qgis.PyQt.QtWidgets import QMenu
 
-from ....core.blocks.choices import Role
-from ....core.blocks.uses import Use, series_dates
-from ....core.naming import sure_year, years_by_part
-from ....core.proposal.guess import TOPOGRAPHIC
-from ....core.proposal.sketch import Shape, Sketch
-from ....core.words import later, tr
+from ....core.common.i18n import tr, tr_noop
+from ....core.formats.year_names import sure_year, years_by_part
+from ....core.inputs.choices import Role
+from ....core.inputs.layer_config import LayerConfig, series_dates
+from ....core.inputs.proposal.guess import TOPOGRAPHIC
+from ....core.inputs.proposal.layer_profile import GeometryKind, LayerProfile
 
 ROLES = {
-    Role.NETWORK: (later("Roads, rail"), later("Roads or railways")),
-    Role.WATER: (later("Water"), later("Rivers, canals or lakes")),
-    Role.BUILDINGS: (later("Buildings"), later("Buildings")),
-    Role.BLOCKS: (later("Blocks"), later("Ready-made blocks, in place of roads")),
-    Role.LABELLED: (later("Classed blocks"), later("Blocks or land use with a class field")),
-    Role.SERIES: (later("Series"), later("Places with a number for each date")),
-    Role.AREA: (later("Study area"), later("Study area")),
-    None: (later("Not used"), later("Not used")),
+    Role.NETWORK: (tr_noop("Roads, rail"), tr_noop("Roads or railways")),
+    Role.WATER: (tr_noop("Water"), tr_noop("Rivers, canals or lakes")),
+    Role.BUILDINGS: (tr_noop("Buildings"), tr_noop("Buildings")),
+    Role.BLOCKS: (tr_noop("Blocks"), tr_noop("Ready-made blocks, in place of roads")),
+    Role.LABELLED: (tr_noop("Classed blocks"), tr_noop("Blocks or land use with a class field")),
+    Role.SERIES: (tr_noop("Series"), tr_noop("Places with a number for each date")),
+    Role.AREA: (tr_noop("Study area"), tr_noop("Study area")),
+    None: (tr_noop("Not used"), tr_noop("Not used")),
 }
 """What a cell says, and what the menu says."""
 
-Choose = Callable[[Use], None]
+Choose = Callable[[LayerConfig], None]
 
 
-def suits(role: Role | None, sketch: Sketch) -> bool:
+def suits(role: Role | None, profile: LayerProfile) -> bool:
     """Tell whether a layer has the geometry that a role needs."""
     if role is Role.NETWORK:
-        return sketch.shape is Shape.LINES
-    return role in (None, Role.WATER, Role.SERIES) or sketch.shape is Shape.POLYGONS
+        return profile.shape is GeometryKind.LINES
+    return role in (None, Role.WATER, Role.SERIES) or profile.shape is GeometryKind.POLYGONS
 
 
 def fill_roles(
-    menu: QMenu, sketch: Sketch, use: Use, choose: Callable[[Role | None], None]
+    menu: QMenu, profile: LayerProfile, use: LayerConfig, choose: Callable[[Role | None], None]
 ) -> None:
     for role, (_, label) in ROLES.items():
-        if suits(role, sketch):
+        if suits(role, profile):
             _offer(menu, tr(label), role is use.role, choose, role)
 
 
 def fill_dates(
-    menu: QMenu, sketch: Sketch, use: Use, choose: Choose, type_years: Callable[[], None]
+    menu: QMenu,
+    profile: LayerProfile,
+    use: LayerConfig,
+    choose: Choose,
+    type_years: Callable[[], None],
 ) -> None:
     """Offer the years in the layer's name, a year to type, and the fields that may hold dates."""
     undated = replace(use, dates=(), start_field="", end_field="", key_field="", remark="")
     several = len(use.fields) > 1
     if not several and use.role is not Role.SERIES:
-        named = {year for part in years_by_part(sketch.name) for year in part}
+        named = {year for part in years_by_part(profile.name) for year in part}
         for year in sorted({*named, *use.dates}):
             _offer(menu, str(year), use.dates == (year,), choose, replace(undated, dates=(year,)))
     if several or use.role is not Role.SERIES:
@@ -61,44 +65,44 @@ def fill_dates(
         _offer(menu, tr("The same at every date"), every, choose, undated)
         menu.addSeparator()
         dated = replace(use, dates=(), remark="")
-        _offer_fields(menu, tr("Start date from a field"), sketch, dated, "start_field", choose)
-        _offer_fields(menu, tr("End date from a field"), sketch, dated, "end_field", choose)
+        _offer_fields(menu, tr("Start date from a field"), profile, dated, "start_field", choose)
+        _offer_fields(menu, tr("End date from a field"), profile, dated, "end_field", choose)
     elif use.role is Role.SERIES:
         long_table = replace(use, dates=(), fields=use.fields[:1])
-        _offer_fields(menu, tr("Date from a field"), sketch, long_table, "start_field", choose)
+        _offer_fields(menu, tr("Date from a field"), profile, long_table, "start_field", choose)
 
 
-def fill_fields(menu: QMenu, sketch: Sketch, use: Use, choose: Choose) -> None:
+def fill_fields(menu: QMenu, profile: LayerProfile, use: LayerConfig, choose: Choose) -> None:
     """Offer one field of classes or values, or one for each date."""
     series = use.role is Role.SERIES
     single = menu.addMenu(tr("Value, with a row for each date")) if series else menu
     if series:
-        _offer_fields(menu, tr("Field that names each place"), sketch, use, "key_field", choose)
+        _offer_fields(menu, tr("Field that names each place"), profile, use, "key_field", choose)
     columns = menu.addMenu(tr("One field for each date"))
     if not series:
         menu.addSeparator()
-    for name in sketch.fields:
+    for name in profile.fields:
         dates = use.dates if len(use.dates) == 1 else ()
         alone = replace(use, fields=(name,), dates=() if series else dates)
         _offer(single, name, use.fields == (name,), choose, alone)
-        _offer(columns, name, name in use.fields, choose, _toggled(sketch, use, name))
+        _offer(columns, name, name in use.fields, choose, _toggled(profile, use, name))
 
 
-def _toggled(sketch: Sketch, use: Use, field: str) -> Use:
-    fields = tuple(name for name in sketch.fields if (name in use.fields) != (name == field))
+def _toggled(profile: LayerProfile, use: LayerConfig, field: str) -> LayerConfig:
+    fields = tuple(name for name in profile.fields if (name in use.fields) != (name == field))
     if use.role is Role.SERIES:
-        return Use(use.role, series_dates(fields) if len(fields) > 1 else (), fields=fields)
+        return LayerConfig(use.role, series_dates(fields) if len(fields) > 1 else (), fields=fields)
     years = tuple(year for name in fields if (year := sure_year(name)))
-    return Use(use.role, years if len(years) == len(fields) else (), fields=fields)
+    return LayerConfig(use.role, years if len(years) == len(fields) else (), fields=fields)
 
 
 def _offer_fields(
-    menu: QMenu, title: str, sketch: Sketch, use: Use, setting: str, choose: Choose
+    menu: QMenu, title: str, profile: LayerProfile, use: LayerConfig, setting: str, choose: Choose
 ) -> None:
     """Add a submenu that sets one of a use's fields, or clears it if chosen again."""
     submenu = menu.addMenu(title)
-    submenu.setEnabled(bool(sketch.fields))
-    for name in sketch.fields:
+    submenu.setEnabled(bool(profile.fields))
+    for name in profile.fields:
         chosen = getattr(use, setting) == name
         change: dict = {setting: "" if chosen else name}
         _offer(submenu, name, chosen, choose, replace(use, **change))

@@ -8,11 +8,11 @@ from functools import partial
 from qgis.PyQt.QtCore import QObject, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QWidget
 
-from ....core.blocks.uses import find_field
 from ....core.classes.model import match_fields
-from ....core.errors import StudyError
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
 from ....core.formats.pmml import read_model
-from ....core.words import tr
+from ....core.inputs.layer_config import find_field
 from .controls import FileChoice, add_row, combo_box, new_form
 
 _LABEL_WIDTH = 130

@@ -9,11 +9,11 @@ from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
-from ....core.errors import StudyError
-from ...plain import plain_label, plain_tip
+from ....core.common.errors import StudyError
+from ...plain_text import plain_label, plain_tip
 
-_MOST_WARNINGS = 2
-_MOST_LETTERS = 260
+_MAX_WARNINGS = 2
+_MAX_LETTERS = 260
 
 
 class Notice(QWidget):
@@ -32,7 +32,7 @@ class Notice(QWidget):
         self._show("/mIconCritical.svg", [f"{error.cause} {error.remedy}"], [error.details])
 
     def show_warnings(self, warnings: Sequence[str]) -> None:
-        self._show("/mIconWarning.svg", warnings[:_MOST_WARNINGS], warnings[_MOST_WARNINGS:])
+        self._show("/mIconWarning.svg", warnings[:_MAX_WARNINGS], warnings[_MAX_WARNINGS:])
 
     def show_hint(self, text: str) -> None:
         self._show("/mIconInfo.svg", [text], [])
@@ -40,6 +40,6 @@ class Notice(QWidget):
     def _show(self, icon: str, lines: Sequence[str], more: Sequence[str]) -> None:
         self._icon.setPixmap(QgsApplication.getThemeIcon(icon).pixmap(self.fontMetrics().height()))
         self.label.setText(
-            "\n".join(shorten(line, _MOST_LETTERS, placeholder="…") for line in lines)
+            "\n".join(shorten(line, _MAX_LETTERS, placeholder="…") for line in lines)
         )
         self.setToolTip("".join(map(plain_tip, (*lines, *more))))

@@ -11,8 +11,8 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QStandardPaths, pyqtSignal
 from qgis.PyQt.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QToolButton, QWidget
 
-from ....core.words import tr
-from ...plain import plain_tip
+from ....core.common.i18n import tr
+from ...plain_text import plain_tip
 
 
 class OutputChoice(QWidget):

@@ -19,14 +19,14 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.blocks.choices import BlockSettings, LayerChoice, Role
-from ....core.blocks.plan import study_dates
-from ....core.blocks.uses import check_one_layer_a_date, layer_choices, use_of
-from ....core.errors import StudyError
-from ....core.naming import read_years
-from ....core.proposal.guess import propose_dates
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
+from ....core.formats.year_names import read_years
+from ....core.inputs.choices import BlockSettings, LayerChoice, Role
+from ....core.inputs.layer_config import check_one_layer_a_date, layer_choices, use_of
+from ....core.inputs.plan import study_dates
+from ....core.inputs.proposal.guess import propose_dates
 from ....core.study.settings import Settings, TreeSettings
-from ....core.words import tr
 from ...sample import SAMPLE_PROPERTY, SAMPLE_TITLE
 from .advanced import Advanced
 from .advice import Rows, cautions, check_rows
@@ -176,11 +176,11 @@ class SetupPanel(QWidget):
         return page
 
     def _rows(self) -> Rows:
-        rows = zip(self.proposal.sketches, self.proposal.uses.values())
-        return [(sketch, use) for sketch, use in rows if use.role]
+        rows = zip(self.proposal.profiles, self.proposal.uses.values())
+        return [(profile, use) for profile, use in rows if use.role]
 
     def _fields(self) -> dict[str, tuple[str, ...]]:
-        return {sketch.layer_id: sketch.fields for sketch in self.proposal.sketches}
+        return {profile.layer_id: profile.fields for profile in self.proposal.profiles}
 
     def _layer_ids(self) -> frozenset[str]:
         return frozenset(each.layer_id for each, use in self._rows() if use.role is not Role.AREA)
@@ -209,7 +209,7 @@ class SetupPanel(QWidget):
             for each, use in rows
             for c in layer_choices(use, each.name, each.layer_id, each.credit)
         ]
-        proposed = propose_dates(self.proposal.sketches, self.proposal.uses)
+        proposed = propose_dates(self.proposal.profiles, self.proposal.uses)
         typed = bool(self._dates_typed_for & self._layer_ids())
         if not typed and not self.dates.isModified():
             self.dates.setText(_listed(proposed))
@@ -237,7 +237,7 @@ class SetupPanel(QWidget):
 
     def _follow(self, rows: Rows, choices: list[LayerChoice]) -> None:
         of_series, measures = any(c.role is Role.SERIES for c in choices), measures_of(rows)
-        self._pages.setCurrentIndex(1 if self.proposal.sketches else 0)
+        self._pages.setCurrentIndex(1 if self.proposal.profiles else 0)
         self.reset_button.setVisible(self.proposal.is_edited)
         self.compare.offer(measures, of_series)
         earlier = self._same_study()
@@ -259,7 +259,7 @@ class SetupPanel(QWidget):
     def _say_ready(self, rows: Rows, dates: tuple[int, ...]) -> None:
         path, earlier = self.output.path, self._same_study()
         warnings = list(cautions(rows, dates, self.compare.is_numeric))
-        if earlier and (missing := earlier.missing - {sketch.name for sketch, _ in rows}):
+        if earlier and (missing := earlier.missing - {profile.name for profile, _ in rows}):
             warnings.insert(0, _say_missing(missing))
         if self._replaces_another():
             warnings.insert(0, tr("“{file}” already exists.", file=path.name))

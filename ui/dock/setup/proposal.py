@@ -8,13 +8,19 @@ from functools import partial
 from qgis.core import QgsProject, QgsVectorLayer, QgsVectorLayerFeatureSource
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtBoundSignal, pyqtSignal
 
-from ....core.blocks.choices import LayerChoice, Role
-from ....core.blocks.uses import Use, find_field
-from ....core.marks import STUDY_PROPERTY
-from ....core.naming import SUBLAYER_MARK
-from ....core.proposal.guess import propose
-from ....core.proposal.sketch import Glance, Shape, Sketch, glance_at, sketch_layer
-from ....core.words import tr
+from ....core.common.i18n import tr
+from ....core.common.layer_properties import STUDY_PROPERTY
+from ....core.formats.year_names import SUBLAYER_MARK
+from ....core.inputs.choices import LayerChoice, Role
+from ....core.inputs.layer_config import LayerConfig, find_field
+from ....core.inputs.proposal.guess import propose
+from ....core.inputs.proposal.layer_profile import (
+    GeometryKind,
+    LayerProfile,
+    RowSample,
+    profile_layer,
+    sample_rows,
+)
 from ...sample import SAMPLE_PROPERTY
 from ...task import Jobs
 
@@ -34,15 +40,15 @@ class Proposal(QObject):
 
     def __init__(self, project: QgsProject, parent: QObject) -> None:
         super().__init__(parent)
-        self.sketches: list[Sketch] = []
+        self.profiles: list[LayerProfile] = []
         """Those proposed for use come first. A change by the user moves none."""
         self._project = project
-        self._guesses: dict[str, Use] = {}
-        self._glances: dict[str, Glance] = {}
+        self._guesses: dict[str, LayerConfig] = {}
+        self._samples: dict[str, RowSample] = {}
         self._watched: set[str] = set()
         self._seen_in_use: set[str] = set()
         self._on_sample = False
-        self._edits: dict[bool, dict[str, Use]] = {False: {}, True: {}}
+        self._edits: dict[bool, dict[str, LayerConfig]] = {False: {}, True: {}}
         self._soon = QTimer(self)
         self._soon.setSingleShot(True)
         self._soon.timeout.connect(self.refresh)
@@ -52,15 +58,15 @@ class Proposal(QObject):
             signal.connect(self._schedule)
 
     @property
-    def uses(self) -> dict[str, Use]:
-        """By layer id, in the order of `sketches`."""
+    def uses(self) -> dict[str, LayerConfig]:
+        """By layer id, in the order of `profiles`."""
         edits = self._edits[self._on_sample]
-        keys = (sketch.layer_id for sketch in self.sketches)
-        return {key: edits.get(key) or self._guesses.get(key, Use()) for key in keys}
+        keys = (profile.layer_id for profile in self.profiles)
+        return {key: edits.get(key) or self._guesses.get(key, LayerConfig()) for key in keys}
 
     @property
     def is_edited(self) -> bool:
-        return any(use != self._guesses.get(key, Use()) for key, use in self.uses.items())
+        return any(use != self._guesses.get(key, LayerConfig()) for key, use in self.uses.items())
 
     @property
     def is_settled(self) -> bool:
@@ -72,11 +78,11 @@ class Proposal(QObject):
 
     def find(self, choice: LayerChoice) -> LayerChoice | None:
         """Point a saved choice at its layer, known by its id or else by a name of its own."""
-        by_id = [sketch for sketch in self.sketches if sketch.layer_id == choice.layer_id]
+        by_id = [profile for profile in self.profiles if profile.layer_id == choice.layer_id]
         by_name = [
-            sketch
-            for sketch in self.sketches
-            if sketch.name in (choice.name, choice.name.rpartition(SUBLAYER_MARK)[2])
+            profile
+            for profile in self.profiles
+            if profile.name in (choice.name, choice.name.rpartition(SUBLAYER_MARK)[2])
         ]
         found = by_id or by_name
         if len(found) != 1:
@@ -88,19 +94,21 @@ class Proposal(QObject):
         }
         return replace(choice, layer_id=found[0].layer_id, **spellings)
 
-    def edit(self, uses: dict[str, Use]) -> None:
+    def edit(self, uses: dict[str, LayerConfig]) -> None:
         """Keep the user's word on some layers. A new study area takes the place of the old."""
         edits = self._edits[self._on_sample]
         if any(use.role is Role.AREA for use in uses.values()):
-            edits.update({key: Use() for key, use in self.uses.items() if use.role is Role.AREA})
+            edits.update(
+                {key: LayerConfig() for key, use in self.uses.items() if use.role is Role.AREA}
+            )
         edits.update(uses)
         self.changed.emit()
 
-    def take_up(self, uses: dict[str, Use]) -> None:
+    def take_up(self, uses: dict[str, LayerConfig]) -> None:
         """Use these layers, and no other."""
         self._on_sample = all(map(self._is_sample, uses))
         self._edits[self._on_sample] = {
-            s.layer_id: uses.get(s.layer_id, Use()) for s in self.sketches
+            s.layer_id: uses.get(s.layer_id, LayerConfig()) for s in self.profiles
         }
         self.refresh()
 
@@ -111,14 +119,14 @@ class Proposal(QObject):
     def refresh(self) -> None:
         """Catch up with the project now."""
         self._soon.stop()
-        sketches = self._sketch_layers()
+        profiles = self._profile_layers()
         families = {
-            is_sample: propose([s for s in sketches if self._is_sample(s.layer_id) == is_sample])
+            is_sample: propose([s for s in profiles if self._is_sample(s.layer_id) == is_sample])
             for is_sample in (False, True)
         }
-        self._choose_family(sketches, families)
+        self._choose_family(profiles, families)
         self._guesses = families[self._on_sample]
-        self.sketches = sorted(sketches, key=self._rank)
+        self.profiles = sorted(profiles, key=self._rank)
         self._glance_at_next()
         self.changed.emit()
 
@@ -147,18 +155,18 @@ class Proposal(QObject):
         self._soon.start(0)
 
     def _look_again(self) -> None:
-        self._glances.pop(self.sender().id(), None)
+        self._samples.pop(self.sender().id(), None)
         self._schedule()
 
-    def _sketch_layers(self) -> list[Sketch]:
+    def _profile_layers(self) -> list[LayerProfile]:
         present = self._project.mapLayers().keys()
         self._watched &= present
         self._seen_in_use &= present
-        memories: list[dict] = [self._glances, *self._edits.values()]
+        memories: list[dict] = [self._samples, *self._edits.values()]
         for known in memories:
             for key in known.keys() - present:
                 del known[key]
-        sketches = {}
+        profiles = {}
         for node in self._project.layerTreeRoot().findLayers():
             layer = node.layer()
             if not isinstance(layer, QgsVectorLayer) or layer.customProperty(STUDY_PROPERTY):
@@ -167,36 +175,38 @@ class Proposal(QObject):
                 self._watched.add(layer.id())
                 for signal in _content_signals(layer):
                     signal.connect(self._look_again)
-            sketch = sketch_layer(layer, node.parent().name())
-            if layer.isValid() and sketch.shape is not Shape.OTHER:
-                sketches[layer.id()] = replace(
-                    sketch, glance=self._glances.get(layer.id(), Glance())
+            profile = profile_layer(layer, node.parent().name())
+            if layer.isValid() and profile.shape is not GeometryKind.OTHER:
+                profiles[layer.id()] = replace(
+                    profile, sample=self._samples.get(layer.id(), RowSample())
                 )
-        return list(sketches.values())
+        return list(profiles.values())
 
     def _is_sample(self, layer_id: str) -> bool:
         return bool(self._project.mapLayer(layer_id).customProperty(SAMPLE_PROPERTY))
 
-    def _choose_family(self, sketches: list[Sketch], families: dict[bool, dict[str, Use]]) -> None:
+    def _choose_family(
+        self, profiles: list[LayerProfile], families: dict[bool, dict[str, LayerConfig]]
+    ) -> None:
         in_use = {
             key
             for uses in families.values()
             for key, use in uses.items()
             if use.role not in (None, Role.AREA)
         }
-        newcomers = [s.layer_id for s in sketches if s.layer_id in in_use - self._seen_in_use]
+        newcomers = [s.layer_id for s in profiles if s.layer_id in in_use - self._seen_in_use]
         self._seen_in_use |= in_use
         if newcomers:
             self._on_sample = self._is_sample(newcomers[0])
         elif not families[self._on_sample]:
             self._on_sample = bool(families[True])
 
-    def _rank(self, sketch: Sketch) -> tuple[int, tuple[int, ...], str]:
-        use = self._guesses.get(sketch.layer_id, Use())
-        return _ROLE_ORDER.index(use.role), use.dates, sketch.name.casefold()
+    def _rank(self, profile: LayerProfile) -> tuple[int, tuple[int, ...], str]:
+        use = self._guesses.get(profile.layer_id, LayerConfig())
+        return _ROLE_ORDER.index(use.role), use.dates, profile.name.casefold()
 
     def _unread(self) -> list[QgsVectorLayer]:
-        keys = (each.layer_id for each in self.sketches if each.layer_id not in self._glances)
+        keys = (each.layer_id for each in self.profiles if each.layer_id not in self._samples)
         return [layer for layer in map(self.layer, keys) if layer is not None]
 
     def _glance_at_next(self) -> None:
@@ -204,16 +214,16 @@ class Proposal(QObject):
         if self._jobs.busy or not unread:
             return
         layer = min(unread, key=lambda each: each.providerType() not in _FILE_PROVIDERS)
-        self._glances[layer.id()] = Glance()
+        self._samples[layer.id()] = RowSample()
         self._jobs.start(
             tr("Looking at “{layer}”", layer=layer.name()),
-            partial(glance_at, QgsVectorLayerFeatureSource(layer), sketch_layer(layer)),
+            partial(sample_rows, QgsVectorLayerFeatureSource(layer), profile_layer(layer)),
             partial(self._keep_glance, layer.id()),
         )
 
-    def _keep_glance(self, layer_id: str, glance: Glance) -> None:
-        if layer_id in self._glances:
-            self._glances[layer_id] = glance
+    def _keep_glance(self, layer_id: str, sample: RowSample) -> None:
+        if layer_id in self._samples:
+            self._samples[layer_id] = sample
         self._glance_at_next()
 
     def _after_glance(self, busy: bool) -> None:

@@ -20,24 +20,24 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.blocks.choices import Role
-from ....core.blocks.uses import Use
-from ....core.errors import StudyError
-from ....core.naming import SUBLAYER_MARK, read_years
-from ....core.proposal.guess import TOPOGRAPHIC, guess_use
-from ....core.proposal.sketch import Shape, Sketch
-from ....core.words import tr, trn
-from ...plain import plain_tip
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr, trn
+from ....core.formats.year_names import SUBLAYER_MARK, read_years
+from ....core.inputs.choices import Role
+from ....core.inputs.layer_config import LayerConfig
+from ....core.inputs.proposal.guess import TOPOGRAPHIC, guess_use
+from ....core.inputs.proposal.layer_profile import GeometryKind, LayerProfile
+from ...plain_text import plain_tip
 from . import menus
 from .proposal import Proposal
 
 NAME, ROLE, DATE, FIELD = range(4)
 _HAS_MENU = Qt.ItemDataRole.UserRole
 _ARROW_WIDTH = 14
-_LEAST_NAME_SHARE = 0.3
+_MIN_NAME_SHARE = 0.3
 _ICONS = {
-    Shape.LINES: "/mIconLineLayer.svg",
-    Shape.POLYGONS: "/mIconPolygonLayer.svg",
+    GeometryKind.LINES: "/mIconLineLayer.svg",
+    GeometryKind.POLYGONS: "/mIconPolygonLayer.svg",
 }
 
 
@@ -50,7 +50,7 @@ class LayerTable(QTableWidget):
     def __init__(self, proposal: Proposal, parent: QWidget) -> None:
         super().__init__(0, 4, parent)
         self._proposal = proposal
-        self._rows: list[tuple[Sketch, Use]] = []
+        self._rows: list[tuple[LayerProfile, LayerConfig]] = []
         self.setAccessibleName(tr("Layers"))
         self.setHorizontalHeaderLabels([tr("Layer"), tr("Role"), tr("Date"), tr("Field")])
         self.setItemDelegate(_Cell(self))
@@ -102,7 +102,7 @@ class LayerTable(QTableWidget):
 
     def take_years(self, row: int, text: str) -> None:
         """Date a row, and the other selected ones, by what was typed in its cell."""
-        sketch, use = self._rows[row]
+        profile, use = self._rows[row]
         try:
             years = read_years(text)
         except StudyError as error:
@@ -115,7 +115,7 @@ class LayerTable(QTableWidget):
                     each.layer_id: replace(
                         own, dates=years, start_field="", end_field="", remark=""
                     )
-                    for each, own in self._selected(sketch, use)
+                    for each, own in self._selected(profile, use)
                     if _takes_years(own) and max(len(own.fields), 1) == needed
                 }
             )
@@ -131,22 +131,24 @@ class LayerTable(QTableWidget):
         return header + rows * self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth()
 
     def _show_rows(self) -> None:
-        rows = list(zip(self._proposal.sketches, self._proposal.uses.values()))
-        if [sketch.layer_id for sketch, _ in rows] != [sketch.layer_id for sketch, _ in self._rows]:
+        rows = list(zip(self._proposal.profiles, self._proposal.uses.values()))
+        if [profile.layer_id for profile, _ in rows] != [
+            profile.layer_id for profile, _ in self._rows
+        ]:
             self.reset()
         shown, self._rows = self._rows, rows
         self.setRowCount(len(rows))
-        for row, (sketch, use) in enumerate(rows):
-            if shown[row : row + 1] != [(sketch, use)]:
-                for column, item in enumerate(self._items(sketch, use)):
+        for row, (profile, use) in enumerate(rows):
+            if shown[row : row + 1] != [(profile, use)]:
+                for column, item in enumerate(self._items(profile, use)):
                     self.setItem(row, column, item)
         self.setColumnHidden(FIELD, not any(_takes_field(use) for _, use in rows))
         self.updateGeometry()
         self._fit_columns()
 
-    def _items(self, sketch: Sketch, use: Use) -> list[QTableWidgetItem]:
-        texts = [sketch.name, tr(menus.ROLES[use.role][0]), _date_text(use), _field_text(use)]
-        tips = [sketch.name, tr(menus.ROLES[use.role][1]), _date_tip(use), ", ".join(use.fields)]
+    def _items(self, profile: LayerProfile, use: LayerConfig) -> list[QTableWidgetItem]:
+        texts = [profile.name, tr(menus.ROLES[use.role][0]), _date_text(use), _field_text(use)]
+        tips = [profile.name, tr(menus.ROLES[use.role][1]), _date_tip(use), ", ".join(use.fields)]
         items = [QTableWidgetItem(text) for text in texts]
         for column, (item, tip) in enumerate(zip(items, tips)):
             item.setData(_HAS_MENU, column != NAME and bool(item.text()))
@@ -158,8 +160,8 @@ class LayerTable(QTableWidget):
                 font.setItalic(True)
                 item.setFont(font)
         if not use.remark or use.role is None:
-            items[NAME].setText(sketch.name.rpartition(SUBLAYER_MARK)[2])
-        items[NAME].setIcon(_icon(sketch, use))
+            items[NAME].setText(profile.name.rpartition(SUBLAYER_MARK)[2])
+        items[NAME].setIcon(_icon(profile, use))
         return items
 
     def _fit_columns(self) -> None:
@@ -167,40 +169,44 @@ class LayerTable(QTableWidget):
         columns = [column for column in (ROLE, DATE, FIELD) if not self.isColumnHidden(column)]
         header = self.horizontalHeader()
         widths = {c: max(self.sizeHintForColumn(c), header.sectionSizeHint(c)) for c in columns}
-        room = int(self.viewport().width() * (1 - _LEAST_NAME_SHARE))
+        room = int(self.viewport().width() * (1 - _MIN_NAME_SHARE))
         for count, column in zip(
             range(len(columns), 0, -1), sorted(columns, key=widths.__getitem__)
         ):
             self.setColumnWidth(column, min(widths[column], room // count))
             room -= self.columnWidth(column)
 
-    def _selected(self, sketch: Sketch, use: Use) -> list[tuple[Sketch, Use]]:
+    def _selected(
+        self, profile: LayerProfile, use: LayerConfig
+    ) -> list[tuple[LayerProfile, LayerConfig]]:
         rows = [self._rows[index.row()] for index in self.selectionModel().selectedRows()]
-        return rows if (sketch, use) in rows else [(sketch, use)]
+        return rows if (profile, use) in rows else [(profile, use)]
 
     def _open_menu(self, index: QModelIndex) -> None:
-        sketch, use = self._rows[index.row()]
+        profile, use = self._rows[index.row()]
         menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
 
-        def choose(chosen: Use) -> None:
-            self._proposal.edit({sketch.layer_id: chosen})
+        def choose(chosen: LayerConfig) -> None:
+            self._proposal.edit({profile.layer_id: chosen})
 
         if index.column() == ROLE:
-            menus.fill_roles(menu, sketch, use, partial(self._give_role, sketch, use))
+            menus.fill_roles(menu, profile, use, partial(self._give_role, profile, use))
         elif index.column() == DATE:
-            menus.fill_dates(menu, sketch, use, choose, partial(self._type_years, sketch.layer_id))
+            menus.fill_dates(
+                menu, profile, use, choose, partial(self._type_years, profile.layer_id)
+            )
         else:
-            menus.fill_fields(menu, sketch, use, choose)
+            menus.fill_fields(menu, profile, use, choose)
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
 
     def _type_years(self, layer_id: str) -> None:
-        for row, (sketch, _) in enumerate(self._rows):
-            if sketch.layer_id == layer_id:
+        for row, (profile, _) in enumerate(self._rows):
+            if profile.layer_id == layer_id:
                 self.editItem(self.item(row, DATE))
 
-    def _give_role(self, sketch: Sketch, use: Use, role: Role | None) -> None:
-        rows = [(sketch, use)] if role is Role.AREA else self._selected(sketch, use)
+    def _give_role(self, profile: LayerProfile, use: LayerConfig, role: Role | None) -> None:
+        rows = [(profile, use)] if role is Role.AREA else self._selected(profile, use)
         self._proposal.edit(
             {
                 each.layer_id: _in_role(each, own, role)
@@ -240,27 +246,27 @@ class _Cell(QStyledItemDelegate):
         self.parent().take_years(index.row(), editor.text())
 
 
-def _in_role(sketch: Sketch, use: Use, role: Role | None) -> Use:
+def _in_role(profile: LayerProfile, use: LayerConfig, role: Role | None) -> LayerConfig:
     """Keep the layer's date where the new role reads it the same way."""
     if use.role in TOPOGRAPHIC and role in TOPOGRAPHIC:
         return replace(use, role=role)
-    return guess_use(sketch, role)
+    return guess_use(profile, role)
 
 
-def _takes_field(use: Use) -> bool:
+def _takes_field(use: LayerConfig) -> bool:
     return use.role in (Role.LABELLED, Role.SERIES)
 
 
-def _takes_years(use: Use) -> bool:
+def _takes_years(use: LayerConfig) -> bool:
     return use.role not in (None, Role.AREA, Role.SERIES) or len(use.fields) > 1
 
 
-def _icon(sketch: Sketch, use: Use) -> QIcon:
+def _icon(profile: LayerProfile, use: LayerConfig) -> QIcon:
     doubtful = use.role and use.remark
-    return QgsApplication.getThemeIcon("/mIconWarning.svg" if doubtful else _ICONS[sketch.shape])
+    return QgsApplication.getThemeIcon("/mIconWarning.svg" if doubtful else _ICONS[profile.shape])
 
 
-def _date_text(use: Use) -> str:
+def _date_text(use: LayerConfig) -> str:
     if use.role in (None, Role.AREA):
         return ""
     if use.dates:
@@ -270,13 +276,13 @@ def _date_text(use: Use) -> str:
     return tr("Choose") if _takes_field(use) else tr("All dates")
 
 
-def _date_tip(use: Use) -> str:
+def _date_tip(use: LayerConfig) -> str:
     if use.start_field:
         return tr("Each feature is dated by its field {field}.", field=_date_text(use))
     return ", ".join(map(str, use.dates))
 
 
-def _field_text(use: Use) -> str:
+def _field_text(use: LayerConfig) -> str:
     if not _takes_field(use):
         return ""
     if len(use.fields) > 1:

@@ -19,10 +19,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.words import hectares, percent, tr
+from ....core.common.i18n import hectares, percent, tr
 from ...icons import theme_icon
-from ...open_study import MOST_CLUSTERS, OpenStudy
-from ...plain import plain_tip
+from ...open_study import MAX_CLUSTERS, OpenStudy
+from ...plain_text import plain_tip
 from ..study_panel import tool_button
 from .curve import SilhouettePlot
 from .options import SHARES, fill_choices
@@ -44,7 +44,9 @@ class CutBar(QWidget):
         self.suggestion = QToolButton()
         tip = tr("The fewest clusters, from 4 to 10, that are nearly as distinct as the best cut.")
         self.suggestion.setToolTip(plain_tip(tip))
-        self.suggestion.clicked.connect(lambda: view.cut_into(open.study.grouping.suggested_count))
+        self.suggestion.clicked.connect(
+            lambda: view.cut_into(open.study.clustering.suggested_count)
+        )
         self.options = _menu_button(options, tr("Dissimilarity, linkage, stability and more"))
         self.options.setIcon(theme_icon("mActionOptions"))
         layout = _row(self, 4)
@@ -58,9 +60,9 @@ class CutBar(QWidget):
 
     def _follow(self) -> None:
         study = self._view.open.study
-        count, suggested = len(study.typology.pruning), study.grouping.suggested_count
+        count, suggested = len(study.typology.pruning), study.clustering.suggested_count
         with QSignalBlocker(self.count):
-            self.count.setMaximum(max(min(len(study.tree.leaves), MOST_CLUSTERS), count))
+            self.count.setMaximum(max(min(len(study.tree.leaves), MAX_CLUSTERS), count))
             self.count.setValue(count)
         self.suggestion.setText(tr("Suggested: {count}", count=suggested))
 
@@ -93,7 +95,7 @@ class Switches(QWidget):
     def _follow(self) -> None:
         settings, study = self._open.tree_settings, self._open.study
         classes = study.nomenclature.classes
-        has_networks = any(classes[code].is_network for code in study.grouping.digest.codes)
+        has_networks = any(classes[code].is_network for code in study.clustering.encoded.codes)
         self.only_changed.setChecked(settings.only_changed)
         self.no_networks.setChecked(settings.leave_out_networks)
         self.no_networks.setEnabled(has_networks or settings.leave_out_networks)
@@ -140,11 +142,11 @@ class Corner(QWidget):
         return tool
 
     def _follow(self) -> None:
-        view, grouping = self._view, self._view.open.study.grouping
+        view, clustering = self._view, self._view.open.study.clustering
         self.zoom_in.setEnabled(bool(view.zoom < view.scene.deepest_zoom))
         self.zoom_out.setEnabled(bool(view.zoom > 1))
         self.whole.setEnabled(bool(view.zoom > 1))
-        has_area = bool(grouping.node_hectares[-1] > 0)
+        has_area = bool(clustering.node_hectares[-1] > 0)
         self.shares.setEnabled(has_area)
         self.shares.setText(tr(SHARES[view.open.shares_by] if has_area else "% of paths"))
         self.resize(self.sizeHint().width(), view.ruler_height - 1)

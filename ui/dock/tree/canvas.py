@@ -7,10 +7,10 @@ from qgis.PyQt.QtCore import QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from qgis.PyQt.QtWidgets import QAbstractScrollArea, QWidget
 
-from ....core.arrays import Ints
+from ....core.common.arrays import Ints
 from ...dendrogram.branches import Frame
 from ...open_study import OpenStudy
-from .painting import Look, Picture
+from .painting import Look, TreePainter
 from .scene import Scene
 
 _ZOOM_PER_NOTCH = 1.5
@@ -52,7 +52,9 @@ class TreeCanvas(QAbstractScrollArea):
     def lit(self) -> Ints:
         """The leaves of the block that was clicked on the map."""
         block = self.open.block
-        return self.scene.study.grouping.leaves_of_block(*block) if block else np.zeros(0, np.int64)
+        return (
+            self.scene.study.clustering.leaves_of_block(*block) if block else np.zeros(0, np.int64)
+        )
 
     def zoom_by(self, factor: float, y: float | None = None) -> None:
         """Zoom around a height in the window; by default the chosen branch or the middle."""
@@ -89,7 +91,7 @@ class TreeCanvas(QAbstractScrollArea):
             self.scrolled, open.shares_by, cut, self.lit, open.chosen, open.hovered, self.armed
         )
         with QPainter(self.viewport()) as painter:
-            Picture(painter, self.palette(), scene, look).paint()
+            TreePainter(painter, self.palette(), scene, look).paint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()

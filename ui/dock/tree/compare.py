@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from ....core.blocks.choices import Role
-from ....core.errors import StudyError
+from ....core.common.errors import StudyError
+from ....core.common.i18n import tr
 from ....core.evolution.result import PathRule
-from ....core.study.names import measure_label
+from ....core.inputs.choices import Role
+from ....core.study.cluster_names import measure_label
 from ....core.study.settings import TreeSettings
-from ....core.words import tr
 from ...open_study import OpenStudy
-from ...plain import plain_label
+from ...plain_text import plain_label
 from ..setup.compare import Compare
 from ..setup.controls import add_row, new_form, optional_number_box, show_row
 from ..study_dialog import StudyDialog, button

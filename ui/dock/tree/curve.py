@@ -6,10 +6,10 @@ from qgis.PyQt.QtCore import QEvent, QPointF, QRectF, QSize, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from qgis.PyQt.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from ....core.words import number, tr
-from ...dendrogram.ink import Ink, Lettering
+from ....core.common.i18n import number, tr
+from ...dendrogram.ink import Lettering, TreeColours
 from ...open_study import OpenStudy
-from ...plain import plain_tip
+from ...plain_text import plain_tip
 
 
 class SilhouettePlot(QWidget):
@@ -28,7 +28,7 @@ class SilhouettePlot(QWidget):
 
     def points(self) -> dict[int, QPointF]:
         """Place each number of clusters."""
-        curve = self._open.study.grouping.silhouettes
+        curve = self._open.study.clustering.silhouettes
         if not curve:
             return {}
         box, low = QRectF(self.rect()).adjusted(6, 5, -6, -5), min(curve.values())
@@ -43,7 +43,7 @@ class SilhouettePlot(QWidget):
         return QSize(3, 1) * self.fontMetrics().height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        points, study, ink = self.points(), self._open.study, Ink(self.palette())
+        points, study, ink = self.points(), self._open.study, TreeColours(self.palette())
         if not points:
             return
         with QPainter(self) as painter:
@@ -55,7 +55,7 @@ class SilhouettePlot(QWidget):
             self._paint_caption(painter, ink)
             painter.setPen(QPen(ink.quiet, 1.3))
             painter.drawPolyline(QPolygonF(list(points.values())))
-            if (suggested := study.grouping.suggested_count) in points:
+            if (suggested := study.clustering.suggested_count) in points:
                 painter.setPen(QPen(ink.accent, 1.5))
                 painter.drawEllipse(points[suggested], 4, 4)
             if (count := len(study.typology.pruning)) in points:
@@ -74,13 +74,13 @@ class SilhouettePlot(QWidget):
                 "Cut into {count} clusters, the tree has a silhouette of {value}. The nearer to 1, "
                 "the more distinct the clusters. Click to cut there.",
                 count=count,
-                value=number(self._open.study.grouping.silhouettes[count], 2),
+                value=number(self._open.study.clustering.silhouettes[count], 2),
             )
             QToolTip.showText(event.globalPos(), plain_tip(tip), self)
             return True
         return bool(super().event(event))
 
-    def _paint_caption(self, painter: QPainter, ink: Ink) -> None:
+    def _paint_caption(self, painter: QPainter, ink: TreeColours) -> None:
         """Name the plot in a corner that the curve leaves free."""
         lettering, text = Lettering(painter, self.font(), 0.75), tr("Silhouette")
         width, height = lettering.width(text) + 4, lettering.height

@@ -8,9 +8,9 @@ from qgis.PyQt.QtWidgets import QListWidget, QVBoxLayout, QWidget
 
 from ....core.clustering.quality import cut_by_inconsistency, inconsistency
 from ....core.clustering.tree import Tree
-from ....core.words import number, tr, trn
-from ...open_study import MOST_CLUSTERS, OpenStudy
-from ...plain import plain_label
+from ....core.common.i18n import number, tr, trn
+from ...open_study import MAX_CLUSTERS, OpenStudy
+from ...plain_text import plain_label
 from ..study_dialog import StudyDialog, button
 
 _DECIMALS = 4
@@ -59,7 +59,7 @@ def list_cuts(tree: Tree) -> dict[int, float]:
     merges = np.sort(worst[len(tree.leaves) :])
     thresholds = np.unique(np.ceil(np.append(merges, 0) * 10**_DECIMALS) / 10**_DECIMALS)[::-1]
     counts = 1 + len(merges) - np.searchsorted(merges, thresholds, "right")
-    return {c: t for c, t in zip(counts.tolist(), thresholds.tolist()) if c <= MOST_CLUSTERS}
+    return {c: t for c, t in zip(counts.tolist(), thresholds.tolist()) if c <= MAX_CLUSTERS}
 
 
 def _name_cut(count: int, threshold: float) -> str:

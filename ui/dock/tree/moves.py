@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from html import escape
 
-from ....core.clustering.pruning import Pruning, merge, split
-from ....core.study.names import significant
+from ....core.clustering.pruning import merge, split
+from ....core.clustering.tree import Pruning
+from ....core.common.i18n import hectares, percent, tr, trn
+from ....core.study.cluster_names import significant
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
-from ....core.study.trust import stability_word
-from ....core.words import hectares, percent, tr, trn
+from ....core.study.validation import stability_word
 from ...dendrogram.chronology import tell_leaf
 from .scene import Scene
 
@@ -36,8 +37,8 @@ def describe(scene: Scene, node: int, shares_by: Weighting) -> str:
     """Write a branch's tooltip."""
     study, tree = scene.study, scene.study.tree
     start, stop = tree.span(node)
-    paths = trn(round(study.grouping.node_paths[node]), "{n} path", "{n} paths")
-    area = hectares(study.grouping.node_hectares[node])
+    paths = trn(round(study.clustering.node_paths[node]), "{n} path", "{n} paths")
+    area = hectares(study.clustering.node_hectares[node])
     story = tell_leaf(study, scene.main_leaf(node))
     lines = [study.name(node), f"{percent(study.share(node, shares_by))} · {paths} · {area}"]
     if tree.children(node):

@@ -9,27 +9,27 @@ from typing import Any, TypeVar
 
 from qgis.PyQt.QtWidgets import QActionGroup, QMenu, QWidget
 
+from ....core.common.i18n import tr, tr_noop
 from ....core.evolution.result import PathRule
 from ....core.study.settings import Weighting
-from ....core.words import later, tr
 from ...open_study import OpenStudy
 from ..dissimilarity.dialog import DissimilarityDialog
 from ..study_dialog import StudyDialog
 from .compare import CompareDialog
 from .inconsistency import InconsistencyDialog
-from .trust import StabilityCheck, TrustDialog
+from .validation import StabilityCheck, TrustDialog
 
 Choice = TypeVar("Choice")
 
-SHARES = {Weighting.PATHS: later("% of paths"), Weighting.HECTARES: later("% of hectares")}
+SHARES = {Weighting.PATHS: tr_noop("% of paths"), Weighting.HECTARES: tr_noop("% of hectares")}
 _WEIGHTINGS = {
-    Weighting.PATHS: later("Each path counts alike"),
-    Weighting.HECTARES: later("Each hectare counts alike"),
+    Weighting.PATHS: tr_noop("Each path counts alike"),
+    Weighting.HECTARES: tr_noop("Each hectare counts alike"),
 }
 _LINKAGES = {
-    "average": later("Average: the usual one"),
-    "complete": later("Complete: compact clusters"),
-    "single": later("Single: sets odd histories apart"),
+    "average": tr_noop("Average: the usual one"),
+    "complete": tr_noop("Complete: compact clusters"),
+    "single": tr_noop("Single: sets odd histories apart"),
 }
 
 

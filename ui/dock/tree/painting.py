@@ -8,14 +8,14 @@ import numpy as np
 from qgis.PyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 
-from ....core.arrays import Ints
 from ....core.clustering.stability import SOLID
+from ....core.common.arrays import Ints
+from ....core.common.i18n import number, percent
 from ....core.study.settings import Weighting
-from ....core.study.trust import stability_word
-from ....core.words import number, percent
+from ....core.study.validation import stability_word
 from ...dendrogram.branches import paint_branches, paint_shares, trace_branches
 from ...dendrogram.chronology import paint_leaf
-from ...dendrogram.ink import Ink, Lettering, text_on
+from ...dendrogram.ink import Lettering, TreeColours, text_on
 from .scene import Scene
 
 _LIT = "#ffd400"
@@ -37,12 +37,12 @@ class Look:
     """The branch that a click would split or merge."""
 
 
-class Picture:
+class TreePainter:
     """One repaint."""
 
     def __init__(self, painter: QPainter, palette: QPalette, scene: Scene, look: Look) -> None:
         self.painter, self.scene, self.look, self.study = painter, scene, look, scene.study
-        self.frame, self.ink, self.em = scene.frame(look.scroll), Ink(palette), scene.em
+        self.frame, self.ink, self.em = scene.frame(look.scroll), TreeColours(palette), scene.em
         font = painter.font()
         self.plain, self.bold = Lettering(painter, font), Lettering(painter, font, bold=True)
         self.small = Lettering(painter, font, 0.88)

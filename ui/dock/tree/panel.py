@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtWidgets import QMenu, QVBoxLayout, QWidget
 
-from ....core.words import tr
+from ....core.common.i18n import tr
 from ...open_study import OpenStudy
 from ..cluster_actions import add_cluster_actions
 from ..dissimilarity.dialog import DissimilarityDialog
@@ -14,7 +14,7 @@ from ..progress_row import ProgressRow
 from .bars import Corner, CutBar, StatusLine, Switches
 from .moves import name_toggle
 from .options import OptionsMenu
-from .trust import StabilityCheck
+from .validation import StabilityCheck
 from .view import TreeView
 
 

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from qgis.PyQt.QtCore import QPointF, QRectF
 
-from ....core.arrays import Floats, Ints
-from ....core.study.grouping import Grouping
+from ....core.common.arrays import Floats, Ints
+from ....core.common.i18n import number
+from ....core.study.clustering import Clustering
 from ....core.study.study import Study
-from ....core.words import number
 from ...dendrogram.branches import Frame
 from ...dendrogram.layout import ABOVE_CUT, lay_out, level_of, spread_heights, unfolding_order
 
@@ -23,7 +23,7 @@ _SPACED_MERGES = 20
 _REACH = 0.3
 """How near the pointer must come to a line, in lines of text."""
 
-_orders: WeakKeyDictionary[Grouping, Ints] = WeakKeyDictionary()
+_orders: WeakKeyDictionary[Clustering, Ints] = WeakKeyDictionary()
 
 
 class Part(Enum):
@@ -48,13 +48,13 @@ class Scene:
         """`span` is the whole width, so that the cut stays put when a scroll bar comes."""
         self.study, self.area, self.em = study, area, em
         tree, self.pruning = study.tree, study.typology.pruning
-        grouping, count, room = study.grouping, len(self.pruning), max(area.height(), em)
-        if grouping not in _orders:
-            _orders[grouping] = unfolding_order(tree, tree.totals(tree.weights))
+        clustering, count, room = study.clustering, len(self.pruning), max(area.height(), em)
+        if clustering not in _orders:
+            _orders[clustering] = unfolding_order(tree, tree.totals(tree.weights))
         self.titled = 2 * count * _TIGHT * em <= room * zoom
         """Whether each cluster has a line for its name, or is only that line."""
         ends = int(room * zoom / (_USUAL * em) + 1e-6) - count if self.titled else count
-        self.layout = lay_out(tree, self.pruning, _orders[grouping], ends, self.titled)
+        self.layout = lay_out(tree, self.pruning, _orders[clustering], ends, self.titled)
         fitting = int(room / self.layout.lines)
         self.line = min(fitting, round(_LOOSE * em)) if fitting >= em else round(_USUAL * em)
         self.height = self.line * self.layout.lines
@@ -117,7 +117,7 @@ class Scene:
     def main_leaf(self, node: int) -> int:
         """Give the leaf with the most paths, which speaks for a folded branch."""
         leaves = self.study.tree.leaves_under(node)
-        return int(leaves[self.study.grouping.node_paths[leaves].argmax()])
+        return int(leaves[self.study.clustering.node_paths[leaves].argmax()])
 
     def ticks(self) -> list[tuple[str, float]]:
         """List round heights, each with its place."""

@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from qgis.PyQt.QtWidgets import QApplication, QToolTip, QWidget
 
-from ....core.clustering.pruning import Pruning, cut_into
-from ....core.words import number, tr
-from ...open_study import MOST_CLUSTERS, OpenStudy
+from ....core.clustering.tree import Pruning, cut_into
+from ....core.common.i18n import number, tr
+from ...open_study import MAX_CLUSTERS, OpenStudy
 from .canvas import TreeCanvas
 from .moves import describe, name_toggle, toggled
 from .scene import Part, Scene, Target
@@ -44,8 +44,8 @@ class TreeView(TreeCanvas):
         open.rebuilt.connect(self._forget_press)
 
     def prune(self, pruning: Pruning) -> None:
-        if len(pruning) > max(MOST_CLUSTERS, len(self.scene.pruning)):
-            most = number(MOST_CLUSTERS)
+        if len(pruning) > max(MAX_CLUSTERS, len(self.scene.pruning)):
+            most = number(MAX_CLUSTERS)
             self.hinted.emit(tr("A map cannot show more than {count} clusters.", count=most))
         else:
             self.open.prune(pruning)
@@ -200,7 +200,7 @@ class TreeView(TreeCanvas):
         scene = self.scene
         self.armed, self.dragged_cut = None, min(max(x, 2), scene.x[0])
         self.open.hover(None)
-        count = min(scene.count_at(x), MOST_CLUSTERS)
+        count = min(scene.count_at(x), MAX_CLUSTERS)
         self.open.prune(cut_into(scene.study.tree, count), dragging=True)
         self.viewport().update()
 

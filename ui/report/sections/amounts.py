@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....core.classes.codes import MISSING
-from ....core.progress import Progress
+from ....core.common.i18n import hectares, number, percent, tr
+from ....core.common.progress import Progress
 from ....core.results.amounts import NOT_LAND_TAKE, count_transitions, period_label
 from ....core.results.tables import changed_heading, cluster_labels
-from ....core.results.zones import LEAST_HECTARES
+from ....core.results.zones import MIN_HECTARES
 from ....core.study.study import Study
-from ....core.words import hectares, number, percent, tr
 from ...charts.catalogue import study_charts
 from ..drawings import chart_band
 from ..facts import Facts
@@ -21,8 +21,8 @@ from ..grids import Row, TextTable, figure
 from ..typeset import SMALL
 from .summary import one_survey_sentence
 
-_MOST_CROSSED, _MOST_LISTED, _MOST_PERIODS = 12, 20, 25
-_MOST_ZONES, _MOST_ZONE_ROWS = 200, 240
+_MAX_CROSSED, _MAX_LISTED, _MAX_PERIODS = 12, 20, 25
+_MAX_ZONES, _MAX_ZONE_ROWS = 200, 240
 
 
 def write_flows(facts: Facts, flow: Flow, _progress: Progress) -> None:
@@ -39,7 +39,7 @@ def write_amounts(facts: Facts, flow: Flow, _progress: Progress) -> None:
     if not facts.has_ground:
         return
     study, count = facts.study, len(facts.amounts.periods)
-    periods = range(count) if count <= _MOST_PERIODS else range(count - 1, count)
+    periods = range(count) if count <= _MAX_PERIODS else range(count - 1, count)
     flow.chapter(tr("How much, when and where"))
     if study.classes.known:
         flow.introduce(tr(NOT_LAND_TAKE))
@@ -75,12 +75,12 @@ def _write_transitions(facts: Facts, flow: Flow) -> None:
     labels = [class_label(study, code) for code in found.codes]
     sources, targets = (np.flatnonzero(values.sum(axis=axis)).tolist() for axis in (1, 0))
     flow.heading(tr("From class to class, {first}–{last}", **span))
-    if len(targets) > _MOST_CROSSED:
+    if len(targets) > _MAX_CROSSED:
         moved = values * (1 - np.eye(len(values)))
         cells = np.argsort(-moved, axis=None, kind="stable")[: np.count_nonzero(moved)]
         rows = [
             Row([*(labels[at] for at in divmod(cell, len(moved))), write(moved.flat[cell])])
-            for cell in cells[:_MOST_LISTED]
+            for cell in cells[:_MAX_LISTED]
         ]
         if len(cells) > len(rows):
             rows.append(Row([tr("Other changes"), "", write(moved.flat[cells[len(rows) :]].sum())]))
@@ -116,8 +116,8 @@ def _write_transitions(facts: Facts, flow: Flow) -> None:
 def _write_zones(facts: Facts, flow: Flow, periods: range) -> None:
     amounts = facts.amounts
     busiest = 1 + np.argsort(-amounts.changed[1:, -1], kind="stable")
-    zones = sorted(busiest[:_MOST_ZONES].tolist())
-    shown = periods if len(zones) * len(periods) <= _MOST_ZONE_ROWS else periods[-1:]
+    zones = sorted(busiest[:_MAX_ZONES].tolist())
+    shown = periods if len(zones) * len(periods) <= _MAX_ZONE_ROWS else periods[-1:]
     flow.heading(tr("Change by zone"))
     if len(zones) < len(busiest):
         counts = {"count": len(zones), "total": number(len(busiest))}
@@ -134,7 +134,7 @@ def _by_zone_and_cluster(facts: Facts, zones: Sequence[int]) -> TextTable:
     names, ground = facts.amounts.zones, facts.amounts.by_cluster
     labels = [code or name for code, name in cluster_labels(facts.study)]
     clusters = np.flatnonzero(ground[0])
-    if len(clusters) <= _MOST_CROSSED:
+    if len(clusters) <= _MAX_CROSSED:
         rows = [Row([names[zone], *map(_or_dot, ground[zone, clusters])]) for zone in zones]
         return TextTable([tr("Zone"), *(labels[at] for at in clusters)], rows)
     rows = []
@@ -143,14 +143,14 @@ def _by_zone_and_cluster(facts: Facts, zones: Sequence[int]) -> TextTable:
         held = (
             f"{labels[at]}\u00a0({hectares(ground[zone, at])})"
             for at in order
-            if ground[zone, at] >= LEAST_HECTARES
+            if ground[zone, at] >= MIN_HECTARES
         )
         rows.append(Row([names[zone], ", ".join(held)]))
     return TextTable([tr("Zone"), tr("Clusters")], rows, words=2)
 
 
 def _or_dot(area: float) -> str:
-    return figure(area) if area >= LEAST_HECTARES else "·"
+    return figure(area) if area >= MIN_HECTARES else "·"
 
 
 def _by_period(facts: Facts, zones: Sequence[int], periods: range) -> TextTable:

@@ -7,21 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.progress import Progress
+from ....core.common.i18n import number, percent, tr
+from ....core.common.progress import Progress
 from ....core.results import profiles
 from ....core.study.study import Cluster
-from ....core.study.trust import stability_figure, stability_word
-from ....core.style.paintings import paint_focus
-from ....core.words import number, percent, tr
+from ....core.study.validation import stability_figure, stability_word
+from ....core.symbology.views import paint_focus
 from ...charts.catalogue import cluster_charts
 from ...charts.chart import Chart
 from ..drawings import CHART_POINTS, chart_band
 from ..facts import Facts
 from ..flow import Flow
 from ..framing import extent_around, telling_surveys
+from ..map_panels import MapPanel
 from ..page import ACCENT, GREY, Band, Box, band_of, beside, overlay, rule, stack
-from ..paintings import paint_classes_of, paint_only, without_sea
-from ..plates import Plate
+from ..symbologies import paint_classes_of, paint_only, without_sea
 from ..typeset import BODY, CAPTION, HEADING, SUBTITLE, text
 
 _PLATE_TITLE = replace(CAPTION, colour=ACCENT)
@@ -39,7 +39,7 @@ def write_clusters(facts: Facts, flow: Flow, progress: Progress) -> None:
     study = facts.study
     flow.chapter(tr("Cluster by cluster"), shown=False)
     for index, cluster in progress.each(enumerate(study.clusters), len(study.clusters)):
-        prototype = int(study.grouping.members[facts.assessment.prototypes[index]])
+        prototype = int(study.clustering.members[facts.assessment.prototypes[index]])
         size, *charts = cluster_charts(study, cluster.node, prototype, facts.by)
         flow.new_page()
         flow.add(_head(cluster, index + 1, len(study.typology.pruning), flow.width))
@@ -67,7 +67,7 @@ def _head(cluster: Cluster, place: int, count: int, width: float) -> Band:
 
 def _sentences(facts: Facts, cluster: Cluster) -> Iterator[str]:
     study = facts.study
-    group = profiles.weigh(study, study.grouping.histories_under(cluster.node), facts.by)
+    group = profiles.weigh(study, study.clustering.histories_under(cluster.node), facts.by)
     shares = profiles.change_shares(study, group)
     if not shares.any():
         yield tr("Nothing in it changed between these dates.")
@@ -90,19 +90,19 @@ def _sentences(facts: Facts, cluster: Cluster) -> Iterator[str]:
 
 def _maps(facts: Facts, cluster: Cluster, width: float, height: float) -> Band:
     """Show where a cluster lies and, if there is room, the classes that its blocks went through."""
-    study, histories = facts.study, facts.study.grouping.histories_under(cluster.node)
+    study, histories = facts.study, facts.study.clustering.histories_under(cluster.node)
     surveys = telling_surveys(study, cluster.node)
-    painting = without_sea(study, paint_focus(study, cluster.node))
-    if not study.grouping.digest.changed[histories].any():
+    symbology = without_sea(study, paint_focus(study, cluster.node))
+    if not study.clustering.encoded.changed[histories].any():
         surveys = surveys[-1:]
         if study.share(cluster.node, facts.by) >= _VAST:
-            painting = paint_only(study, [cluster.node])
-    where = facts.plate(painting, surveys)
+            symbology = paint_only(study, [cluster.node])
+    where = facts.plate(symbology, surveys)
     changing, lower = np.intersect1d(histories, profiles.changing_class(study)), Band()
     if height >= _TWO_PLATES and len(changing):
-        painting = paint_classes_of(study, changing)
-        closer = extent_around(study, painting, surveys, facts.extent)
-        classes = replace(facts.plate(painting, surveys), extent=closer)
+        symbology = paint_classes_of(study, changing)
+        closer = extent_around(study, symbology, surveys, facts.extent)
+        classes = replace(facts.plate(symbology, surveys), extent=closer)
         if not classes.arrange(width, height * _LOWER_SHARE - _TITLE_HEIGHT).is_cut:
             lower = _titled(
                 tr("Its blocks that changed, by class"), classes, width, height * _LOWER_SHARE
@@ -111,7 +111,7 @@ def _maps(facts: Facts, cluster: Cluster, width: float, height: float) -> Band:
     return stack([upper, lower], _GAP)
 
 
-def _titled(title: str, plate: Plate, width: float, height: float) -> Band:
+def _titled(title: str, plate: MapPanel, width: float, height: float) -> Band:
     maps = plate.band(width, height - _TITLE_HEIGHT).moved(0, _TITLE_HEIGHT)
     return overlay([text(title, _PLATE_TITLE, width), maps])
 

@@ -13,16 +13,16 @@ import numpy as np
 import scipy
 from qgis.core import Qgis
 
-from ....core.blocks.choices import LayerChoice, Role
-from ....core.blocks.uses import UNDATED_LABELS
 from ....core.classes.codes import code_order
+from ....core.common.i18n import RESOURCES, number, tr, tr_noop, trn
+from ....core.common.progress import Progress
 from ....core.evolution.result import PathRule
-from ....core.progress import Progress
-from ....core.study.check import check_lines
-from ....core.study.names import measure_label
+from ....core.inputs.choices import LayerChoice, Role
+from ....core.inputs.layer_config import UNDATED_LABELS
+from ....core.study.cluster_names import measure_label
+from ....core.study.data_check import check_lines
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
-from ....core.words import RESOURCES, later, number, tr, trn
 from ..credits import public_name
 from ..facts import Facts
 from ..flow import Flow
@@ -37,16 +37,20 @@ CITATION = (
     "databases. AI Communications. doi:10.3233/AIC-160717"
 )
 _ROLES = {
-    Role.NETWORK: later("Roads or railways"),
-    Role.WATER: later("Water"),
-    Role.BUILDINGS: later("Buildings"),
-    Role.BLOCKS: later("Blocks"),
-    Role.LABELLED: later("Classed blocks"),
-    Role.SERIES: later("Series"),
-    Role.AREA: later("Study area"),
+    Role.NETWORK: tr_noop("Roads or railways"),
+    Role.WATER: tr_noop("Water"),
+    Role.BUILDINGS: tr_noop("Buildings"),
+    Role.BLOCKS: tr_noop("Blocks"),
+    Role.LABELLED: tr_noop("Classed blocks"),
+    Role.SERIES: tr_noop("Series"),
+    Role.AREA: tr_noop("Study area"),
 }
-_LINKAGES = {"average": later("Average"), "single": later("Single"), "complete": later("Complete")}
-_MOST_CLASSES, _MOST_NAMED, _MOST_CORRECTIONS, _MOST_FIELDS = 45, 16, 120, 12
+_LINKAGES = {
+    "average": tr_noop("Average"),
+    "single": tr_noop("Single"),
+    "complete": tr_noop("Complete"),
+}
+_MAX_CLASSES, _MAX_NAMED, _MAX_CORRECTIONS, _MAX_FIELDS = 45, 16, 120, 12
 
 
 def write_method(facts: Facts, flow: Flow, _progress: Progress) -> None:
@@ -107,7 +111,7 @@ def _layers(study: Study) -> Iterator[Row]:
     for (name, role), same in groupby(study.settings.blocks.layers, lambda c: (c.name, c.role)):
         choices = list(same)
         dated = [_dating(choice) for choice in choices]
-        if len(dated) > _MOST_FIELDS:
+        if len(dated) > _MAX_FIELDS:
             dated[2:-1] = ["…"]
         details = [", ".join(dated), *_details(choices[0])]
         yield Row([name, tr(_ROLES[role]), ". ".join(details)])
@@ -141,7 +145,7 @@ def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
     study = facts.study
     settings, tree, crs = study.settings, study.settings.tree, crs_of(study)
     dates = list(map(str, study.dates))
-    if len(dates) > _MOST_FIELDS and len(set(np.diff(study.dates))) == 1:
+    if len(dates) > _MAX_FIELDS and len(set(np.diff(study.dates))) == 1:
         dates[2:-1] = ["…"]
     yield tr("Dates of the study"), ", ".join(dates)
     name = crs.description() or study.blocks.crs.split('"')[1]
@@ -176,20 +180,20 @@ def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
             tr("Classes corrected by hand"),
             number(sum(c.row >= 0 for c in study.classes.corrections)),
         )
-    yield tr("Distinct histories"), number(len(study.grouping.members))
+    yield tr("Distinct histories"), number(len(study.clustering.members))
     yield tr("Leaves of the tree"), number(len(study.tree.leaves))
     if facts.zones:
         yield tr("Zones"), public_name(facts.zones.layer) or tr("Unnamed layer")
 
 
 def _write_dissimilarity(study: Study, flow: Flow) -> None:
-    codes = sorted(study.grouping.digest.codes, key=code_order)
+    codes = sorted(study.clustering.encoded.codes, key=code_order)
     values = study.dissimilarity.among(codes)
     apart = np.unique(values[values > 0])
     flow.heading(tr("Dissimilarity between classes"))
     if len(apart) == 1:
         flow.paragraph(tr("Any two classes differ by {value}.", value=_exact(apart[0])))
-    elif len(codes) > _MOST_CLASSES:
+    elif len(codes) > _MAX_CLASSES:
         flow.paragraph(tr("The table is too large to print. It is saved in the study's file."))
     else:
         if study.settings.tree.dissimilarity is None:
@@ -197,7 +201,7 @@ def _write_dissimilarity(study: Study, flow: Flow) -> None:
         rows = [
             Row(
                 [
-                    class_label(study, code) if len(codes) <= _MOST_NAMED else code,
+                    class_label(study, code) if len(codes) <= _MAX_NAMED else code,
                     *map(_exact, row),
                 ],
                 marked=at,
@@ -230,7 +234,7 @@ def _write_corrections(study: Study, flow: Flow) -> None:
         trn(len(applied), "{n} class was corrected by hand.", "{n} classes were corrected by hand.")
     )
     rows = []
-    for each in applied[:_MOST_CORRECTIONS]:
+    for each in applied[:_MAX_CORRECTIONS]:
         at = study.dates.index(each.date)
         block, before = (
             study.blocks.surveys[at].blocks[each.row],

@@ -8,11 +8,11 @@ from math import inf, isnan
 import numpy as np
 
 from ....core.clustering.stability import SOLID
-from ....core.progress import Progress
+from ....core.common.i18n import number, percent, tr
+from ....core.common.progress import Progress
 from ....core.study.settings import Weighting
-from ....core.study.trust import stability_figure, stability_word
-from ....core.style.paintings import paint_classes
-from ....core.words import number, percent, tr
+from ....core.study.validation import stability_figure, stability_word
+from ....core.symbology.views import paint_classes
 from ..drawings import shares_note, tree_band, tree_height
 from ..facts import Facts
 from ..flow import Flow
@@ -20,7 +20,7 @@ from ..grids import Row, TextTable, figure
 from ..typeset import BODY, SMALL, text_width
 from .summary import left_out_sentence
 
-_MOST_MAPS = 6
+_MAX_MAPS = 6
 _FEW_CLUSTERS = 10
 _NAME_ROOM, _TWO_LINES = 0.4, 9.0
 """The share of the tree's width that a name gets, and the height that lets a long one wrap."""
@@ -30,7 +30,7 @@ _WHOLE_PAGE, _TRUST_HEIGHT = 200.0, 52.0
 def write_maps(facts: Facts, flow: Flow, _progress: Progress) -> None:
     study = facts.study
     count = len(study.dates)
-    surveys = tuple(np.linspace(0, count - 1, min(count, _MOST_MAPS)).round().astype(int).tolist())
+    surveys = tuple(np.linspace(0, count - 1, min(count, _MAX_MAPS)).round().astype(int).tolist())
     flow.chapter(tr("Overview maps"))
     flow.heading(tr("Kinds of change"))
     flow.introduce(

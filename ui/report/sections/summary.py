@@ -7,23 +7,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.findings import Kind
-from ....core.geometry import HECTARE
-from ....core.progress import Progress
+from ....core.common.findings import Kind
+from ....core.common.i18n import hectares, number, percent, tr, trn
+from ....core.common.progress import Progress
+from ....core.geometry.qgs_geometry import HECTARE
 from ....core.results import profiles
 from ....core.results.amounts import NOT_LAND_TAKE, count_transitions
-from ....core.study.check import caveats
+from ....core.study.data_check import caveats
 from ....core.study.study import Cluster, Study
-from ....core.style.sea import sea_rows
-from ....core.words import hectares, number, percent, tr, trn
+from ....core.symbology.sea import sea_rows
 from ..facts import Facts
 from ..flow import Flow
 from ..page import ACCENT, TINT, Band, Box, band_of, beside, overlay, rule, stack
-from ..paintings import paint_only
+from ..symbologies import paint_only
 from ..typeset import HEADING, SMALL, SUBHEADING, SUBTITLE, TITLE, bullet, text
 
-_MOST_DATES_LISTED = 12
-_MOST_TRANSITIONS, _MOST_CLUSTERS, _MOST_CAVEATS = 3, 3, 6
+_MAX_DATES_LISTED = 12
+_MAX_TRANSITIONS, _MAX_CLUSTERS, _MAX_CAVEATS = 3, 3, 6
 _SMALLEST_MAP = 55.0
 
 
@@ -75,7 +75,9 @@ def left_out_sentence(facts: Facts) -> str:
     reasons = {
         tr("ground that never changed"): settings.only_changed,
         tr("roads and water"): settings.leave_out_networks,
-        tr("what has nothing to compare at any date"): not facts.study.grouping.digest.known.all(),
+        tr(
+            "what has nothing to compare at any date"
+        ): not facts.study.clustering.encoded.known.all(),
     }
     amount = trn(paths, "{n} path", "{n} paths")
     return tr(
@@ -114,7 +116,7 @@ def _key_figures(facts: Facts) -> Iterator[tuple[str, str]]:
 def _overall(facts: Facts) -> Iterator[str]:
     study, amounts = facts.study, facts.amounts
     dates, blocks = study.dates, [len(survey.blocks) for survey in study.blocks.surveys]
-    if len(dates) <= _MOST_DATES_LISTED:
+    if len(dates) <= _MAX_DATES_LISTED:
         listed = ", ".join(map(str, dates[:-1]))
         yield tr("The study compares {dates} and {last}.", dates=listed, last=dates[-1])
     else:
@@ -158,7 +160,7 @@ def _main_transitions(facts: Facts) -> Iterator[str]:
         return
     found = count_transitions(study, (study.dates[0], study.dates[-1]))
     moved = found.hectares[:-1, :-1] * (1 - np.eye(len(found.codes) - 1))
-    for cell in np.argsort(-moved, axis=None, kind="stable")[:_MOST_TRANSITIONS]:
+    for cell in np.argsort(-moved, axis=None, kind="stable")[:_MAX_TRANSITIONS]:
         if moved.flat[cell] > 0:
             ends = (study.nomenclature.classes[found.codes[at]] for at in divmod(cell, len(moved)))
             before, after = (land.name for land in ends)
@@ -172,11 +174,11 @@ def _main_clusters(facts: Facts) -> list[Cluster]:
     """Choose, among the clusters that mostly change, those that hold the most change."""
     study, changing = facts.study, []
     for cluster in study.clusters:
-        group = profiles.weigh(study, study.grouping.histories_under(cluster.node), facts.by)
-        changed = float(group.shares @ study.grouping.digest.changed[group.histories])
+        group = profiles.weigh(study, study.clustering.histories_under(cluster.node), facts.by)
+        changed = float(group.shares @ study.clustering.encoded.changed[group.histories])
         if changed >= 0.5 and group.by is facts.by:
             changing.append((changed * group.total, cluster))
-    return [cluster for _, cluster in sorted(changing, key=lambda pair: -pair[0])[:_MOST_CLUSTERS]]
+    return [cluster for _, cluster in sorted(changing, key=lambda pair: -pair[0])[:_MAX_CLUSTERS]]
 
 
 def _describe(facts: Facts, cluster: Cluster) -> str:
@@ -189,7 +191,7 @@ def _map(facts: Facts, main: list[Cluster], width: float, height: float) -> Band
     study, last = facts.study, (len(facts.study.dates) - 1,)
     plate = facts.plate(facts.clusters_painting, last)
     if plate.arrange(width, height).is_cut:
-        shown = main or sorted(study.clusters, key=lambda c: -c.hectares)[:_MOST_CLUSTERS]
+        shown = main or sorted(study.clusters, key=lambda c: -c.hectares)[:_MAX_CLUSTERS]
         plate = facts.plate(paint_only(study, [cluster.node for cluster in shown]), last)
     return plate.band(width, height)
 
@@ -200,7 +202,7 @@ def _warnings(facts: Facts) -> Iterator[str]:
         yield one_survey
     others = tuple(f for f in study.blocks.findings if f.kind is not Kind.ONE_SURVEY)
     rest = caveats(replace(study, blocks=replace(study.blocks, findings=others)))
-    yield from (f"{line}." for line in rest[:_MOST_CAVEATS])
+    yield from (f"{line}." for line in rest[:_MAX_CAVEATS])
     if facts.has_ground and study.classes.known:
         yield tr(NOT_LAND_TAKE)
     if uses_default_model(study):

@@ -2,7 +2,7 @@ import pytest
 
 from support.blocks import build, line, polygons, roads, square_area
 from support.layers import X0, Y0, box
-from urban_fabric.core.blocks.choices import Role
+from urban_fabric.core.inputs.choices import Role
 
 HOUSE, ELSEWHERE = box(20, 20, 40, 30), box(150, 150, 160, 160)
 

@@ -4,8 +4,8 @@ from qgis.core import QgsGeometry
 
 from support.blocks import build, line, polygons, roads, square_area
 from support.layers import box
-from urban_fabric.core.blocks.choices import Role
 from urban_fabric.core.blocks.measuring.measures import MEASURES
+from urban_fabric.core.inputs.choices import Role
 
 ACROSS = line(0, 100, 200, 100)
 ELL = "Polygon((100 10, 120 10, 120 20, 110 20, 110 30, 100 30, 100 10))"

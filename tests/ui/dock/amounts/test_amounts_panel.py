@@ -13,9 +13,9 @@ from support.layers import box, layer_of
 from support.projects import wait_until
 from support.studies import opened, sample_study, strips, study_of
 from support.zones import bands_over
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.i18n import number
 from urban_fabric.core.results.amounts import count_amounts
-from urban_fabric.core.words import number
 from urban_fabric.ui.dock.amounts.export import add_table_actions
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel
 from urban_fabric.ui.task import Jobs

@@ -19,9 +19,9 @@ from support.charts import (
     words,
 )
 from support.studies import opened, sample_study, strips, study_of
-from urban_fabric.core.study.check import check_lines
+from urban_fabric.core.store import load_study
 from urban_fabric.core.study.classification import Correction
-from urban_fabric.core.study.store import load_study
+from urban_fabric.core.study.data_check import check_lines
 from urban_fabric.ui.dock.blocks.check import CheckPanel
 from urban_fabric.ui.dock.blocks.panel import BlocksPanel
 
@@ -86,7 +86,7 @@ def test_a_block_shows_its_lineage_clusters_and_measures(panel_of):
     assert [chart.title for chart in panel.charts.charts] == ["Lineage", "Its clusters", "Measures"]
     values = dict(titled(panel.charts.charts, "Measures").values)
     assert values["Number of buildings"] == str(int(survey.measures["buildings"][row]))
-    names = [c.name for c in study.clusters if row in study.grouping.rows_under(c.node, 5)]
+    names = [c.name for c in study.clusters if row in study.clustering.rows_under(c.node, 5)]
     assert [s.name for s in titled(panel.charts.charts, "Its clusters").swatches] == names
     click(panel.zoom_button)
     assert places == [(study.blocks.outlines[survey.blocks[row]],)]

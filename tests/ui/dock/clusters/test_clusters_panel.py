@@ -24,10 +24,10 @@ from support.charts import (
 )
 from support.projects import wait_until
 from support.studies import opened, sample_study
-from urban_fabric.core.clustering.pruning import cut_into
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.i18n import percent, writing_in
 from urban_fabric.core.study.settings import Weighting
 from urban_fabric.core.study.typology import Edit
-from urban_fabric.core.words import percent, writing_in
 from urban_fabric.ui.dock.cluster_actions import add_cluster_actions
 from urban_fabric.ui.dock.clusters import panel as panel_module
 from urban_fabric.ui.dock.clusters.panel import ClustersPanel
@@ -96,7 +96,7 @@ def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
     ]
     strip = titled(panel.charts.charts, "Most typical history")
     history = study.histories.sequences.index(tuple(s.labels[-1] for s in strip.classes))
-    assert history == study.grouping.members[panel.open.assessment.prototypes[0]]
+    assert history == study.clustering.members[panel.open.assessment.prototypes[0]]
     QTest.keyClick(panel.table, Qt.Key.Key_Up)
     assert (panel.open.chosen, titles(panel)) == (None, ["Flows between classes"])
 

@@ -9,8 +9,8 @@ from support.pruner import LEFT, PLAIN
 from support.studies import strips, study_of
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.clustering.teaching import unmet
+from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.formats.dissimilarity import read_dissimilarity
-from urban_fabric.core.words import writing_in
 
 Role = Qt.ItemDataRole
 

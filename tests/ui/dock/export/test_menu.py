@@ -17,7 +17,7 @@ from support.layers import CRS, X0, Y0, box, layer_of
 from support.printed import pdf_pages, pixels, renamed, split_field
 from support.projects import wait_until
 from support.studies import opened
-from urban_fabric.ui.dock.export.dialogs import Outcome
+from urban_fabric.ui.dock.export.dialogs import Answer
 from urban_fabric.ui.dock.export.menu import ExportMenu
 from urban_fabric.ui.open_study import View
 from urban_fabric.ui.report.figures import Subject
@@ -112,7 +112,7 @@ def test_a_language_chosen_for_the_report_is_kept_for_the_map(window, tmp_path):
     def in_french(dialog):
         dialog.language.setCurrentText("Français")
         dialog.title.setText("Bourg")
-        dialog.buttons[Outcome.SAVE].click()
+        dialog.buttons[Answer.SAVE].click()
 
     window.click("Report with options", in_french, save_as(tmp_path / "report.pdf"))
     window.click("Current map as PDF", save_as(tmp_path / "map.pdf"))
@@ -149,7 +149,7 @@ def test_the_preview_follows_the_options_and_the_figure_is_saved(window, tmp_pat
         dialog.dates.item(0).setCheckState(Qt.CheckState.Unchecked)
         wait_until(lambda: dialog.preview.is_settled)
         assert share_of(dialog.preview.image, colour) > 0.05
-        dialog.buttons[Outcome.SAVE].click()
+        dialog.buttons[Answer.SAVE].click()
 
     window.click("Figure with options", choose, save_as(tmp_path / "figure.svg"))
     drawing = (tmp_path / "figure.svg").read_text(encoding="utf-8")
@@ -162,7 +162,7 @@ def test_earlier_frames_are_replaced_only_if_the_planner_agrees(window, tmp_path
     earlier = tmp_path / "frame_02.png"
     earlier.write_text("earlier")
     for button, files in ((QMessageBox.StandardButton.No, 0), (QMessageBox.StandardButton.Yes, 1)):
-        answers = press(Outcome.SAVE), save_as(tmp_path / "frame.png")
+        answers = press(Answer.SAVE), save_as(tmp_path / "frame.png")
         window.click("A frame", *answers, lambda box, button=button: box.button(button).click())
         assert (len(window.files), earlier.read_bytes() == b"earlier") == (files, not files)
     assert window.files == [str(tmp_path / "frame_01.png")]
@@ -189,7 +189,7 @@ def test_a_failed_write_is_reported(window, tmp_path):
 
 
 def test_a_figure_opens_in_the_designer_and_outlives_the_study(window, tmp_path):
-    window.click("Figure with options", press(Outcome.DESIGN))
+    window.click("Figure with options", press(Answer.DESIGN))
     project, (layout,) = QgsProject.instance(), window.layouts
     name, colours = layout.name(), [cluster.colour for cluster in window.open.study.clusters]
     assert project.write(str(tmp_path / "plan.qgz"))
@@ -206,7 +206,7 @@ def test_a_figure_opens_in_the_designer_and_outlives_the_study(window, tmp_path)
 
 def test_the_report_opens_in_the_designer_with_all_its_pages(window, tmp_path):
     window.click("Report (PDF)", save_as(tmp_path / "report.pdf"))
-    window.click("Report with options", press(Outcome.DESIGN))
+    window.click("Report with options", press(Answer.DESIGN))
     settings = QgsLayoutExporter.PdfExportSettings()
     QgsLayoutExporter(window.layouts[0]).exportToPdf(str(tmp_path / "designed.pdf"), settings)
     direct, designed = (pdf_pages(tmp_path / f"{name}.pdf") for name in ("report", "designed"))

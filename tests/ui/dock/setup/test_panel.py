@@ -10,15 +10,15 @@ from support.layers import box, layer_of
 from support.panel import LEFT, Planner
 from support.pmml import document, model, split
 from support.projects import malta_layers, wait_until
-from urban_fabric.core.blocks.choices import Undated
-from urban_fabric.core.blocks.layers.snapshot import take_snapshot
 from urban_fabric.core.classes.dissimilarity import TABLE_2
+from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.result import PathRule
-from urban_fabric.core.progress import SILENT
-from urban_fabric.core.study.pipeline import make_study
+from urban_fabric.core.inputs.choices import Undated
+from urban_fabric.core.inputs.snapshot import take_snapshot
+from urban_fabric.core.pipeline import make_study
+from urban_fabric.core.store import load_study
 from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
-from urban_fabric.core.study.store import load_study
-from urban_fabric.core.words import writing_in
 from urban_fabric.ui.dock.setup.table import DATE, ROLE
 from urban_fabric.ui.sample import load_sample
 

@@ -7,9 +7,9 @@ from qgis.PyQt.QtWidgets import QLineEdit
 from support.layers import box, layer_of
 from support.panel import LEFT
 from support.projects import lausanne_layers, malta_layers, olemps_layers
-from urban_fabric.core.blocks.choices import Role
+from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.sample import DATES
-from urban_fabric.core.words import writing_in
 from urban_fabric.ui.dock.setup import proposal
 from urban_fabric.ui.dock.setup.table import DATE, FIELD, NAME, ROLE
 from urban_fabric.ui.sample import load_sample
@@ -124,13 +124,13 @@ def test_layers_of_a_study_are_not_listed(planner):
 
 
 def test_rows_are_never_read_on_the_gui_thread(planner_with, monkeypatch):
-    threads, glance_at = [], proposal.glance_at
+    threads, sample_rows = [], proposal.sample_rows
 
     def watched(*arguments):
         threads.append(threading.current_thread())
-        return glance_at(*arguments)
+        return sample_rows(*arguments)
 
-    monkeypatch.setattr(proposal, "glance_at", watched)
+    monkeypatch.setattr(proposal, "sample_rows", watched)
     assert planner_with(layer_of("town", "Polygon", [box(0, 0, 9, 9)])).table["town"][0] == (
         "Study area"
     )

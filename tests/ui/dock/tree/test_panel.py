@@ -8,12 +8,13 @@ from qgis.PyQt.QtWidgets import QAbstractButton, QApplication
 from support.projects import wait_until
 from support.pruner import LEFT, PLAIN, choose_in
 from support.studies import malta_study, olemps_study, sample_study, strips, study_of
-from urban_fabric.core.clustering.pruning import cut_into, split
+from urban_fabric.core.clustering.pruning import split
 from urban_fabric.core.clustering.quality import cut_by_inconsistency
 from urban_fabric.core.clustering.stability import stability
+from urban_fabric.core.clustering.tree import cut_into
+from urban_fabric.core.common.i18n import hectares, writing_in
 from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.study.settings import TreeSettings, Weighting
-from urban_fabric.core.words import hectares, writing_in
 from urban_fabric.ui.dock.tree.inconsistency import list_cuts
 
 
@@ -33,7 +34,7 @@ def test_a_typed_number_cuts_once_it_is_entered(pruner):
 
 
 def test_the_suggestion_and_the_silhouette_plot_cut_the_tree(pruner):
-    bar, suggested = pruner.panel.cut, pruner.open.study.grouping.suggested_count
+    bar, suggested = pruner.panel.cut, pruner.open.study.clustering.suggested_count
     QTest.mouseClick(bar.plot, LEFT, PLAIN, bar.plot.points()[13].toPoint())
     assert pruner.pruning == cut_into(pruner.tree, 13)
     assert bar.suggestion.text() == f"Suggested: {suggested}"

@@ -7,9 +7,10 @@ from qgis.PyQt.QtWidgets import QApplication
 
 from support.pruner import CTRL, LEFT, PLAIN, as_chain, drag, move
 from support.studies import made_up_study, strips, study_of
-from urban_fabric.core.clustering.pruning import cut_into, merge, split
+from urban_fabric.core.clustering.pruning import merge, split
+from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.study.typology import Edit
-from urban_fabric.ui.open_study import MOST_CLUSTERS
+from urban_fabric.ui.open_study import MAX_CLUSTERS
 
 
 def lowest_fork(pruner):
@@ -119,7 +120,7 @@ def test_a_clicked_block_lights_its_leaves_and_scrolls_to_them(pruner_with):
     pruner = pruner_with(made_up_study(300))
     pruner.view.zoom_by(1000, 0)
     leaf = int(pruner.tree.order[200])
-    (row,) = pruner.open.study.grouping.rows_under(leaf, 0).tolist()
+    (row,) = pruner.open.study.clustering.rows_under(leaf, 0).tolist()
     pruner.open.pick((0, row))
     point = QPoint(pruner.port.width() - 2, pruner.fork(leaf).y())
     assert pruner.port.rect().contains(point)
@@ -182,9 +183,9 @@ def test_no_click_or_drag_makes_more_clusters_than_a_map_can_show(pruner_with):
     move(pruner.port, point)
     pruner.click(point)
     assert len(pruner.pruning) == 4
-    assert str(MOST_CLUSTERS) in pruner.panel.status.text()
+    assert str(MAX_CLUSTERS) in pruner.panel.status.text()
     drag(pruner.port, pruner.on_ruler(20), pruner.on_ruler(370))
-    assert len(pruner.pruning) == MOST_CLUSTERS
+    assert len(pruner.pruning) == MAX_CLUSTERS
 
 
 def test_a_tree_of_one_leaf_bears_everything(pruner_with):

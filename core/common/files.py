@@ -1,0 +1,113 @@
+"""Writing files so that they are there whole or not at all, however the writing ends."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import gettempdir
+from uuid import uuid4
+
+from qgis.PyQt.QtCore import QLockFile
+
+from .errors import StudyError
+from .i18n import tr
+
+_PREFIX = "urban-fabric-draft-"
+_TARGETS = ".targets"
+"""In a folder of drafts, the files that they are being copied to."""
+_SQLITE_COMPANIONS = ("-journal", "-wal", "-shm")
+
+
+@contextmanager
+def drafting(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path for a draft of `path`, away from the user's folder."""
+    try:
+        _clear_abandoned()
+        folder = Path(gettempdir(), _PREFIX + uuid4().hex)
+        with _claiming(folder) as claimed:
+            if not claimed:
+                raise unwritable(path, folder.parent)
+            folder.mkdir(0o700)
+            yield folder / Path(path).name
+    except (OSError, sqlite3.Error) as error:
+        raise unwritable(path, error) from error
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path, and put what was written there in place of `path` on success."""
+    with replacing_all([Path(path)]) as (draft,):
+        yield draft
+
+
+@contextmanager
+def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """Do as `replacing` for files of one folder, so that a full disk mixes no old with new."""
+    with drafting(paths[0]) as first:
+        yield [first.with_name(path.name) for path in paths]
+        move_into_place(first.parent, paths)
+
+
+def move_into_place(drafts: Path, paths: Sequence[Path]) -> None:
+    """Replace each path with its namesake in the folder `drafts`.
+
+    A copy comes beside its target first: a rename is atomic only within one disk, and a file that
+    is moved keeps the temporary folder's permissions, which shut colleagues out.
+    """
+    (drafts / _TARGETS).write_bytes(b"\0".join(os.fsencode(path.absolute()) for path in paths))
+    paths[0].parent.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        with (drafts / path.name).open("rb") as draft, _partial(path).open("wb") as copy:
+            shutil.copyfileobj(draft, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+    for path in paths:
+        # SQLite would apply to the new file what a crash left of the earlier one.
+        for ending in _SQLITE_COMPANIONS:
+            path.with_name(path.name + ending).unlink(missing_ok=True)
+        try:
+            _partial(path).replace(path)
+        except OSError as error:
+            raise unwritable(path, error) from error
+
+
+def unwritable(path: str | Path, details: object) -> StudyError:
+    """Explain a failed write."""
+    return StudyError(
+        tr("“{file}” could not be written.", file=Path(path).name),
+        tr("Close it in other programs, check that the disk has room, or choose another folder."),
+        str(details),
+    )
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
+
+
+@contextmanager
+def _claiming(folder: Path) -> Iterator[bool]:
+    """Tell whether no living process uses a folder of drafts. If so, clear it up at the end."""
+    lock = QLockFile(f"{folder}.lock")
+    if not lock.tryLock(0):
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        with suppress(OSError, ValueError):
+            for target in (folder / _TARGETS).read_bytes().split(b"\0"):
+                _partial(Path(os.fsdecode(target))).unlink(missing_ok=True)
+        # What Windows will not delete yet is left for the next write.
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.unlock()
+
+
+def _clear_abandoned() -> None:
+    """Remove what the processes that were killed while writing have left."""
+    for found in Path(gettempdir()).glob(_PREFIX + "[0-9a-f]" * 32 + "*"):
+        with _claiming(found.with_suffix("")):
+            continue

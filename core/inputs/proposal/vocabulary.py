@@ -1,0 +1,79 @@
+"""The names that layers and fields usually have, in English and French."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ...formats.year_names import fold
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> str:
+    """Write a name as plain words: `TronçonRoute_1956` becomes `troncon route 1956`."""
+    spaced = re.sub(r"(?<=[a-zé])(?=[A-Z][a-z])", " ", name)
+    return " ".join(re.findall(r"[a-z]+|[0-9]+", fold(spaced)))
+
+
+def fields_like(fields: Sequence[str], patterns: Sequence[str]) -> list[str]:
+    """List the fields whose whole names fit a pattern, those of the first pattern first."""
+    found = (name for each in patterns for name in fields if re.fullmatch(each, words(name)))
+    return list(dict.fromkeys(found))
+
+
+def _any_word(choices: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{choices})[sx]?\b")
+
+
+BUILDINGS = _any_word(r"building|bldg|footprint|bati|batiment|construction|immeuble")
+WATER = _any_word(
+    r"water(?:way|course|body|bodie)?|river|stream|lake|canal|hydro\w*|eau|riviere|fleuve|lac"
+    r"|ruisseau|canau"
+)
+NETWORKS = _any_word(
+    r"road|street|highway|motorway|rail(?:way|road)?|tram(?:way)?|centreline|centerline"
+    r"|route|routier|rue|voie|voirie|viaire|chemin|ferree|ferroviaire|autoroute"
+)
+BLOCKS = _any_word(r"block|ilot")
+PARCELS = _any_word(r"parcel|plot|parcelle|parcellaire")
+LAND_USE = _any_word(r"clc|corine|ua|urban atlas|land ?(?:use|cover)|ocs(?: ?ge)?|mos|occupation")
+STUDY_AREA = _any_word(r"study|etude|aoi|perimeter|perimetre|emprise|extent")
+TERRITORY = _any_word(r"commune|municipality|boundary|boundarie|limit|limite|city|ville|epci")
+CHANGES = _any_word(r"cha|change|changement|evolution|sol [0-9]{4}(?= [a-z]{2}$)")
+# Themes of the same databases that bound no block, though their names come close.
+OTHER_THEMES = _any_word(
+    r"contour|courbe|power|electrique|pipe(?:line)?|canalisation|sewer|assainissement|potable"
+    r"|hedge|haie|bus|itineraire|nommee?|numerotee|bassin|watershed|toponymie"
+    r"|construction (?:lineaire|surfacique)|reservoir|vegetation|cimetiere|terrain"
+    r"|parking|traffic|transport a|poi|pofw"
+)
+
+START_FIELDS = (
+    r"date (?:d )?app(?:arition)?",
+    r"(?:annee|an|date)(?: de)? (?:const\w*|achevement)|anneeconst\w*|j ?annat(?:h| ?min)?",
+    r"(?:year|yr|date) ?(?:built|of construction)|(?:construction|built?) ?(?:year|date)|built",
+    r"start(?: date| year)?|(?:date|annee)(?: de)? debut|debut|opened|valid from",
+)
+END_FIELDS = (
+    r"date (?:de )?disp(?:arition)?",
+    r"(?:(?:annee|an|date|year)(?: de| of)? )?demol\w*(?: year| date)?",
+    r"end(?: date| year)?|(?:date|annee)(?: de)? fin|fin|valid to",
+)
+CLASS_FIELDS = (
+    r"class(?:e|es)?(?: [0-9]+)?",
+    r"(?:code|clc|ua) [0-9]+|code (?:clc|cs|us)(?: [0-9]+)?",
+    r"(?:land ?use|land ?cover|lu|mos|ocs|tissu|fabric|label|c)(?: [0-9]+)?",
+)
+VAGUE_CLASS_FIELDS = (r"(?:code|type|category|categorie|fclass)(?: [0-9]+)?",)
+CHANGE_FIELDS = (r"change|chtype",)
+YEAR_FIELDS = (r"year|annee|an|millesime|date",)
+KEY_FIELDS = (
+    r"(?:code|insee|iris|zone|district|link|key)(?: \w+)*",
+    r"(?:\w+ )*(?:id|code|name|nom)",
+)
+BUILDING_FIELDS = (r"building",)
+WATER_FIELDS = (r"waterway",)
+NETWORK_FIELDS = (r"highway|railway|oneway|nb voies",)
+ROW_NUMBERS = (r"fid|ogc fid|objectid|gid|pk",)
+CORINE_FIELDS = (r"code [0-9]+ ?s?",)

@@ -1,0 +1,201 @@
+"""Layers → blocks → classes → histories → tree → pruning. The dock and Processing both run this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .blocks.build import build_blocks
+from .blocks.result import Blocks
+from .classes.codes import listed
+from .clustering.tree import cut_into
+from .common.errors import StudyError
+from .common.i18n import tr
+from .common.progress import Progress
+from .evolution.episodes import check_measure
+from .evolution.follow import follow_blocks
+from .evolution.result import Evolution, Histories
+from .evolution.sequences import list_histories, list_series
+from .formats.pmml import read_model
+from .inputs.choices import Role
+from .inputs.snapshot import Snapshot
+from .store import read_earlier, save_study, update_study
+from .study.carry_over import carry_typology
+from .study.classification import Classes, Correction, propose_classes
+from .study.clustering import Clustering, cluster_histories
+from .study.corrections import relocate
+from .study.episodes import outline_episodes
+from .study.settings import Settings, TreeSettings
+from .study.study import Study, nomenclature_of
+from .study.transfer import reuse_typology
+from .study.typology import start_typology
+
+_OPEN_SPACE = re.compile(r"open[\W_]*space", re.IGNORECASE)
+"""The one measure that is costly enough to be taken only if something reads it."""
+
+
+def make_study(
+    snapshots: Sequence[Snapshot],
+    settings: Settings,
+    path: str | Path,
+    progress: Progress,
+    earlier: Study | None = None,
+) -> Study:
+    """Compute a study and save it. One already at `path` passes on the planner's work."""
+    path = Path(path)
+    saved = read_earlier(path, earlier, progress.part(0, 0.03, tr("Reading the earlier study")))
+    study = compute_study(snapshots, settings, progress.part(0.03, 0.85), saved or earlier)
+    saving = progress.part(0.85, 1, tr("Saving the study"))
+    if saved and study.evolution is saved.evolution:
+        update_study(study, saved, path, saving)
+    else:
+        save_study(study, path, saving)
+    return study
+
+
+def compute_study(
+    snapshots: Sequence[Snapshot],
+    settings: Settings,
+    progress: Progress,
+    earlier: Study | None = None,
+) -> Study:
+    """Run every stage whose inputs differ from those of `earlier`."""
+    labelled = any(c.role in (Role.LABELLED, Role.SERIES) for c in settings.blocks.layers)
+    model = None if labelled else read_model(settings.model, progress.part(0, 0.01))
+    used = (
+        *(model.fields if model else ()),
+        *settings.model_fields.values(),
+        *settings.tree.measures,
+    )
+    wanted = replace(settings.blocks, open_space=any(_OPEN_SPACE.fullmatch(name) for name in used))
+    known = earlier.blocks if earlier else None
+    blocks = build_blocks(snapshots, wanted, progress.part(0.01, 0.55), known)
+    part = progress.part(0.55, 0.58, tr("Classifying the blocks"))
+    classes = propose_classes(blocks, model, settings.model_fields, part.part(0, 0.8))
+    if earlier:
+        found = relocate(earlier.classes.corrections, earlier.blocks, blocks, part.part(0.8, 1))
+        classes = replace(classes, corrections=_still_meant(found, classes))
+    _check_comparable(settings, blocks, classes)
+    if earlier and blocks is earlier.blocks and settings.tolerance == earlier.settings.tolerance:
+        evolution = earlier.evolution
+    else:
+        part = progress.part(0.58, 0.88, tr("Following the blocks from date to date"))
+        evolution = follow_blocks(blocks, settings.tolerance, part)
+    return _analyse(settings, blocks, evolution, classes, earlier, progress.part(0.88, 1))
+
+
+def recluster(
+    study: Study, tree: TreeSettings, corrections: tuple[Correction, ...], progress: Progress
+) -> Study:
+    """Rebuild the tree under other settings or corrections, touching no geometry."""
+    settings = replace(study.settings, tree=tree, clusters=None)
+    classes = study.classes
+    if corrections != classes.corrections:
+        classes = replace(classes, corrections=corrections)
+    _check_comparable(settings, study.blocks, classes)
+    return _analyse(settings, study.blocks, study.evolution, classes, study, progress)
+
+
+def _analyse(
+    settings: Settings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    earlier: Study | None,
+    progress: Progress,
+) -> Study:
+    nomenclature = nomenclature_of(classes)
+    clustering = _group(settings.tree, blocks, evolution, classes, earlier, progress.part(0, 0.9))
+    if earlier is None:
+        pruning = cut_into(clustering.tree, settings.clusters or clustering.suggested_count)
+        typology = start_typology(clustering, nomenclature, pruning)
+    elif clustering is earlier.clustering and settings.clusters is None:
+        typology = earlier.typology
+    else:
+        typology = carry_typology(earlier, clustering, nomenclature, settings.clusters)
+    study = Study(settings, blocks, evolution, classes, clustering, typology)
+    return _renew_further(study, earlier, progress.part(0.9, 1)) if earlier else study
+
+
+def _renew_further(study: Study, earlier: Study, progress: Progress) -> Study:
+    """Find episodes and reused clusters anew if their inputs changed. What cannot be, goes."""
+    episode_set, reuse = earlier.episode_set, earlier.reuse
+    if episode_set and episode_set.settings.measure not in study.blocks.surveys[0].measures:
+        episode_set = None
+    if episode_set and study.evolution is not earlier.evolution:
+        episode_set = outline_episodes(
+            study.blocks, study.evolution, episode_set.settings, progress.part(0, 0.5)
+        )
+    if reuse and study.histories is not earlier.histories:
+        try:
+            reuse = reuse_typology(study, reuse.reference, progress.part(0.5, 1))
+        except StudyError:
+            reuse = None
+    return replace(study, episode_set=episode_set, reuse=reuse)
+
+
+def _group(
+    settings: TreeSettings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    earlier: Study | None,
+    progress: Progress,
+) -> Clustering:
+    histories = None
+    if earlier and evolution is earlier.evolution and classes.codes == earlier.classes.codes:
+        before = earlier.settings.tree
+        if settings == replace(before, pairs=settings.pairs):
+            return earlier.clustering
+        if (settings.paths, settings.measures) == (before.paths, before.measures):
+            histories = earlier.histories
+    part = progress.part(0, 0.2, tr("Listing the histories"))
+    histories = histories or _list_histories(settings, blocks, evolution, classes, part)
+    part = progress.part(0.2, 1, tr("Comparing the histories"))
+    return cluster_histories(histories, blocks.dates, nomenclature_of(classes), settings, part)
+
+
+def _list_histories(
+    settings: TreeSettings,
+    blocks: Blocks,
+    evolution: Evolution,
+    classes: Classes,
+    progress: Progress,
+) -> Histories:
+    if not settings.measures:
+        return list_histories(evolution, classes.codes, settings.paths, progress)
+    values = [
+        np.column_stack([survey.measures[name] for name in settings.measures])
+        for survey in blocks.surveys
+    ]
+    return list_series(evolution, classes.codes, values, progress)
+
+
+def _still_meant(corrections: Sequence[Correction], classes: Classes) -> tuple[Correction, ...]:
+    """Set aside the corrections made in another nomenclature than the new run's."""
+    nomenclature = nomenclature_of(classes)
+    return tuple(c if c.code in nomenclature.classes else replace(c, row=-1) for c in corrections)
+
+
+def _check_comparable(settings: Settings, blocks: Blocks, classes: Classes) -> None:
+    for name in settings.tree.measures:
+        check_measure(blocks, name)
+    if settings.tree.measures:
+        return
+    dissimilarity = settings.tree.dissimilarity or nomenclature_of(classes).dissimilarity
+    for date, codes in zip(classes.dates, classes.codes):
+        lacking = dissimilarity.lacking(sorted(classes.known.intersection(codes)))
+        if lacking:
+            layers = (c.name for c in settings.blocks.layers if c.date == date and c.class_field)
+            raise StudyError(
+                tr(
+                    "“{source}” has classes that the dissimilarity lacks: {codes}.",
+                    source=next(layers, classes.model or date),
+                    codes=listed(lacking),
+                ),
+                tr("Correct these codes, or choose a dissimilarity file that includes them."),
+            )

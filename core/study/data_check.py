@@ -1,0 +1,126 @@
+"""The data check in planners' words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..classes.codes import MISSING
+from ..common.findings import Finding, Kind
+from ..common.i18n import hectares, number, tr, tr_noop, trn
+from .study import Study
+
+_COUNTED = {
+    Kind.GAPS_CLOSED: (
+        tr_noop("{n} gap between lines was closed"),
+        tr_noop("{n} gaps between lines were closed"),
+    ),
+    Kind.SPECKS_MERGED: (
+        tr_noop("{n} speck or sliver joined a neighbouring block"),
+        tr_noop("{n} specks and slivers joined a neighbouring block"),
+    ),
+    Kind.TUNNELS: (
+        tr_noop("{n} tunnel or culvert cuts no block"),
+        tr_noop("{n} tunnels and culverts cut no block"),
+    ),
+    Kind.UNBUILT: (
+        tr_noop("{n} planned way or ferry route cuts no block"),
+        tr_noop("{n} planned ways and ferry routes cut no block"),
+    ),
+    Kind.LEFT_OUT: (
+        tr_noop("{n} feature was left out as you asked"),
+        tr_noop("{n} features were left out as you asked"),
+    ),
+    Kind.REPAIRED: (
+        tr_noop("{n} invalid shape was repaired"),
+        tr_noop("{n} invalid shapes were repaired"),
+    ),
+    Kind.NO_GEOMETRY: (
+        tr_noop("{n} feature has no usable shape"),
+        tr_noop("{n} features have no usable shape"),
+    ),
+    Kind.OVERLAPS: (
+        tr_noop("{n} thin overlap between blocks was repaired"),
+        tr_noop("{n} thin overlaps between blocks were repaired"),
+    ),
+    Kind.NO_CLASS: (
+        tr_noop("{n} block has no class and counts as missing"),
+        tr_noop("{n} blocks have no class and count as missing"),
+    ),
+    Kind.UNDATED: (
+        tr_noop("{n} of {amount} features is undated"),
+        tr_noop("{n} of {amount} features are undated"),
+    ),
+    Kind.DATED_BY_NEIGHBOUR: (
+        tr_noop("{n} undated building took the date of one that it touches"),
+        tr_noop("{n} undated buildings took the date of one that they touch"),
+    ),
+}
+_ONE_SURVEY = tr_noop("Earlier dates come from a recent layer, so what was demolished is invisible")
+
+
+@dataclass(frozen=True)
+class CheckLine:
+    """`date` is None where the line holds for every date; `places` is WKB, or empty."""
+
+    date: int | None
+    text: str
+    places: bytes = b""
+
+
+def check_lines(study: Study) -> list[CheckLine]:
+    """List what holds for every date, and then each date's blocks and findings."""
+    lines = [CheckLine(None, text) for text in _assumptions(study)]
+    findings = [*study.blocks.findings, *study.evolution.findings]
+    for date, codes in zip(study.dates, study.classes.codes):
+        lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
+        if study.classes.model and MISSING in codes:
+            findings.append(Finding(Kind.NO_CLASS, date, study.classes.model, codes.count(MISSING)))
+    lines += [CheckLine(finding.date, _describe(finding), finding.places) for finding in findings]
+    return sorted(lines, key=lambda line: (line.date is not None, line.date))
+
+
+def describe_findings(study: Study) -> list[str]:
+    """Give the data check as plain lines, for a log."""
+    return [c.text if c.date is None else f"{c.date}: {c.text}" for c in check_lines(study)]
+
+
+def caveats(study: Study) -> list[str]:
+    """Give the few lines that nobody should read the result without."""
+    findings = study.blocks.findings
+    lines = [_describe(f) for f in findings if f.kind in (Kind.NOT_COMMON, Kind.UNDATED)]
+    if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
+        lines.insert(1, tr(_ONE_SURVEY))
+    return [*dict.fromkeys(lines), *_assumptions(study)]
+
+
+def _assumptions(study: Study) -> list[str]:
+    tree = study.settings.tree
+    if tree.measures:
+        return []
+    if study.nomenclature.key == "own" and tree.dissimilarity is None:
+        return [
+            tr("These classes are new to the plugin, so each counts as equally unlike the rest")
+        ]
+    if study.classes.model and study.blocks.building_changes is None:
+        return [tr("With no building layer, blocks can only be open land, roads or water")]
+    return []
+
+
+def _describe(finding: Finding) -> str:
+    amount = finding.amount
+    if finding.kind in _COUNTED:
+        text = trn(finding.count, *_COUNTED[finding.kind], amount=number(amount))
+    elif finding.kind is Kind.TOLERANCE:
+        text = tr("Boundaries that moved under {metres} m count as unmoved", metres=number(amount))
+    elif finding.kind is Kind.SLIVERS:
+        text = tr("{area} of slivers along boundaries were dropped", area=hectares(amount))
+    elif finding.kind is Kind.NOT_COMMON:
+        text = tr(
+            "{area} that only some dates cover are not studied: give a study area to include them",
+            area=hectares(amount),
+        )
+    elif finding.kind is Kind.UNCOVERED:
+        text = tr("{area} of the study area have no block", area=hectares(amount))
+    else:
+        text = tr(_ONE_SURVEY)
+    return tr("{layer}: {finding}", layer=finding.layer, finding=text) if finding.layer else text
