@@ -10,6 +10,7 @@ from qgis.PyQt.QtWidgets import QDialog, QTextBrowser, QToolBar, QVBoxLayout, QW
 
 from ..core.common.i18n import RESOURCES, tr
 from .icons import theme_icon
+from .threads import spare_pool_thread
 
 _FIRST_PAGE = RESOURCES.parent / "docs" / "README.md"
 _PICTURE_WIDTH = 780
@@ -56,4 +57,5 @@ class _Pages(QTextBrowser):
             return content
         picture = QImage.fromData(content)
         width = min(picture.width(), _PICTURE_WIDTH)
-        return picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        with spare_pool_thread():
+            return picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)

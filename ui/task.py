@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
@@ -12,6 +13,7 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from ..core.common.errors import Cancelled, StudyError
 from ..core.common.i18n import tr
 from ..core.common.progress import Listener, Progress
+from .threads import collector_paused, spare_pool_thread
 
 Work = Callable[[Progress], Any]
 
@@ -103,16 +105,19 @@ class _Task(QgsTask):
         self.owner: Jobs | None = owner
         self.result: Any = None
         self.error: StudyError | None = None
+        self._running = ExitStack()
 
     def submit(self) -> None:
         if self.isCanceled():
             self.finished(False)
         else:
+            self._running.enter_context(collector_paused())
             QgsApplication.taskManager().addTask(self)
 
     def run(self) -> bool:
         try:
-            self.result = self.work and self.work(Progress(_TaskListener(self)))
+            with spare_pool_thread():
+                self.result = self.work and self.work(Progress(_TaskListener(self)))
         except Cancelled:
             return False
         except Exception as error:
@@ -122,6 +127,7 @@ class _Task(QgsTask):
 
     def finished(self, succeeded: bool) -> None:
         _alive.discard(self)
+        self._running.close()
         owner, self.owner, self.work = self.owner, None, None
         if owner:
             owner._finish(self, succeeded)

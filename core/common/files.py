@@ -6,7 +6,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
 from uuid import uuid4
@@ -23,9 +23,18 @@ _SQLITE_COMPANIONS = ("-journal", "-wal", "-shm")
 
 
 @contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Explain a write to `path` that the system or SQLite refuses."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise unwritable(path, error) from error
+
+
+@contextmanager
 def drafting(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path for a draft of `path`, away from the user's folder."""
-    try:
+    with writing(path):
         _clear_abandoned()
         folder = Path(gettempdir(), _PREFIX + uuid4().hex)
         with _claiming(folder) as claimed:
@@ -33,8 +42,6 @@ def drafting(path: str | Path) -> Iterator[Path]:
                 raise unwritable(path, folder.parent)
             folder.mkdir(0o700)
             yield folder / Path(path).name
-    except (OSError, sqlite3.Error) as error:
-        raise unwritable(path, error) from error
 
 
 @contextmanager
@@ -48,6 +55,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
 def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
     """Do as `replacing` for files of one folder, so that a full disk mixes no old with new."""
     with drafting(paths[0]) as first:
+        for path in paths:
+            refuse_study(path)
         yield [first.with_name(path.name) for path in paths]
         move_into_place(first.parent, paths)
 
@@ -69,10 +78,26 @@ def move_into_place(drafts: Path, paths: Sequence[Path]) -> None:
         # SQLite would apply to the new file what a crash left of the earlier one.
         for ending in _SQLITE_COMPANIONS:
             path.with_name(path.name + ending).unlink(missing_ok=True)
-        try:
+        with writing(path):
             _partial(path).replace(path)
-        except OSError as error:
-            raise unwritable(path, error) from error
+
+
+def refuse_study(path: Path) -> None:
+    """Refuse to write over a study, which only the store may change."""
+    if not path.is_file():
+        return
+    with writing(path), closing(sqlite3.connect(path)) as database:
+        try:
+            is_study = database.execute("PRAGMA table_info(uf_study)").fetchall()
+        except sqlite3.OperationalError:  # It is locked, and may well be one.
+            raise
+        except sqlite3.DatabaseError:
+            return
+    if is_study:
+        raise StudyError(
+            tr("“{file}” holds a study, which would be lost.", file=path.name),
+            tr("It is left as it is: choose another name."),
+        )
 
 
 def unwritable(path: str | Path, details: object) -> StudyError:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -15,9 +17,11 @@ from .errors import Cancelled
 T = TypeVar("T")
 R = TypeVar("R")
 
-# A busy Python loop in a worker starves Python on the GUI thread; a short, regular sleep cures it.
+# A busy Python loop in a worker starves Python on the GUI thread; a short, regular rest cures it.
+# Hashing these bytes frees the GIL for half a millisecond, where Windows would sleep for fifteen.
 _WORK_SECONDS = 0.005
-_REST_SECONDS = 0.0005
+_REST = bytes(400_000)
+_THREAD_NAME = "urban-fabric"
 _PATIENCE_SECONDS = 0.05
 
 
@@ -72,7 +76,7 @@ class Progress:
         if listener.is_cancelled():
             raise Cancelled
         if listener.shares_gui and time.perf_counter() - listener.rested_at > _WORK_SECONDS:
-            time.sleep(_REST_SECONDS)
+            hashlib.blake2b(_REST)
             listener.rested_at = time.perf_counter()
 
     def each(self, items: Iterable[T], total: int) -> Iterator[T]:
@@ -92,7 +96,7 @@ class Progress:
         """
         if len(chunks) < 2:
             return [work(chunk) for chunk in self.each(chunks, 1)]
-        pool = ThreadPoolExecutor(min(thread_count(), most or len(chunks)))
+        pool = ThreadPoolExecutor(min(thread_count(), most or len(chunks)), _THREAD_NAME)
         try:
             futures = [pool.submit(copy_context().run, work, chunk) for chunk in chunks]
             return [future.result() for future in self.each(futures, len(futures))]
@@ -115,10 +119,15 @@ class Progress:
 
 def start_thread(work: Callable[[], R]) -> Future[R]:
     """Begin work on a thread of its own, which nobody has to wait for."""
-    pool = ThreadPoolExecutor(1)
+    pool = ThreadPoolExecutor(1, _THREAD_NAME)
     future = pool.submit(work)
     pool.shutdown(wait=False)
     return future
+
+
+def has_threads() -> bool:
+    """Tell whether a thread of ours still runs, as one may after its work was cancelled."""
+    return any(thread.name.startswith(_THREAD_NAME) for thread in threading.enumerate())
 
 
 def thread_count() -> int:

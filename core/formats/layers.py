@@ -48,14 +48,19 @@ def multi_kind(of_lines: bool) -> QgsWkbTypes.Type:
 @contextmanager
 def replacing_layer(path: str | Path, name: str) -> Iterator[Path]:
     """Do as `replacing`, unless the file holds other layers, as a study does."""
-    held = QgsProviderRegistry.instance().querySublayers(str(path)) if Path(path).exists() else []
-    if any(other.name() != name for other in held):
-        raise StudyError(
-            tr("“{file}” holds other layers, which would be lost.", file=Path(path).name),
-            tr("It is left as it is: choose another name."),
-        )
+    refuse_other_layers(Path(path), name)
     with replacing(path) as draft:
         yield draft
+
+
+def refuse_other_layers(path: Path, name: str) -> None:
+    """Refuse to write over a file that holds any layer but the one named."""
+    held = QgsProviderRegistry.instance().querySublayers(str(path)) if path.exists() else []
+    if any(other.name() != name for other in held):
+        raise StudyError(
+            tr("“{file}” holds other layers, which would be lost.", file=path.name),
+            tr("It is left as it is: choose another name."),
+        )
 
 
 def write_features(

@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 from qgis.core import QgsVectorLayer
 
+from support.outputs import every_output
 from support.outside import run_python
 from support.studies import strips, study_of
 from urban_fabric.core.common.errors import StudyError
@@ -21,7 +22,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the faults are 
 
 WRITES = (
     *("first run", "re-run", "update", "update on the map", "sample"),
-    *("csv", "xlsx", "pieces", "graph", "episodes", "png", "svg", "report"),
+    *("csv", "pieces", "png", "svg"),
+    *map(str, every_output()),
 )
 ENDINGS = {"cancel": "cancelled", "kill": "killed", "full disk": "refused"}
 

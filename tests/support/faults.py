@@ -228,7 +228,8 @@ def in_fork(work):
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     application = start_qgis_to_fork()
-    writes = make_writes()
+    (scratch := Path(sys.argv[1], "inputs")).mkdir()
+    writes = make_writes(scratch)
     bench = Bench(Path(sys.argv[1]), sys.argv[2] == "mount")
     print(json.dumps({name: bench.try_all(writes[name]) for name in sys.argv[3:]}), flush=True)
     os._exit(0)

@@ -7,20 +7,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from zipfile import BadZipFile, ZipFile
 
-from qgis.core import QgsVectorLayer
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
-from support.studies import inputs_of, sample_study, strips, study_of
+from support.layers import box, layer_of
+from support.outputs import every_output, inputs_in, run_into
+from support.studies import inputs_of, strips, study_of
+from urban_fabric.core.common.errors import Cancelled, StudyError
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.formats.tables import write_tables
 from urban_fabric.core.pipeline import make_study, recluster
-from urban_fabric.core.results.exports import write_graph, write_pieces
+from urban_fabric.core.results.exports import write_pieces
 from urban_fabric.core.results.tables import study_tables
 from urban_fabric.core.sample import sample_town, write_town
 from urban_fabric.core.store import save_study, update_study
-from urban_fabric.core.store.additions import write_episodes_file
 from urban_fabric.core.study.corrections import correct
-from urban_fabric.core.study.episodes import EpisodeSettings, outline_episodes
-from urban_fabric.ui.report.document import export_report
 from urban_fabric.ui.report.figures import FigureOptions, export_figure
 
 STUDY = "mon étude.gpkg"
@@ -39,14 +39,18 @@ class Write:
     """Whether QGIS has the file open meanwhile."""
 
 
-def make_writes():
+class _Relay(QgsProcessingFeedback):
+    """Lets a trial's listener cancel or kill an algorithm."""
+
+    def __init__(self, listener):
+        super().__init__()
+        self.isCanceled = listener.is_cancelled
+
+
+def make_writes(scratch):
     layers = strips(*("C9>C3", "C1>C1", "C9>C9", "C9>C5") * 20)
     earlier, study = study_of(strips("C9>C3", "C1>C1", "C2>C2")), study_of(layers, clusters=2)
     corrected = recluster(study, study.settings.tree, correct(study, (), [(0, 3)], "C8"), SILENT)
-    built = sample_study(40)
-    episode_set = outline_episodes(
-        built.blocks, built.evolution, EpisodeSettings("density"), SILENT
-    )
     inputs, town = inputs_of(layers), sample_town(blocks=40)
 
     def saved(which):
@@ -77,30 +81,45 @@ def make_writes():
         assert list(layer.getFeatures())
         update(folder, progress)
 
-    def episodes(folder, progress):
-        write_episodes_file(built.blocks, episode_set, folder / "episodes.gpkg", progress)
-
-    def report(which, path, progress):
-        export_report(which, STUDY, path, progress=progress)
-
     def sample(folder, progress):
         progress.check()
         write_town(town, folder / "town.gpkg")
 
+    given = inputs_in(scratch)
+
+    def through_processing(output):
+        name = f"result.{output.suffix}"
+
+        def prepare(folder):
+            if output.suffix != "gpkg":
+                (folder / name).write_text("an earlier result")
+            elif output.algorithm.identifier == "classify":
+                run_into(output, folder / name, lambda _: given("classify") | {"INPUT": one_row()})
+
+        def run(folder, progress):
+            try:
+                run_into(output, folder / name, given, _Relay(progress.listener))
+            except QgsProcessingException as error:
+                raise (
+                    Cancelled() if str(error) == "Cancelled." else StudyError("", str(error))
+                ) from None
+
+        return Write(prepare, run, 2)
+
+    def one_row():
+        return layer_of("x", "Polygon", [(box(0, 0, 1, 1), 1)], ["x:double"])
+
     return {
+        **{str(output): through_processing(output) for output in every_output()},
         "first run": Write(lambda folder: None, run),
         "re-run": Write(saved(earlier), run),
         "update": Write(saved(study), update, 6),
         "update on the map": Write(saved(study), update_on_the_map, is_held=True),
         "csv": export("tables.csv", tables),
-        "xlsx": export("tables.xlsx", tables),
         "pieces": export("pieces.gpkg", write_pieces, 4),
-        "graph": export("graph.graphml", write_graph),
-        "episodes": Write(lambda folder: None, episodes, 3),
         "sample": Write(lambda folder: None, sample, 3),
         "png": export("map.png", figure(frames=True), 2),
         "svg": export("map.svg", figure(), 3),
-        "report": export("report.pdf", report, 1),
     }
 
 

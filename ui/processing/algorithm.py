@@ -16,6 +16,7 @@ from ...core.common.errors import Cancelled, StudyError
 from ...core.common.i18n import tr
 from ..icons import plugin_icon
 from ..messages import check_libraries
+from ..threads import as_worker
 from .parameters import Parameter
 from .run import Run
 
@@ -76,7 +77,8 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             if self._refusal:
                 raise self._refusal
-            return self.compute(Run(self, parameters, context, feedback))
+            with as_worker():
+                return self.compute(Run(self, parameters, context, feedback))
         except StudyError as error:
             raise QgsProcessingException(str(error)) from None
         except Cancelled:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from qgis.core import (
@@ -55,6 +56,7 @@ class Classify(Algorithm):
     def compute(self, run: Run) -> Outputs:
         from ...core.classes.model import match_fields
         from ...core.formats.pmml import read_model
+        from .sink import write_sink
 
         parameters, context, progress = run.parameters, run.context, run.progress
         source = self.parameterAsSource(parameters, "INPUT", context)
@@ -81,16 +83,13 @@ class Classify(Algorithm):
                 )
             )
 
-        sink, output = self.parameterAsSink(
-            parameters, "OUTPUT", context, _with_class(fields), source.wkbType(), source.sourceCrs()
-        )
-        if sink is None:
-            raise QgsProcessingException(self.invalidSinkError(parameters, "OUTPUT"))
-        for feature, code in progress.part(0.7, 1).each(zip(features, classes), len(features)):
-            feature.setAttributes([*feature.attributes(), code])
-            if not sink.addFeature(feature):
-                raise QgsProcessingException(self.writeFeatureError(sink, parameters, "OUTPUT"))
-        return {"OUTPUT": output}
+        def classified() -> Iterator[QgsFeature]:
+            for feature, code in progress.part(0.7, 1).each(zip(features, classes), len(features)):
+                feature.setAttributes([*feature.attributes(), code])
+                yield feature
+
+        layout = _with_class(fields), source.wkbType(), source.sourceCrs()
+        return {"OUTPUT": write_sink(self, run, layout, classified())}
 
 
 def _column(

@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from qgis.core import (
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-)
-from qgis.PyQt.QtCore import QCoreApplication, QThread
-
-from ...core.common.errors import Cancelled, StudyError
 from ...core.common.i18n import LANGUAGES, language, tr, tr_noop
 from ..report.page import Paper
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
 from .parameters import Parameter
 from .run import Run
-
-_BEFORE_WRITING = 0.8
 
 
 class Report(Algorithm):
@@ -34,8 +23,6 @@ class Report(Algorithm):
         "last saved in the study.\n\n"
         "With a layer of zones, such as communes, the amounts are also given zone by zone."
     )
-
-    _write: Callable[[], None] | None = None
 
     def declare(self) -> list[Parameter]:
         languages = declare.choice("LANGUAGE", tr("Language"), list(LANGUAGES.values()))
@@ -56,8 +43,7 @@ class Report(Algorithm):
 
     def compute(self, run: Run) -> Outputs:
         from ...core.results.zones import read_zones
-        from ..report.document import ReportOptions, prepare_report
-        from ..report.writing import write_now
+        from ..report.document import ReportOptions, export_report
 
         progress, path, target = run.progress, Path(run.file("STUDY")), Path(run.output())
         study = run.study("STUDY", progress.part(0, 0.1))
@@ -70,28 +56,5 @@ class Report(Algorithm):
             run.text("SOURCES"),
             zones,
         )
-        part = progress.part(0.2, _BEFORE_WRITING)
-        draft = prepare_report(study, path, target, options, part)
-        self._write = partial(write_now, draft, target, progress.part(_BEFORE_WRITING, 1))
-        # A script learns of a failure only if it happens here, so write at once where that is safe.
-        if QThread.currentThread() == QCoreApplication.instance().thread():
-            self._finish()
+        export_report(study, path, target, options, progress.part(0.2, 1))
         return {"OUTPUT": str(target)}
-
-    def postProcessAlgorithm(
-        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> Outputs:
-        # Processing counts the run a success by now, so at least it is given no file to offer.
-        try:
-            self._finish()
-            return {}
-        except Cancelled:
-            feedback.pushInfo(tr("Cancelled."))
-        except StudyError as error:
-            feedback.reportError(str(error), True)
-        return {"OUTPUT": None}
-
-    def _finish(self) -> None:
-        write, self._write = self._write, None
-        if write:
-            write()

@@ -56,9 +56,11 @@ class StudyAlgorithm(Algorithm):
         self._snapshots = [take_snapshot(layer, choice, transforms) for layer, choice in inputs]
 
     def compute(self, run: Run) -> Outputs:
+        from ...core.evolution.result import PathRule
         from ...core.formats.dissimilarity import read_dissimilarity
         from ...core.pipeline import make_study
         from ...core.study.data_check import describe_findings
+        from ...core.study.settings import Weighting
         from ..map.layers import load_on_completion
 
         settings = self._settings
@@ -68,6 +70,13 @@ class StudyAlgorithm(Algorithm):
         for choice in settings.blocks.layers:
             if choice.role is not Role.AREA:
                 run.feedback.pushInfo(_say_date(choice))
+        if (
+            settings.tree.weighting is Weighting.HECTARES
+            and settings.tree.paths is PathRule.ALL_PATHS
+        ):
+            run.feedback.pushWarning(
+                tr("With all paths, each path counts alike: weighting by hectares is not applied.")
+            )
         path = run.output()
         study = make_study(self._snapshots, settings, path, run.progress)
         for line in describe_findings(study):

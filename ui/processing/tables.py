@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from ...core.common.i18n import tr, tr_noop
 from . import parameters as declare
 from .algorithm import Algorithm, Outputs
@@ -32,6 +34,7 @@ class Tables(Algorithm):
         self._zones = run.zones()
 
     def compute(self, run: Run) -> Outputs:
+        from ...core.common.files import refuse_study
         from ...core.formats.tables import write_tables
         from ...core.results.exports import write_graph, write_pieces, write_wide
         from ...core.results.tables import study_tables
@@ -42,6 +45,7 @@ class Tables(Algorithm):
         field, part = run.text("ZONE_FIELD"), progress.part(0.1, 0.2)
         zones = read_zones(self._zones, field, study, part) if self._zones else None
         results = {"OUTPUT": run.output()}
+        refuse_study(Path(results["OUTPUT"]))  # As CSV, the tables would go beside it.
         part = progress.part(0.2, 0.6, tr("Tables"))
         for file in write_tables(study_tables(study, zones), results["OUTPUT"], part):
             run.feedback.pushInfo(str(file))

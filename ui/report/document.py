@@ -63,7 +63,7 @@ def export_report(
     options: ReportOptions = ReportOptions(),
     progress: Progress = SILENT,
 ) -> None:
-    """Write the report as a PDF. Call this on the main thread."""
+    """Write the report as a PDF."""
     draft = prepare_report(study, Path(study_path), Path(target), options, progress.part(0, 0.7))
     write_now(draft, Path(target), progress.part(0.7, 1))
 

@@ -161,7 +161,8 @@ class _Builder:
         per_unit, unit = (1000, "km") if content.metres >= 1000 else (1, "m")
         bar.setStyle("Line Ticks Up")
         bar.setLinkedMap(self._last_map)
-        bar.setUnits(QgsUnitTypes.DistanceUnit.DistanceMeters)
+        # The map is in true metres. Any named unit would be measured on the project's ellipsoid.
+        bar.setUnits(QgsUnitTypes.DistanceUnit.DistanceUnknownUnit)
         bar.setUnitsPerSegment(content.metres)
         bar.setMapUnitsPerScaleBarUnit(per_unit)
         bar.setUnitLabel(unit)

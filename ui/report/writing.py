@@ -7,7 +7,7 @@ breathe. Closing one early leaves no file.
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from qgis.core import (
@@ -24,6 +24,7 @@ from ...core.common.errors import StudyError
 from ...core.common.files import replacing, replacing_all, unwritable
 from ...core.common.i18n import tr
 from ...core.common.progress import Progress
+from ..threads import call_on_gui, spare_pool_thread
 from .draft import Draft
 from .layout import build_layout
 from .maps import layer_of, renderer_of
@@ -68,11 +69,13 @@ def files_of(draft: Draft, target: Path) -> list[Path]:
 
 
 def write_now(draft: Draft, target: Path, progress: Progress) -> None:
-    """Write without handing back to the interface."""
-    progress = progress.part(0, 1, tr("Writing the pages"))
-    with closing(write(draft, target)) as steps:
-        for fraction in steps:
+    """Write every page before returning. A worker has the main thread make them, one at a time."""
+    progress, steps = progress.part(0, 1, tr("Writing the pages")), write(draft, target)
+    try:
+        while (fraction := progress.result_of(call_on_gui(lambda: next(steps, None)))) is not None:
             progress.done(fraction)
+    finally:
+        call_on_gui(steps.close)
 
 
 def page_image(draft: Draft, page: Page) -> QImage:
@@ -109,7 +112,8 @@ def _write_pdf(draft: Draft, target: Path) -> Steps:
 
 
 def _save_png(draft: Draft, page: Page, file: Path) -> bool:
-    image = page_image(draft, page).convertToFormat(QImage.Format.Format_RGB32)
+    with spare_pool_thread():
+        image = page_image(draft, page).convertToFormat(QImage.Format.Format_RGB32)
     content = QBuffer()  # Qt does not report a full disk.
     return bool(image.save(content, "PNG") and file.write_bytes(content.data().data()))
 
@@ -140,6 +144,7 @@ def _exporter(draft: Draft, page: Page) -> Iterator[QgsLayoutExporter]:
     layout.renderContext().setTextRenderFormat(_AS_TEXT)
     layout.renderContext().setFlag(QgsLayoutRenderContext.Flag.FlagLosslessImageRendering)
     try:
-        yield QgsLayoutExporter(layout)
+        with spare_pool_thread():
+            yield QgsLayoutExporter(layout)
     finally:
         sip.delete(layout)

@@ -6,6 +6,9 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsProject,
     QgsVectorLayer,
 )
 
@@ -87,3 +90,44 @@ def test_a_csv_file_gets_the_exporters_classes(shared_data, program):
     output, _ = classify(str(folder / "csv" / "Audit.csv"), MODEL=path)
     expected = csv.DictReader((folder / "csv" / "DecisionTreeAudit.csv").read_text().splitlines())
     assert values(output) == [row["Adjusted"] for row in expected]
+
+
+def numbers(count=3):
+    return layer_of("n", "Polygon", [(box(0, 0, 9, 9), x) for x in range(count)], ["x:double"])
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "csv", "geojson"])
+def test_a_file_can_be_classified_onto_itself_and_a_cancel_leaves_it_whole(tree, tmp_path, suffix):
+    path = tmp_path / "out" / f"n.{suffix}"
+    assert values(classify(numbers(), MODEL=tree, OUTPUT=str(path))[0]) == ["low", "low", "high"]
+    before = {file: file.read_bytes() for file in path.parent.glob(f"*.{suffix}")}
+    parameters = {"INPUT": str(path), "MODEL": tree, "OUTPUT": str(path)}
+    feedback = QgsProcessingFeedback()
+    feedback.progressChanged.connect(lambda percent: percent > 75 and feedback.cancel())
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        Classify().create().run(parameters, QgsProcessingContext(), feedback, {}, False)
+    assert {file: file.read_bytes() for file in before} == before
+    output, _ = classify(str(path), MODEL=tree, OUTPUT=str(path))
+    assert values(output) == values(output, "old_class") == ["low", "low", "high"]
+
+
+def test_a_table_of_a_geopackage_is_replaced_beside_the_others(tree, tmp_path):
+    path = tmp_path / "mine.gpkg"
+    for table, count in ("one", 2), ("two", 1), ("two", 3):
+        address = f"ogr:dbname='{path}' table=\"{table}\" (geom)"
+        output, _ = classify(numbers(count), MODEL=tree, OUTPUT=address)
+    assert values(output) == ["low", "low", "high"]
+    assert values(QgsVectorLayer(f"{path}|layername=one")) == ["low", "low"]
+    with pytest.raises(QgsProcessingException, match="holds other layers"):
+        classify(numbers(), MODEL=tree, OUTPUT=str(path))
+
+
+@pytest.mark.parametrize("name", ["out.gpkg", "out", None])
+def test_the_result_is_offered_to_the_project_once(tree, tmp_path, name):
+    project, context = QgsProject(), QgsProcessingContext()
+    address = str(tmp_path / name) if name else "TEMPORARY_OUTPUT"
+    output = QgsProcessingOutputLayerDefinition(address, project)
+    parameters = {"INPUT": numbers(), "MODEL": tree, "OUTPUT": output}
+    results, _ = Classify().create().run(parameters, context, QgsProcessingFeedback(), {}, False)
+    assert list(context.layersToLoadOnCompletion()) == [results["OUTPUT"]]
+    assert QgsProcessingUtils.mapLayerFromString(results["OUTPUT"], context).featureCount() == 3

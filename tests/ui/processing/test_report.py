@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from qgis.core import (
     QgsApplication,
@@ -6,12 +9,14 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
 )
+from qgis.PyQt.QtCore import QTimer
 
 from support.algorithms import processing, run
 from support.layers import box, layer_of
 from support.printed import pdf_pages, poppler, split_field
 from support.projects import wait_until
 from urban_fabric.core.store import save_study
+from urban_fabric.ui.report import writing
 
 
 @pytest.fixture
@@ -42,7 +47,8 @@ def in_the_background(study, target):
     task.executed.connect(lambda *result: results.append(result))
     QgsApplication.taskManager().addTask(task)
     wait_until(lambda: results)
-    return results[0][1]["OUTPUT"], feedback.textLog()
+    succeeded, outputs = results[0]
+    return succeeded and outputs["OUTPUT"], feedback.textLog()
 
 
 def test_a_run_in_the_background_writes_the_report(study, tmp_path):
@@ -51,10 +57,10 @@ def test_a_run_in_the_background_writes_the_report(study, tmp_path):
     assert "What changed" in pdf_pages(output)[0]
 
 
-def test_a_run_in_the_background_offers_no_file_that_it_could_not_write(study, tmp_path):
+def test_a_run_in_the_background_fails_if_it_cannot_write(study, tmp_path):
     (tmp_path / "report.pdf").mkdir()
     output, log = in_the_background(study, tmp_path / "report.pdf")
-    assert not output
+    assert output is False
     assert "could not be written" in log
 
 
@@ -69,3 +75,24 @@ def test_a_script_learns_that_the_report_could_not_be_written(study, tmp_path):
     (tmp_path / "report.pdf").mkdir()
     with pytest.raises(QgsProcessingException, match="could not be written"):
         run("report", tmp_path / "report.pdf", STUDY=study)
+
+
+def test_a_worker_has_the_main_thread_make_the_pages_one_at_a_time(study, tmp_path, monkeypatch):
+    turns, pages, build = [], [], writing.build_layout
+
+    def noting(*arguments):
+        pages.append((threading.current_thread(), len(turns)))
+        return build(*arguments)
+
+    monkeypatch.setattr(writing, "build_layout", noting)
+    timer = QTimer(interval=0, timeout=lambda: turns.append(None))
+    timer.start()
+    processing()
+    with ThreadPoolExecutor(1) as script:
+        done = script.submit(run, "report", tmp_path / "report.pdf", STUDY=study)
+        wait_until(done.done)
+    timer.stop()
+    done.result()
+    threads, moments = zip(*pages)
+    assert set(threads) == {threading.main_thread()}
+    assert len(set(moments)) == len(pdf_pages(tmp_path / "report.pdf"))

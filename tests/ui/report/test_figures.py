@@ -2,7 +2,12 @@ import re
 from dataclasses import replace
 
 import pytest
-from qgis.core import QgsFillSymbol, QgsProject, QgsSingleSymbolRenderer
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFillSymbol,
+    QgsProject,
+    QgsSingleSymbolRenderer,
+)
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 from qgis.PyQt.QtSvg import QSvgRenderer
 
@@ -172,7 +177,16 @@ def test_the_page_turns_to_suit_the_area(tmp_path):
     assert (is_wide(300, 100), is_wide(100, 300)) == (True, False)
 
 
-def test_dates_share_one_scale_and_the_bar_is_round_and_true(tmp_path):
+@pytest.fixture(params=["NONE", "EPSG:7030", "PARAMETER:1737400:1737400"])
+def any_ellipsoid(request):
+    unknown = QgsCoordinateReferenceSystem.fromProj("+proj=tmerc +lon_0=3.3 +ellps=GRS80")
+    QgsProject.instance().setCrs(unknown)
+    QgsProject.instance().setEllipsoid(request.param)
+    yield
+    QgsProject.instance().clear()
+
+
+def test_dates_share_one_scale_and_the_bar_is_round_and_true(tmp_path, any_ellipsoid):
     study, options = sample_study(), FigureOptions(dates=sample_study().dates, wide=True)
     draft = compose_figure(study, tmp_path / PATH, options)
     (scale,) = {round((m.extent[2] - m.extent[0]) / place.width, 6) for m, place in draft.maps}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from qgis.gui import QgisInterface
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
 
-from ....core.common.i18n import tr
+from ....core.common.i18n import language, tr, writing_in
 from ....core.common.progress import Progress
 from ....core.study.study import Study
 from ...open_study import OpenStudy, View
@@ -64,14 +66,16 @@ class ExportMenu(QMenu):
 
     def ask_report(self) -> None:
         dialog = ReportDialog(self._open, self._report, self.parentWidget())
-        if _accepted(dialog):
-            self._report = dialog.options()
-            self._share(self._report)
-            if dialog.outcome is Answer.SAVE:
-                self.save_report()
-            else:
-                options = replace(self._report, zones=self._open.zones)
-                self._design(partial(compose_report, self._open.study, self._open.path, options))
+        with _asking(dialog) as accepted:
+            if not accepted:
+                return
+            self._report, outcome = dialog.options(), dialog.outcome
+        self._share(self._report)
+        if outcome is Answer.SAVE:
+            self.save_report()
+        else:
+            options = replace(self._report, zones=self._open.zones)
+            self._design(partial(compose_report, self._open.study, self._open.path, options))
 
     def save_map(self, suffix: str) -> None:
         name = f"{tr('Map')} {self._open.study.dates[self._open.survey]}"
@@ -83,17 +87,19 @@ class ExportMenu(QMenu):
     def ask_figure(self, frames: bool) -> None:
         start = replace(self._as_looked_at(self._figure), frames=frames)
         dialog = FigureDialog(self._open, self._iface.mapCanvas(), start, self.parentWidget())
-        if not _accepted(dialog):
-            return
-        study, options = dialog.study, dialog.options()
+        with _asking(dialog) as accepted:
+            if not accepted:
+                return
+            study, options = dialog.study, dialog.options()
+            outcome, title = dialog.outcome, dialog.windowTitle()
         self._figure = FigureOptions(
             wide=options.wide, dpi=options.dpi, greyscale=options.greyscale
         )
         self._share(options)
-        if dialog.outcome is Answer.SAVE:
+        if outcome is Answer.SAVE:
             suffixes = ("png", "pdf", "svg") if frames else ("pdf", "png", "svg")
-            self._save_figure(study, options, dialog.windowTitle(), suffixes)
-        elif dialog.outcome is Answer.COPY:
+            self._save_figure(study, options, title, suffixes)
+        elif outcome is Answer.COPY:
             self._copy(study, options)
         else:
             self._design(partial(compose_figure, study, self._open.path, options))
@@ -121,10 +127,12 @@ class ExportMenu(QMenu):
 
     def _current_map(self) -> FigureOptions:
         opened, canvas = self._open, self._iface.mapCanvas()
-        titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
+        with writing_in(self._figure.language or language()):
+            titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
+            symbology = opened.symbology()
         return replace(
             self._as_looked_at(self._figure),
-            symbology=opened.symbology(),
+            symbology=symbology,
             title=titles.get(opened.view, ""),
             dates=(opened.study.dates[opened.survey],),
             wide=None,
@@ -184,10 +192,14 @@ class ExportMenu(QMenu):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffixes[0])
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-        return Path(dialog.selectedFiles()[0]) if _accepted(dialog) else None
+        with _asking(dialog) as accepted:
+            return Path(dialog.selectedFiles()[0]) if accepted else None
 
 
-def _accepted(dialog: QDialog) -> bool:
-    accepted = bool(dialog.exec())
-    dialog.deleteLater()
-    return accepted
+@contextmanager
+def _asking(dialog: QDialog) -> Iterator[bool]:
+    """Tell whether a dialog was accepted, and destroy it before any worker starts on its answer."""
+    try:
+        yield bool(dialog.exec())
+    finally:
+        sip.delete(dialog)

@@ -17,6 +17,7 @@ from ...report.draft import Draft, with_images
 from ...report.figures import FigureOptions, compose_figure
 from ...report.writing import page_image
 from ...task import Jobs
+from ...threads import spare_pool_thread
 
 _DPI = 130
 _PAUSE_MS = 150
@@ -63,10 +64,11 @@ class Preview(QWidget):
             painter.drawText(room, int(flags), self._message)
             return
         modes = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        fitted = self.image.scaled(room.size() * ratio, *modes)
-        page = QRect(room.topLeft(), fitted.size() / ratio)
-        page.moveCenter(room.center())
-        painter.drawImage(page, fitted)
+        with spare_pool_thread():
+            fitted = self.image.scaled(room.size() * ratio, *modes)
+            page = QRect(room.topLeft(), fitted.size() / ratio)
+            page.moveCenter(room.center())
+            painter.drawImage(page, fitted)
 
     def _start(self) -> None:
         study, path, options = self._study, self._path, self._options

@@ -17,6 +17,7 @@ from support.layers import CRS, X0, Y0, box, layer_of
 from support.printed import pdf_pages, pixels, renamed, split_field
 from support.projects import wait_until
 from support.studies import opened
+from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.ui.dock.export.dialogs import Answer
 from urban_fabric.ui.dock.export.menu import ExportMenu
 from urban_fabric.ui.open_study import View
@@ -118,6 +119,18 @@ def test_a_language_chosen_for_the_report_is_kept_for_the_map(window, tmp_path):
     window.click("Current map as PDF", save_as(tmp_path / "map.pdf"))
     assert "Bourg Ce qui a changé" in pdf_pages(tmp_path / "report.pdf")[0]
     assert "Types d’évolution" in pdf_pages(tmp_path / "map.pdf")[0]
+    window.open.show_view(View.CLASSES)
+    window.click("Current map as PDF", save_as(tmp_path / "classes.pdf"))
+    with writing_in("fr"):
+        labels = [swatch.label for swatch in window.open.symbology().swatches]
+    assert labels[0] in pdf_pages(tmp_path / "classes.pdf")[0]
+
+
+def test_a_dialog_is_destroyed_before_the_work_that_it_asked_for_starts(window, tmp_path):
+    dialogs = []
+    window.menu.jobs.busy_changed.connect(lambda: dialogs.append(window.findChildren(QFileDialog)))
+    window.click("Current map as PNG", save_as(tmp_path / "map.png"))
+    assert dialogs[0] == []
 
 
 def test_the_current_map_has_the_date_and_view_on_screen(window, tmp_path):
