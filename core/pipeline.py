@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from .blocks.build import build_blocks
+from .blocks.land_take import LandTake
 from .blocks.result import Blocks
 from .classes.codes import listed
 from .clustering.tree import cut_into
+from .common.arrays import Flags, Ints
 from .common.errors import StudyError
 from .common.i18n import tr
 from .common.progress import Progress
@@ -24,11 +26,20 @@ from .formats.pmml import read_model
 from .inputs.choices import Role
 from .inputs.snapshot import Snapshot
 from .store import read_earlier, save_study, update_study
+from .study.artificial import artificial_paths, land_take_of_pieces
 from .study.carry_over import carry_typology
-from .study.classification import Classes, Correction, propose_classes
+from .study.classification import (
+    Classes,
+    Correction,
+    default_model,
+    given_classes,
+    propose_classes,
+    settled_classes,
+)
 from .study.clustering import Clustering, cluster_histories
 from .study.corrections import relocate
 from .study.episodes import outline_episodes
+from .study.kind_corrections import carry_kinds, with_kinds
 from .study.settings import Settings, TreeSettings
 from .study.study import Study, nomenclature_of
 from .study.transfer import reuse_typology
@@ -64,8 +75,10 @@ def compute_study(
     earlier: Study | None = None,
 ) -> Study:
     """Run every stage whose inputs differ from those of `earlier`."""
+    settings = settings.renewed()
     labelled = any(c.role in (Role.LABELLED, Role.SERIES) for c in settings.blocks.layers)
-    model = None if labelled else read_model(settings.model, progress.part(0, 0.01))
+    own = settings.model and not labelled
+    model = read_model(settings.model, progress.part(0, 0.01)) if own else None
     used = (
         *(model.fields if model else ()),
         *settings.model_fields.values(),
@@ -73,9 +86,14 @@ def compute_study(
     )
     wanted = replace(settings.blocks, open_space=any(_OPEN_SPACE.fullmatch(name) for name in used))
     known = earlier.blocks if earlier else None
-    blocks = build_blocks(snapshots, wanted, progress.part(0.01, 0.55), known)
-    part = progress.part(0.55, 0.58, tr("Classifying the blocks"))
-    classes = propose_classes(blocks, model, settings.model_fields, part.part(0, 0.8))
+    blocks = build_blocks(snapshots, wanted, progress.part(0.01, 0.6), known)
+    blocks = carry_kinds(known, blocks) if known else blocks
+    part = progress.part(0.6, 0.63, tr("Classifying the blocks"))
+    if labelled:
+        classes = given_classes(blocks)
+    else:
+        chosen = settings.model_fields if model else {}
+        classes = propose_classes(blocks, model or default_model(blocks), chosen, part.part(0, 0.8))
     if earlier:
         found = relocate(earlier.classes.corrections, earlier.blocks, blocks, part.part(0.8, 1))
         classes = replace(classes, corrections=_still_meant(found, classes))
@@ -83,21 +101,34 @@ def compute_study(
     if earlier and blocks is earlier.blocks and settings.tolerance == earlier.settings.tolerance:
         evolution = earlier.evolution
     else:
-        part = progress.part(0.58, 0.88, tr("Following the blocks from date to date"))
+        part = progress.part(0.63, 0.88, tr("Following the blocks from date to date"))
         evolution = follow_blocks(blocks, settings.tolerance, part)
+    if not labelled:
+        classes = settled_classes(classes, blocks, evolution.links, not model, progress.quiet())
     return _analyse(settings, blocks, evolution, classes, earlier, progress.part(0.88, 1))
 
 
 def recluster(
-    study: Study, tree: TreeSettings, corrections: tuple[Correction, ...], progress: Progress
+    study: Study,
+    tree: TreeSettings,
+    corrections: tuple[Correction, ...],
+    progress: Progress,
+    kinds: Ints | None = None,
 ) -> Study:
-    """Rebuild the tree under other settings or corrections, touching no geometry."""
+    """Rebuild the tree under other settings or corrections, of blocks or of buildings' `kinds`.
+
+    The planner's own model is not in the study, so it hears of new kinds at the next run.
+    """
     settings = replace(study.settings, tree=tree, clusters=None)
-    classes = study.classes
-    if corrections != classes.corrections:
+    blocks = study.blocks if kinds is None else with_kinds(study.blocks, kinds)
+    classes, quiet = study.classes, progress.quiet()
+    if blocks is not study.blocks and classes.model and not settings.model:
+        classes = propose_classes(blocks, default_model(blocks), {}, quiet)
+        classes = settled_classes(classes, blocks, study.evolution.links, True, quiet)
+    if corrections != classes.corrections or blocks is not study.blocks:
         classes = replace(classes, corrections=corrections)
-    _check_comparable(settings, study.blocks, classes)
-    return _analyse(settings, study.blocks, study.evolution, classes, study, progress)
+    _check_comparable(settings, blocks, classes)
+    return _analyse(settings, blocks, study.evolution, classes, study, progress)
 
 
 def _analyse(
@@ -109,7 +140,7 @@ def _analyse(
     progress: Progress,
 ) -> Study:
     nomenclature = nomenclature_of(classes)
-    clustering = _group(settings.tree, blocks, evolution, classes, earlier, progress.part(0, 0.9))
+    clustering = _group(settings.tree, blocks, evolution, classes, earlier, progress.part(0, 0.6))
     if earlier is None:
         pruning = cut_into(clustering.tree, settings.clusters or clustering.suggested_count)
         typology = start_typology(clustering, nomenclature, pruning)
@@ -118,10 +149,28 @@ def _analyse(
     else:
         typology = carry_typology(earlier, clustering, nomenclature, settings.clusters)
     study = Study(settings, blocks, evolution, classes, clustering, typology)
-    return _renew_further(study, earlier, progress.part(0.9, 1)) if earlier else study
+    study = replace(study, land_take=_land_take(study, earlier, progress.part(0.6, 0.9)))
+    return _renew_additions(study, earlier, progress.part(0.9, 1)) if earlier else study
 
 
-def _renew_further(study: Study, earlier: Study, progress: Progress) -> Study:
+def _land_take(study: Study, earlier: Study | None, progress: Progress) -> LandTake | None:
+    """Take the built-up edge's own or, for blocks that came with classes, measure it."""
+    if study.classes.model or study.is_of_lines:
+        return study.blocks.land_take
+
+    def built(of: Study) -> Flags:
+        chosen = of.settings.tree.artificial or of.nomenclature.artificial
+        return artificial_paths(of.clustering, chosen)
+
+    flags = built(study)
+    known = earlier if earlier and earlier.evolution is study.evolution else None
+    if known and known.land_take and np.array_equal(flags, built(known)):
+        return known.land_take
+    part = progress.part(0, 1, tr("Measuring the land taken"))
+    return land_take_of_pieces(study.evolution, flags, part) if flags.any() else None
+
+
+def _renew_additions(study: Study, earlier: Study, progress: Progress) -> Study:
     """Find episodes and reused clusters anew if their inputs changed. What cannot be, goes."""
     episode_set, reuse = earlier.episode_set, earlier.reuse
     if episode_set and episode_set.settings.measure not in study.blocks.surveys[0].measures:
@@ -147,9 +196,10 @@ def _group(
     progress: Progress,
 ) -> Clustering:
     histories = None
-    if earlier and evolution is earlier.evolution and classes.codes == earlier.classes.codes:
+    same = earlier and evolution is earlier.evolution and classes.codes == earlier.classes.codes
+    if earlier and same and (blocks is earlier.blocks or not settings.measures):
         before = earlier.settings.tree
-        if settings == replace(before, pairs=settings.pairs):
+        if settings == replace(before, pairs=settings.pairs, artificial=settings.artificial):
             return earlier.clustering
         if (settings.paths, settings.measures) == (before.paths, before.measures):
             histories = earlier.histories

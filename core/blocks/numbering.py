@@ -23,11 +23,14 @@ from ..inputs.labels import classed
 from ..inputs.plan import DATES_AT_ONCE, READY_MADE, belongs, names_of
 from ..inputs.reading import Layer
 from ..inputs.study_layers import shared_numbers
+from .default_area import default_area
+from .land_take import LandTake
 from .ready_made import tile_ready_made
 from .result import Survey
 from .rows import Places, places_of
 from .series import series_of
-from .study_area import check_in_area, common_hull, ground_around, outside_area
+from .streets import Streets
+from .study_area import check_in_area, ground_around, outside_area
 from .tiling import Tiling, tile_networks
 
 
@@ -41,31 +44,36 @@ class NumberedBlocks:
     surveys: Sequence[Survey]
     findings: Sequence[Finding] = ()
     row_by_row: bool = False
+    land_take: LandTake | None = None
+    streets: Streets | None = None
 
 
-def tiled_ground(
+def tile_dates(
     layers: Sequence[Dated],
     dates: Sequence[int],
     area: GeometryArray | None,
     gap: float,
-    crs: QgsCoordinateReferenceSystem,
     progress: Progress,
-) -> NumberedBlocks:
-    """Make blocks from networks, or from ready-made ones at the dates that have some."""
+) -> tuple[GeometryArray, list[Tiling], list[Finding]]:
+    """Give the study area, and each date's street blocks or ready-made ones."""
     quiet = progress.quiet()
     makers = {date: _makers(layers, date) for date in dates}
+    water, buildings = (
+        [each for each in layers if each.layer.choice.role is role]
+        for role in (Role.WATER, Role.BUILDINGS)
+    )
     if area is None:
-        ground, lost = common_hull({d: _standing(makers[d], d) for d in dates}, progress)
+        given = {date: _standing(own, date) for date, own in makers.items() if own}
+        ground, lost = default_area(given, [each.layer for each in buildings], gap, quiet)
     else:
         ground, lost = area, []
-        for some in dict.fromkeys(map(tuple, makers.values())):
+        for some in filter(None, dict.fromkeys(map(tuple, makers.values()))):
             check_in_area([each.layer for each in some], area, quiet)
-    water = [each for each in layers if each.layer.choice.role is Role.WATER]
     fields = shared_numbers([each.layer.snapshot for each in layers])
 
     def tile(date: int) -> Tiling:
         wet, given = [each.at(date) for each in water], [each.at(date) for each in makers[date]]
-        if given[0].choice.role is Role.NETWORK:
+        if not given or given[0].choice.role is Role.NETWORK:
             return tile_networks(given, wet, ground, gap, quiet)
         given = [classed(layer) for layer in _standing(makers[date], date)]
         return tile_ready_made(given, wet, ground, fields, quiet)
@@ -77,18 +85,28 @@ def tiled_ground(
         zip(first_dates, progress.in_threads(tile, list(first_dates.values()), DATES_AT_ONCE))
     )
     tilings = [made[state] for state in states]
+    dated = zip(dates, tilings) if len(made) > 1 else [(None, tilings[0])]
+    findings = [replace(found, date=date) for date, tiling in dated for found in tiling.findings]
+    return ground, tilings, [*lost, *findings]
 
-    every = joined([tiling.polygons for tiling in made.values()])
-    keys, firsts = np.unique(every.in_pieces(fingerprints, quiet), return_index=True)
-    order = _order(every.take(firsts), True, crs, quiet)
+
+def numbered(
+    area: GeometryArray,
+    tilings: Sequence[Tiling],
+    dates: Sequence[int],
+    crs: QgsCoordinateReferenceSystem,
+    progress: Progress,
+) -> NumberedBlocks:
+    """Give each distinct outline one number, at whichever dates it is a block."""
+    every = joined([tiling.polygons for tiling in dict.fromkeys(tilings)])
+    keys, firsts = np.unique(every.in_pieces(fingerprints, progress), return_index=True)
+    order = _order(every.take(firsts), True, crs, progress)
     outlines, numbers = every.take(firsts[order]), np.argsort(order)
     surveys = [
         _survey(date, numbers[np.searchsorted(keys, fingerprints(tiling.polygons))], tiling)
         for date, tiling in zip(dates, tilings)
     ]
-    dated = zip(dates, tilings) if len(made) > 1 else [(None, tilings[0])]
-    findings = [replace(found, date=date) for date, tiling in dated for found in tiling.findings]
-    return NumberedBlocks(ground, outlines, write_polygons(outlines), surveys, [*lost, *findings])
+    return NumberedBlocks(area, outlines, write_polygons(outlines), surveys)
 
 
 def table_ground(

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Flags, Floats, Ints
 from ..common.findings import Finding
+from .buildings.stock import Stock
+from .land_take import LandTake
+from .streets import Streets
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,9 @@ class BuildingChanges:
     before: Ints
     """The row, in the earlier survey, of the block under it; -1 if none."""
     after: Ints
+    dwellings: Floats
+    """NaN where no field says."""
+    sheds: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,12 @@ class Blocks:
     """Whether each outline is one table row, linked to itself alone. It may then be a line."""
     digest: str = ""
     """Equal for equal inputs and settings, so that a re-run can keep these blocks."""
+    stock: Stock | None = None
+    """None if the study has no building layer, or was saved in format 1."""
+    land_take: LandTake | None = None
+    """None unless the built-up edge cut the blocks."""
+    streets: Streets | None = None
+    """None where the blocks came with classes or values, or the study was saved in format 1."""
 
     @property
     def dates(self) -> tuple[int, ...]:

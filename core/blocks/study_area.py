@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from qgis.core import QgsGeometry
 
 from ..common.errors import StudyError
-from ..common.findings import Finding, Kind
 from ..common.i18n import tr
 from ..common.progress import Progress
 from ..geometry.faces import OUTSIDE, dissolved, faces_of
 from ..geometry.geometry_array import GeometryArray, joined
 from ..geometry.hulls import convex_hulls
-from ..geometry.measurement import areas, boxes, inner_points, lengths, oriented
+from ..geometry.measurement import areas, boxes, inner_points, lengths
 from ..geometry.noding import graph_of
 from ..geometry.point_in_polygon import locate
-from ..geometry.qgs_geometry import HECTARE, from_wkb, polygons_only, prepared, to_wkb
+from ..geometry.qgs_geometry import from_wkb, prepared
 from ..geometry.rtree import overlapping_boxes
 from ..geometry.wkb import multi_line, multi_polygon, shapes_of, write_polygons
-from ..inputs.placing import nothing_in_common
 from ..inputs.plan import names_of
 from ..inputs.reading import Layer
 from .tiling import too_slight
-
-_NOTABLE_LOSS = 0.05
-"""The hulls of two surveys of one place seldom differ by this share."""
 
 
 def chosen_area(layers: Sequence[Layer], progress: Progress) -> GeometryArray | None:
@@ -46,38 +41,9 @@ def chosen_area(layers: Sequence[Layer], progress: Progress) -> GeometryArray | 
     return dissolved(faces, np.where(inside, 0, OUTSIDE), progress)[0]
 
 
-def common_hull(
-    ground: Mapping[int, Sequence[Layer]], progress: Progress
-) -> tuple[GeometryArray, list[Finding]]:
-    """Give what lies within the convex hull of each date's networks or blocks, and what is lost."""
-    common, hulls, so_far = None, [], []
-    for date, layers in ground.items():
-        progress.check()
-        so_far += [layer.choice for layer in layers]
-        hull = _hull(joined([layer.parts for layer in layers]))
-        if hull.area() < 1:
-            raise StudyError(
-                tr(
-                    "The lines of {layers} enclose no ground in {date}.",
-                    layers=names_of(layer.choice for layer in layers),
-                    date=date,
-                ),
-                tr("Choose a study area, or add the other roads of that date."),
-            )
-        hulls.append(hull)
-        common = hull if common is None else polygons_only(common.intersection(hull))
-        if common.area() < 1:
-            raise nothing_in_common(so_far)
-    area = oriented(shapes_of([common]))
-    lost = polygons_only(QgsGeometry.unaryUnion(hulls).difference(common))
-    if lost.area() < _NOTABLE_LOSS * areas(area).sum():
-        return area, []
-    return area, [Finding(Kind.NOT_COMMON, amount=lost.area() / HECTARE, places=to_wkb(lost))]
-
-
 def ground_around(shapes: GeometryArray) -> GeometryArray:
     """Give the convex hull of some places, with a margin if they lie on one line."""
-    hull = _hull(shapes)
+    hull = hull_of(shapes)
     return shapes_of([hull if hull.area() >= 1 else from_wkb(multi_line(shapes)).buffer(1, 1)])
 
 
@@ -96,7 +62,10 @@ def outside_area(layers: Sequence[Layer]) -> StudyError:
     )
 
 
-def _hull(shapes: GeometryArray) -> QgsGeometry:
+def hull_of(shapes: GeometryArray) -> QgsGeometry:
+    """Give the convex hull of all the shapes together."""
+    if not len(shapes):
+        return QgsGeometry()
     return from_wkb(write_polygons(convex_hulls(shapes.grouped(np.zeros(1, np.int64))))[0])
 
 

@@ -37,10 +37,20 @@ class Nomenclature:
     """The classes that a study may use."""
 
     key: str
-    """`fabric` (C1 to C11), `corine`, `urban_atlas`, or `own` for codes that we do not know."""
+    """`fabric` (C1 to C11), `grain`, `corine`, `urban_atlas`, or `own` for unknown codes."""
     name: str
     classes: dict[str, LandClass]
     dissimilarity: Dissimilarity
+
+    @property
+    def artificial(self) -> frozenset[str]:
+        """The classes of built-up ground, where the nomenclature says which they are."""
+        if self.key == "fabric":
+            return frozenset(
+                c for c in self.classes if code_key(c) not in map(code_key, ("C9", "C11"))
+            )
+        is_land_cover = self.key in ("corine", "urban_atlas")
+        return frozenset(code for code in self.classes if is_land_cover and code.startswith("1"))
 
 
 def recognise(codes: Iterable[str | None]) -> Nomenclature:

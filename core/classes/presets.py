@@ -50,29 +50,52 @@ def _dotted(preset: Preset) -> Preset:
     )
 
 
+_WAYS_AND_WATER = (
+    ("C10", "#7c7c7c", tr_noop("Roads and railways"), tr_noop("roads and railways")),
+    ("C11", "#4ba6e0", tr_noop("Water"), tr_noop("water")),
+)
+
 FABRIC = Preset(
     "fabric",
     tr_noop("Urban fabric (C1 to C11)"),
     (
-        ("C1", "#7a1230", tr_noop("Dense urban fabric"), tr_noop("dense fabric")),
-        ("C2", "#d6452b", tr_noop("Housing blocks"), tr_noop("housing blocks")),
-        ("C3", "#fdd262", tr_noop("Individual houses"), tr_noop("houses")),
-        ("C4", "#e8801f", tr_noop("High-density mixed housing"), tr_noop("dense mixed housing")),
-        ("C5", "#f7b799", tr_noop("Low-density mixed housing"), tr_noop("sparse mixed housing")),
-        ("C6", "#a8559e", tr_noop("High-density mixed area"), tr_noop("dense mixed use")),
-        ("C7", "#c9b3e0", tr_noop("Low-density mixed area"), tr_noop("sparse mixed use")),
-        (
-            "C8",
-            "#40307d",
-            tr_noop("High-density specialised area"),
-            tr_noop("industry and facilities"),
-        ),
-        ("C9", "#e6f2d8", tr_noop("Few or no buildings"), tr_noop("open land")),
-        ("C10", "#7c7c7c", tr_noop("Communication network"), tr_noop("roads and railways")),
-        ("C11", "#4ba6e0", tr_noop("Hydrographic network"), tr_noop("water")),
+        ("C1", "#7a1230", tr_noop("Dense town fabric"), tr_noop("dense town fabric")),
+        ("C2", "#d6452b", tr_noop("Flats"), tr_noop("flats")),
+        ("C3", "#fdd262", tr_noop("Houses"), tr_noop("houses")),
+        ("C4", "#e8801f", tr_noop("Dense houses and flats"), tr_noop("dense houses and flats")),
+        ("C5", "#f7b799", tr_noop("Houses and flats"), tr_noop("houses and flats")),
+        ("C6", "#a8559e", tr_noop("Dense mixed use"), tr_noop("dense mixed use")),
+        ("C7", "#c9b3e0", tr_noop("Mixed use"), tr_noop("mixed use")),
+        ("C8", "#40307d", tr_noop("Business and facilities"), tr_noop("business and facilities")),
+        ("C9", "#e6f2d8", tr_noop("Open land"), tr_noop("open land")),
+        *_WAYS_AND_WATER,
     ),
     frozenset(("C10", "C11")),
     TABLE_2,
+)
+
+GRAIN = Preset(
+    "grain",
+    tr_noop("Grain of the streets (G1 to G4)"),
+    (
+        ("G1", "#b2361b", tr_noop("Small blocks"), tr_noop("small blocks")),
+        ("G2", "#f09a4a", tr_noop("Medium blocks"), tr_noop("medium blocks")),
+        ("G3", "#fbe3a6", tr_noop("Large blocks"), tr_noop("large blocks")),
+        ("G4", "#e6f2d8", tr_noop("Open country"), tr_noop("open country")),
+        *_WAYS_AND_WATER,
+    ),
+    frozenset(("C10", "C11")),
+    Dissimilarity(
+        ("G1", "G2", "G3", "G4", "C10", "C11"),
+        (
+            (0, 1, 2, 3, 1, 4),
+            (1, 0, 1, 2, 2, 4),
+            (2, 1, 0, 1, 3, 4),
+            (3, 2, 1, 0, 4, 4),
+            (1, 2, 3, 4, 0, 4),
+            (4, 4, 4, 4, 4, 0),
+        ),
+    ),
 )
 
 CORINE = _hierarchical(
@@ -259,4 +282,4 @@ URBAN_ATLAS = _hierarchical(
     levels=4,
 )
 
-PRESETS = (FABRIC, CORINE, _dotted(CORINE), URBAN_ATLAS)
+PRESETS = (FABRIC, GRAIN, CORINE, _dotted(CORINE), URBAN_ATLAS)

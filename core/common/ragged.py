@@ -60,3 +60,15 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
     """Number the groups that some pairs make of `count` items."""
     links = coo_matrix((np.ones(len(first)), (first, second)), shape=(count, count))
     return connected_components(links, directed=False)[1].astype(np.int64)
+
+
+def members_of(groups: Ints) -> list[Ints]:
+    """List the positions that each distinct value has, in the order of the values."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, run_starts(groups[order]))[1:]
+
+
+def first_and_last(flags: NDArray) -> tuple[Ints, Ints]:
+    """Give the first and the last row that is set in each column."""
+    first, from_end = (rows.argmax(axis=0).astype(np.int64) for rows in (flags, flags[::-1]))
+    return first, len(flags) - 1 - from_end

@@ -15,6 +15,7 @@ from .findings import check_ground
 from .links import Step, link_coverages
 from .path_tracing import follow_ground, paths_of
 from .result import Evolution, LinkKind, Links
+from .tolerance import street_tolerance
 
 _VAST = 16 * 100_000
 """The bytes of an outline on which GEOS needs too much memory to link several dates at once."""
@@ -32,11 +33,14 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
     linking = progress.part(0.05, 0.6)
     # Steps that run side by side would move the bar back and forth.
     within = linking if len(coverages) == 2 else linking.quiet()
-    steps = linking.in_threads(
-        lambda pair: link_coverages(*pair, tolerance, within),
-        list(zip(coverages, coverages[1:])),
-        1 if is_vast else DATES_AT_ONCE,
-    )
+
+    def link(survey: int) -> Step:
+        width = tolerance
+        if width is None and blocks.land_take and blocks.streets:
+            width = street_tolerance(blocks.streets, survey, within.quiet())
+        return link_coverages(coverages[survey - 1], coverages[survey], width, within)
+
+    steps = linking.in_threads(link, range(1, len(coverages)), 1 if is_vast else DATES_AT_ONCE)
     levels = follow_ground(coverages, steps, progress.part(0.6, 0.9))
     findings = tuple(check_ground(blocks.dates, coverages, steps, levels, progress.part(0.9, 1)))
 

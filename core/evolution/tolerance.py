@@ -5,11 +5,14 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ..blocks.streets import Streets
 from ..common.arrays import Floats
 from ..common.progress import Progress
 from ..common.ragged import owners, ranges
 from ..geometry.geometry_array import GeometryArray, Points, nearest_on, pairs_of
+from ..geometry.measurement import lengths
 from ..geometry.polygon_array import edges_of
+from ..geometry.wkb import read_shapes
 from .displacement import FARTHEST
 
 LEAST = 10.0
@@ -41,13 +44,13 @@ def estimate_tolerance(
 
 def _sample(tails: Points, heads: Points) -> Points:
     """Spread points evenly along edges, in a way that neither their order nor direction affects."""
-    lengths = abs(heads - tails)
-    order = np.argsort(lengths)
-    ends = np.cumsum(lengths[order])
+    sizes = abs(heads - tails)
+    order = np.argsort(sizes)
+    ends = np.cumsum(sizes[order])
     along = (np.arange(_SAMPLES // 2) + 0.5) * ends[-1] / (_SAMPLES // 2)
     rank = np.searchsorted(ends, along)
     edge = order[rank]
-    offsets = (heads[edge] - tails[edge]) * (ends[rank] - along) / lengths[edge]
+    offsets = (heads[edge] - tails[edge]) * (ends[rank] - along) / sizes[edge]
     return np.concatenate([tails[edge] + offsets, heads[edge] - offsets])
 
 
@@ -62,3 +65,15 @@ def _distances(points: Points, outlines: GeometryArray, progress: Progress) -> F
     tree = progress.wait_for(lambda: cKDTree(pairs_of(middles), 64, balanced_tree=False))
     nearest = edge[tree.query(pairs_of(points), min(_CANDIDATES, len(middles)))[1]]
     return abs(nearest_on(points[:, None], tails[nearest], heads[nearest])[1]).min(axis=1)
+
+
+def street_tolerance(streets: Streets, survey: int, progress: Progress) -> float:
+    """Estimate it from the streets of a survey and the one before, since built-up edges do move."""
+    then, now = streets.standing(survey - 1), streets.standing(survey)
+    if (then == now).all():
+        return LEAST
+    before, after, kept = (
+        read_shapes([streets.lines[row] for row in np.flatnonzero(rows).tolist()], progress)[0]
+        for rows in (then & ~now, now & ~then, then & now)
+    )
+    return estimate_tolerance(before, after, lengths(kept).sum(), 0, progress)

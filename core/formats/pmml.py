@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from sys import intern
 
@@ -15,7 +16,10 @@ from ..common.i18n import RESOURCES, number, tr
 from ..common.progress import SILENT, Progress
 from .reading import reading
 
-DEFAULT_MODEL = RESOURCES / "default_model.pmml"
+MODELS = RESOURCES / "models"
+DEFAULT_MODEL = MODELS / "composition.pmml"
+GRAIN_MODEL = MODELS / "grain.pmml"
+"""The default where there are streets and no buildings."""
 
 MAX_MEGABYTES = 200
 MAX_ELEMENTS = 2_000_000
@@ -31,6 +35,12 @@ def read_model(path: str | Path = "", progress: Progress = SILENT) -> Model:
     with reading(path or DEFAULT_MODEL, MAX_MEGABYTES) as file:
         root = _parse(file.read_bytes().lstrip(b" \t\r\n"), progress.part(0, 0.7))
         return Model(root, file.stem, progress.part(0.7, 1))
+
+
+@cache
+def own_model(path: Path) -> Model:
+    """Read one of the plugin's own models, once."""
+    return read_model(path)
 
 
 def _parse(content: bytes, progress: Progress) -> Element:

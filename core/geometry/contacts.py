@@ -12,12 +12,14 @@ from ..common.progress import Progress
 from .edge_pairs import alike_batches, padded_tails
 from .geometry_array import GeometryArray
 
-Edges = NDArray[np.float32]
+Edges = NDArray[np.float64]
 """x1, y1, x2, y2 along the first axis, two axes of edges, then one of pairs."""
 
 _CELLS_AT_ONCE = 100_000
 _FEW_EDGES = 64
-_TINY = np.float32(1e-12)
+_TINY = 1e-12
+_WALL = 0.3
+"""In metres: outlines this close are the two sides of one wall."""
 
 
 def shared_areas(shapes: GeometryArray, first: Ints, second: Ints, progress: Progress) -> Floats:
@@ -31,6 +33,11 @@ def shared_areas(shapes: GeometryArray, first: Ints, second: Ints, progress: Pro
 def outline_gaps(shapes: GeometryArray, first: Ints, second: Ints, progress: Progress) -> Floats:
     """Measure the least distance from a corner of either shape to the other's outline."""
     return _over_edges(_gap, np.minimum, shapes, first, second, progress)
+
+
+def shared_walls(shapes: GeometryArray, first: Ints, second: Ints, progress: Progress) -> Floats:
+    """Measure the length of outline that pairs of oriented polygons have in common."""
+    return _over_edges(_shared_wall, np.add, shapes, first, second, progress)
 
 
 def surely_valid(polygons: GeometryArray, progress: Progress) -> Flags:
@@ -64,7 +71,7 @@ def _over_edges(
                 shapes.points[tails] - origins,
                 shapes.points[tails + ~ends[tails]] - origins,
             )
-            return np.array([tail.real, tail.imag, head.real, head.imag], np.float32)
+            return np.array([tail.real, tail.imag, head.real, head.imag])
 
         ones = edges(first[pairs], tall)[:, :, None]
         others = edges(second[pairs], wide)[:, None]
@@ -87,7 +94,7 @@ def _shared_area(one: Edges, other: Edges) -> NDArray:
     west = np.maximum(np.minimum(one[0], one[2]), np.minimum(other[0], other[2]))
     east = np.minimum(np.maximum(one[0], one[2]), np.maximum(other[0], other[2]))
     slope, other_slope = (
-        (y2 - y1) / np.where(np.abs(x2 - x1) < 1e-6, np.inf, x2 - x1).astype(np.float32)
+        (y2 - y1) / np.where(np.abs(x2 - x1) < 1e-6, np.inf, x2 - x1)
         for x1, y1, x2, y2 in (one, other)
     )
     rise = one[1] - other[1]
@@ -117,3 +124,15 @@ def _is_simple(one: Edges, same: Edges) -> NDArray:
     straddles = (tails * heads <= 0) & real
     meetings = (straddles & straddles.swapaxes(0, 1)).sum((0, 1))
     return (meetings == 3 * real.sum((0, 1))) & tails.any((0, 1))
+
+
+def _shared_wall(one: Edges, other: Edges) -> NDArray:
+    """Add up the stretches along which two edges lie on one line and run opposite ways."""
+    dx, dy = one[2] - one[0], one[3] - one[1]
+    length = np.sqrt(dx**2 + dy**2) + _TINY
+    (start, off_start), (end, off_end) = (
+        ((x * dx + y * dy) / length, np.abs(y * dx - x * dy) / length)
+        for x, y in ((other[2] - one[0], other[3] - one[1]), (other[0] - one[0], other[1] - one[1]))
+    )
+    stretch = np.maximum(np.minimum(end, length) - np.maximum(start, 0), 0)
+    return (stretch * (np.maximum(off_start, off_end) < _WALL)).sum((0, 1), float)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..common.arrays import Flags, Floats, Ints
 from ..common.ragged import owners, run_starts
 from .geometry_array import GeometryArray, Points
-from .wkb import read_shapes
+from .measurement import areas
+from .wkb import read_shapes, write_polygons
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,11 @@ class PolygonArray:
     def empty(cls, count: int) -> PolygonArray:
         """Make patches of no ground, to be filled in."""
         return cls(np.full(count, b"", object), np.zeros(count))
+
+    @classmethod
+    def of(cls, polygons: GeometryArray) -> PolygonArray:
+        """Write oriented polygons."""
+        return cls(np.array(write_polygons(polygons), object), areas(polygons))
 
     @classmethod
     def joined(cls, lists: Sequence[PolygonArray]) -> PolygonArray:

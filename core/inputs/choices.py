@@ -25,7 +25,7 @@ class Undated(str, Enum):
     """What a missing start date means."""
 
     NEIGHBOURS = "neighbours"
-    """A building takes the earliest date of those it touches; all else was always there."""
+    """A building is dated by its record or its neighbours, if it can be; all else was there."""
     ALWAYS = "always"
     LAST_DATE = "last_date"
     LEFT_OUT = "left_out"
@@ -57,6 +57,10 @@ class LayerChoice:
     """A QGIS expression for what runs underground; if empty, the usual fields decide."""
     selected_only: bool = False
     credit: str = ""
+    kind_field: str = ""
+    """The field that tells what buildings are used for; if empty, the usual fields decide."""
+    kind_values: tuple[tuple[str, str], ...] = ()
+    """The kind of building that the planner gave to values of that field, or nothing if none."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +75,9 @@ class BlockSettings:
     undated: Undated = Undated.NEIGHBOURS
     open_space: bool = False
     """Whether to measure `open_space`, which takes longer than all other measures together."""
+    built_up_edge: bool = True
+    """Whether the edge of built-up ground cuts the blocks that are classed from buildings."""
+    clearance: float = 15.0
+    """In metres: the ground around a building that is built-up with it."""
+    open_width: float = 40.0
+    """In metres: narrower ground between buildings, or up to a street, is built-up too."""

@@ -23,7 +23,7 @@ from ..geometry.geometry_array import POINTS_AT_ONCE, Points, pairs_of
 from ..geometry.qgs_geometry import to_wkb
 from ..geometry.wkb import line_through, read_shapes
 from .choices import Role
-from .plan import GROUND
+from .plan import ground_roles
 from .reading import Layer
 from .snapshot import Snapshot
 
@@ -39,7 +39,8 @@ def working_crs(layers: Sequence[Layer]) -> QgsCoordinateReferenceSystem:
     Ground too wide for a zone gets an equal-area projection.
     """
     areas = [layer for layer in layers if layer.choice.role is Role.AREA]
-    ground = [layer for layer in layers if layer.choice.role in GROUND]
+    roles = ground_roles(layer.choice for layer in layers)
+    ground = [layer for layer in layers if layer.choice.role in roles]
     places = np.concatenate(
         [in_degrees(_sample(layer), layer.snapshot) for layer in areas or ground]
     )
@@ -49,7 +50,7 @@ def working_crs(layers: Sequence[Layer]) -> QgsCoordinateReferenceSystem:
     corners = np.array([complex(x, y), complex(west, south), complex(east, north)])
 
     def preference(layer: Layer) -> tuple[bool, float, str]:
-        return layer.choice.role in GROUND, layer.choice.date or np.inf, wkt_of(layer.snapshot.crs)
+        return layer.choice.role in roles, layer.choice.date or np.inf, wkt_of(layer.snapshot.crs)
 
     own = [layer.snapshot.crs for layer in sorted(layers, key=preference, reverse=True)]
     zone = (32601 if y >= 0 else 32701) + int((x + 180) // 6) % 60

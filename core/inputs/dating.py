@@ -4,21 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..common.arrays import Flags, Floats
+from ..classes.building_kinds import BuildingKind
+from ..common.arrays import Flags, Floats, Ints
 from ..common.findings import Kind
 from ..common.progress import Progress
+from ..common.ragged import best_of_groups, offsets
 from ..geometry.adjacency import touching_pairs
-from ..geometry.geometry_array import GeometryArray, joined
-from ..geometry.measurement import boxes, inner_points
+from ..geometry.contacts import outline_gaps
+from ..geometry.geometry_array import NO_SHAPES, GeometryArray, joined
+from ..geometry.measurement import areas, boxes, fingerprints, inner_points
+from ..geometry.rtree import overlapping_boxes
 from ..geometry.wkb import multi_line, multi_point
-from .choices import Role, Undated
+from .building_fields import RECORD_FIELDS, Declared, declared
+from .choices import BlockSettings, Role, Undated
 from .cleaning import feature_count
 from .plan import belongs
+from .proposal.vocabulary import fields_like
 from .reading import Layer
-from .years import years_of
+from .years import year_of, years_of
+
+_MAX_DEPENDENT_AREA = 100.0
+"""In m²: a smaller building is taken to be as old as its neighbour."""
+_NEAR = 25.0
+_RECORDING_LAG = 10
+"""A database records a new building within this many years."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +46,26 @@ class Dated:
         """Tell which parts are there at a date. An unknown start or end sets no limit."""
         return ~((self.starts > date) | (self.ends <= date)) & belongs(self.layer.choice, date)
 
+    @cached_property
+    def declared(self) -> Declared:
+        """What the fields of a layer of buildings say of each part."""
+        layer = self.layer
+        columns = {name: [own[row] for row in layer.rows] for name, own in layer.columns.items()}
+        return declared(columns, layer.choice, areas(layer.parts))
+
+    @property
+    def undated(self) -> Flags:
+        """Which parts lack a date, in a layer whose other parts have one."""
+        missing = np.isnan(self.starts)
+        return missing & ~missing.all()
+
     def at(self, date: int) -> Layer:
         """Give the parts that are there at a date."""
         return self.layer.only(self.standing(date))
 
 
 def dated_layers(
-    layers: Sequence[Layer], dates: Sequence[int], undated: Undated, progress: Progress
+    layers: Sequence[Layer], dates: Sequence[int], settings: BlockSettings, progress: Progress
 ) -> list[Dated]:
     """Read the layers' date fields, and settle what a missing start date means."""
 
@@ -54,18 +80,52 @@ def dated_layers(
     buildings = [
         each for each in read if each.layer.choice.role is Role.BUILDINGS and _by_field(each)
     ]
-    borrowed = {}
-    if buildings and undated is Undated.NEIGHBOURS:
-        shapes = joined([each.layer.parts for each in buildings])
-        lent = _from_neighbours(shapes, np.concatenate([b.starts for b in buildings]), progress)
+    inferred: dict[Dated, dict[Kind, Floats]] = {each: {} for each in read}
+    if buildings and settings.undated is Undated.NEIGHBOURS:
         cuts = np.cumsum([len(each.starts) for each in buildings])
-        borrowed = dict(zip(buildings, np.split(lent, cuts)))
+        for kind, years_found in _infer(buildings, settings.built_up_edge, progress).items():
+            for each, own in zip(buildings, np.split(years_found, cuts)):
+                inferred[each][kind] = own
     return [
-        _settled(each, borrowed.get(each), undated, dates[-1], progress)
+        _settled(each, inferred[each], settings.undated, dates[-1], progress)
         if _by_field(each)
         else each
         for each in read
     ]
+
+
+def pooled(
+    layers: Sequence[Dated], dates: Sequence[int], progress: Progress
+) -> tuple[GeometryArray, Ints, tuple[Flags, ...]]:
+    """Give some layers' distinct parts, the row of each part, and which stand at each date."""
+    parts = [each.layer.parts for each in layers] or [NO_SHAPES]
+    keys = np.concatenate([shapes.in_pieces(fingerprints, progress) for shapes in parts])
+    _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
+    progress.check()
+    kept = np.zeros(len(keys), bool)
+    kept[firsts] = True
+    rows = offsets(kept)[firsts][same]
+    pieces = progress.each(zip(parts, np.split(kept, np.cumsum(list(map(len, parts))))), len(parts))
+    shapes = joined([each if flags.all() else each.take(flags) for each, flags in pieces])
+    there = (
+        np.concatenate([kept[:0], *(each.standing(date) for each in layers)]) for date in dates
+    )
+    return shapes, rows, tuple(np.bincount(rows[own], minlength=len(shapes)) > 0 for own in there)
+
+
+def dates_by_record(built: Floats, recorded: Floats) -> Floats:
+    """Date undated buildings by the year of their record, where that is the year they were new.
+
+    It is so after the last known construction, but for the years in which the database also took
+    in old buildings.
+    """
+    years, known = np.full(len(built), np.nan), ~np.isnan(built)
+    for year in np.unique(recorded[recorded > built[known].max(initial=-np.inf)]):
+        batch = recorded == year
+        ages = year - built[batch & known]
+        if known.any() and 2 * np.count_nonzero(ages > _RECORDING_LAG) <= len(ages):
+            years[batch & ~known] = year
+    return years
 
 
 def _without_false_ends(dated: Dated) -> Dated:
@@ -84,24 +144,68 @@ def _by_field(dated: Dated) -> bool:
     return choice.date is None and choice.role is not Role.AREA and bool(choice.start_field)
 
 
-def _from_neighbours(shapes: GeometryArray, starts: Floats, progress: Progress) -> Floats:
+def _infer(buildings: Sequence[Dated], thorough: bool, progress: Progress) -> dict[Kind, Floats]:
+    """Give the years found for undated buildings by each rule, NaN elsewhere.
+
+    Whole street blocks, as published, use only the buildings that touch.
+    """
+    shapes = joined([each.layer.parts for each in buildings])
+    bounds, starts = (
+        shapes.in_pieces(boxes, progress),
+        np.concatenate([b.starts for b in buildings]),
+    )
+    if not thorough:
+        return {Kind.DATED_BY_NEIGHBOUR: _from_touching(shapes, bounds, starts, progress)}
+    recorded = np.concatenate([dates_by_record(b.starts, _recorded(b.layer)) for b in buildings])
+    starts = np.fmin(starts, recorded)
+    touching = _from_touching(shapes, bounds, starts, progress)
+    annex = np.concatenate([b.declared.uses for b in buildings]) == BuildingKind.ANNEX
+    dependent = annex | (areas(shapes) < _MAX_DEPENDENT_AREA)
+    near = _from_nearest(shapes, bounds, np.fmin(starts, touching), dependent, progress)
+    return {Kind.DATED_BY_RECORD: recorded, Kind.DATED_BY_NEIGHBOUR: np.fmin(touching, near)}
+
+
+def _recorded(layer: Layer) -> Floats:
+    fields = fields_like(list(layer.columns), RECORD_FIELDS)
+    column = layer.columns[fields[0]] if fields else [None] * len(layer.ids)
+    years = {value: year_of(value) for value in set(column)}
+    return np.array([years[value] for value in column], float)[layer.rows]
+
+
+def _from_touching(
+    shapes: GeometryArray, bounds: Floats, starts: Floats, progress: Progress
+) -> Floats:
     """Give each undated building the earliest date of those that it touches, or NaN."""
     unknown, known = np.flatnonzero(np.isnan(starts)), np.flatnonzero(~np.isnan(starts))
-    bounds = shapes.in_pieces(boxes, progress)
     borrowers, lenders, _ = touching_pairs(shapes, bounds, unknown, known, progress)
     years = np.full(len(starts), np.nan)
     np.fmin.at(years, borrowers, starts[lenders])
     return years
 
 
+def _from_nearest(
+    shapes: GeometryArray, bounds: Floats, starts: Floats, wanted: Flags, progress: Progress
+) -> Floats:
+    """Give the wanted undated buildings the date of the nearest dated one, if it is near."""
+    unknown, known = np.flatnonzero(np.isnan(starts) & wanted), np.flatnonzero(~np.isnan(starts))
+    first, second = overlapping_boxes(bounds[unknown], bounds[known], _NEAR, progress)
+    borrowers, lenders = unknown[first], known[second]
+    gaps = outline_gaps(shapes, borrowers, lenders, progress).round(2)
+    best = best_of_groups(-gaps - 1e-6 * starts[lenders], borrowers)
+    best = best[gaps[best] <= _NEAR]
+    years = np.full(len(starts), np.nan)
+    years[borrowers[best]] = starts[lenders[best]]
+    return years
+
+
 def _settled(
-    dated: Dated, borrowed: Floats | None, undated: Undated, last: int, progress: Progress
+    dated: Dated, inferred: dict[Kind, Floats], undated: Undated, last: int, progress: Progress
 ) -> Dated:
     layer, starts, missing = dated.layer, dated.starts, np.isnan(dated.starts)
     layer = _noting(layer, Kind.UNDATED, missing, progress)
-    if borrowed is not None:
-        layer = _noting(layer, Kind.DATED_BY_NEIGHBOUR, ~np.isnan(borrowed), progress)
-        starts = np.fmin(starts, borrowed)
+    for kind, years in inferred.items():
+        layer = _noting(layer, kind, ~np.isnan(years), progress)
+        starts = np.fmin(starts, years)
     # A field that is empty throughout, as BD TOPO's often is for rivers, dates nothing.
     if missing.all():
         return replace(dated, layer=layer, starts=starts)

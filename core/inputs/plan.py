@@ -22,7 +22,7 @@ def study_dates(settings: BlockSettings) -> tuple[int, ...]:
 
     The answer is empty only for a long table of series, which holds its own dates.
     """
-    ground = [choice for choice in settings.layers if choice.role in GROUND]
+    ground = [choice for choice in settings.layers if choice.role in ground_roles(settings.layers)]
     _check_roles(ground)
     own = {c.date for c in settings.layers if c.date is not None and c.role is not Role.AREA}
     dates = tuple(sorted(set(settings.dates) or own))
@@ -31,7 +31,7 @@ def study_dates(settings: BlockSettings) -> tuple[int, ...]:
     check_date_count(dates, ground)
     buildings = [choice for choice in settings.layers if choice.role is Role.BUILDINGS]
     for date in dates:
-        if not any(belongs(choice, date) for choice in ground):
+        if ground != buildings and not any(belongs(choice, date) for choice in ground):
             raise StudyError(
                 tr("No layer gives the roads or the blocks of {date}.", date=date),
                 tr("Add one for that date, let a layer serve at every date, or drop the date."),
@@ -47,6 +47,11 @@ def study_dates(settings: BlockSettings) -> tuple[int, ...]:
                 tr("Layers given: {layers}.", layers=names_of(buildings)),
             )
     return dates
+
+
+def ground_roles(choices: Iterable[LayerChoice]) -> tuple[Role, ...]:
+    """Give the roles that blocks are made from. Buildings serve if nothing else does."""
+    return GROUND if any(choice.role in GROUND for choice in choices) else (Role.BUILDINGS,)
 
 
 def check_date_count(dates: Sequence[int], ground: Sequence[LayerChoice]) -> None:
@@ -84,7 +89,7 @@ def _check_roles(ground: Sequence[LayerChoice]) -> None:
     if not roles:
         raise StudyError(
             tr("There is no layer to make blocks from."),
-            tr("Choose at least one layer of roads, or of ready-made blocks."),
+            tr("Choose at least one layer of buildings, of roads, or of ready-made blocks."),
         )
     if len(roles) > 1 and roles != {Role.NETWORK, Role.BLOCKS}:
         raise StudyError(

@@ -10,6 +10,7 @@ import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ..common.progress import Progress
+from .building_fields import building_fields
 from .choices import BlockSettings, Role
 from .cleaning import cleaned
 from .crs import wkt_of
@@ -19,7 +20,7 @@ from .plan import READY_MADE
 from .reading import Layer, number_fields, read_layer
 from .snapshot import Snapshot
 
-_METHOD = b"2"
+_METHOD = b"3"
 """Changes whenever the same inputs would give other blocks, so that saved ones are not kept."""
 
 
@@ -103,5 +104,7 @@ def _source(snapshot: Snapshot) -> tuple:
 def _columns(snapshot: Snapshot, numbers: Sequence[str]) -> list[str]:
     choice, own = snapshot.choice, number_fields(snapshot)
     dating = (choice.start_field, choice.end_field) if choice.date is None else ()
-    named = (*dating, choice.class_field, choice.value_field, choice.key_field)
+    named: tuple[str, ...] = (*dating, choice.class_field, choice.value_field, choice.key_field)
+    if choice.role is Role.BUILDINGS:
+        named += tuple(building_fields(snapshot.fields.names(), choice))
     return [*filter(None, named), *(own[name] for name in numbers if name in own)]

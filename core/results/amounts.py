@@ -11,7 +11,9 @@ from ..blocks.result import BuildingChanges
 from ..classes.codes import MISSING
 from ..common.arrays import Flags, Floats, Ints
 from ..common.i18n import tr, tr_noop
+from ..geometry.qgs_geometry import HECTARE
 from ..study.clustering import carried_forward, changes_along, classes_as_values
+from ..study.sea import sea_rows
 from ..study.study import Study
 from .zones import MIN_HECTARES, Zones
 
@@ -31,6 +33,8 @@ class Tally:
     held_count: Ints
     """Those of them that lie in blocks whose class held over their period."""
     held_footprint: Floats
+    sheds: Ints
+    """They count in nothing else."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +79,7 @@ class Transitions:
 def count_amounts(study: Study, zones: Zones | None = None) -> Amounts:
     """Add up the study as it is pruned now, touching no geometry."""
     changes = study.blocks.building_changes
-    names, ground, buildings = _with_whole_and_rest(study, zones)
+    names, ground, buildings, _ = whole_and_zones(study, zones)
     of_path, width = study.histories.of_path, len(study.typology.pruning) + 1
     clusters = study.cluster_of_history[of_path] % width
     steps = _class_steps(study)[of_path]
@@ -85,10 +89,16 @@ def count_amounts(study: Study, zones: Zones | None = None) -> Amounts:
     return Amounts(
         names,
         periods,
-        _add_up(ground, np.ones(len(clusters)), clusters, width),
-        np.stack([_add_up(ground, flags, clusters, width) for flags in changed], axis=1),
+        add_up(ground, np.ones(len(clusters)), clusters, width),
+        np.stack([add_up(ground, flags, clusters, width) for flags in changed], axis=1),
         *tallies,
     )
+
+
+def land_hectares(study: Study) -> float:
+    """Give the area studied, slivers included and the open sea left out."""
+    areas = np.nan_to_num(study.blocks.surveys[-1].measures["area"])
+    return float(np.delete(areas, sea_rows(study, -1)).sum() / HECTARE)
 
 
 def periods_of(study: Study) -> tuple[tuple[int, int], ...]:
@@ -122,26 +132,30 @@ def _class_steps(study: Study) -> Flags:
     return changes_along(classes_as_values(encoded.classes)) if encoded.codes else encoded.steps
 
 
-def _with_whole_and_rest(
+def whole_and_zones(
     study: Study, zones: Zones | None
-) -> tuple[tuple[str, ...], csr_matrix, csr_matrix]:
-    changes = study.blocks.building_changes
-    ground = csr_matrix(study.evolution.hectares)
-    buildings = csr_matrix(np.ones((1, len(changes.x) if changes else 0)))
+) -> tuple[tuple[str, ...], csr_matrix, csr_matrix, csr_matrix]:
+    """Give the tables of `Zones` a first row for the whole study, and one for what lies in none."""
+    changes, take = study.blocks.building_changes, study.land_take
+    tables = [
+        csr_matrix(study.evolution.hectares[None]),
+        csr_matrix(np.ones((1, len(changes.x) if changes else 0))),
+        csr_matrix(take.ground.areas[None] / HECTARE if take else np.zeros((1, 0))),
+    ]
     names = [tr("Whole study")]
-    if zones is None:
-        return tuple(names), ground, buildings
-    names += [name or tr("Zones with no name") for name in zones.names]
-    ground, buildings = (
-        vstack([whole, parts[:-1], (whole - parts[-1]).maximum(0)], format="csr")
-        for whole, parts in ((ground, zones.ground), (buildings, zones.buildings))
-    )
-    if ground[-1].sum() >= MIN_HECTARES or buildings[-1].sum():
-        names.append(tr("Outside the zones"))
-    return tuple(names), ground[: len(names)], buildings[: len(names)]
+    if zones is not None:
+        names += [name or tr("Zones with no name") for name in zones.names]
+        tables = [
+            vstack([whole, parts[:-1], (whole - parts[-1]).maximum(0)], format="csr")
+            for whole, parts in zip(tables, (zones.ground, zones.buildings, zones.patches(take)))
+        ]
+        if tables[0][-1].sum() >= MIN_HECTARES or tables[1][-1].sum():
+            names.append(tr("Outside the zones"))
+    ground, buildings, patches = (table[: len(names)] for table in tables)
+    return tuple(names), ground, buildings, patches
 
 
-def _add_up(zones: csr_matrix, values: Floats | Flags, groups: Ints, count: int) -> Floats:
+def add_up(zones: csr_matrix, values: Floats | Flags, groups: Ints, count: int) -> Floats:
     """Sum each zone's share of some values, group by group."""
     rows = np.flatnonzero(values)
     table = csr_matrix((values[rows].astype(float), (rows, groups[rows])), (len(values), count))
@@ -159,15 +173,23 @@ def _tally(study: Study, changes: BuildingChanges, zones: csr_matrix) -> tuple[T
         held[own] = (before == after) & (before != MISSING)
 
     def by_period(values: Floats | Flags) -> Floats:
-        sums = _add_up(zones, values, steps, count)
+        sums = add_up(zones, values, steps, count)
         return np.column_stack([sums, sums.sum(axis=1)]) if count > 1 else sums
 
-    def tally(footprints: Floats) -> Tally:
+    def tally(footprints: Floats, sheds: Ints) -> Tally:
         return Tally(
             by_period(footprints > 0).astype(np.int64),
             by_period(footprints),
             by_period(footprints * held > 0).astype(np.int64),
             by_period(footprints * held),
+            sheds,
         )
 
-    return tally(np.maximum(changes.footprint, 0)), tally(np.maximum(-changes.footprint, 0))
+    def sheds(came: Flags) -> Ints:
+        return by_period(changes.sheds & came).astype(np.int64)
+
+    sizes = changes.footprint * ~changes.sheds
+    added, removed = (
+        tally(np.maximum(way * sizes, 0), sheds(way * changes.footprint > 0)) for way in (1, -1)
+    )
+    return added, removed

@@ -20,11 +20,13 @@ from ..study.settings import Weighting
 from ..study.study import Study
 from ..study.transfer import reused_amounts
 from .amounts import count_amounts, count_transitions, period_label, periods_of
+from .land_take import count_land_take
 from .zones import Zones
 
 Row = list[object]
 
 AMOUNT_TABLES = tr_noop("Amounts"), tr_noop("Amounts by cluster")
+LAND_TAKE_TABLE = tr_noop("Land take")
 EPISODES_TABLE, REUSED_TABLE = tr_noop("Episodes"), tr_noop("Reused clusters")
 
 
@@ -35,7 +37,11 @@ def table_names(study: Study) -> list[str]:
         names.append(tr_noop("Transitions"))
     if not study.is_of_lines:
         names += AMOUNT_TABLES
-    further = (EPISODES_TABLE, study.episode_set), (REUSED_TABLE, study.reuse)
+    further = (
+        (LAND_TAKE_TABLE, study.land_take),
+        (EPISODES_TABLE, study.episode_set),
+        (REUSED_TABLE, study.reuse),
+    )
     return names + [name for name, result in further if result]
 
 
@@ -50,6 +56,7 @@ def study_tables(
         "Transitions": transitions_table,
         "Amounts": partial(amounts_table, zones=zones),
         "Amounts by cluster": partial(cluster_amounts_table, zones=zones),
+        LAND_TAKE_TABLE: partial(land_take_table, zones=zones),
         EPISODES_TABLE: episodes_table,
         REUSED_TABLE: reused_table,
     }
@@ -159,13 +166,53 @@ def amounts_table(study: Study, zones: Zones | None) -> Table:
             tr("Footprint removed (m²)"): removed.footprint.round(),
             tr("Buildings removed where the class held"): removed.held_count,
             tr("Footprint removed where the class held (m²)"): removed.held_footprint.round(),
+            tr("Sheds added"): added.sheds,
+            tr("Sheds removed"): removed.sheds,
         }
+    return _by_zone_and_period(tr("Amounts"), amounts.zones, amounts.periods, figures)
+
+
+def land_take_table(study: Study, zones: Zones | None) -> Table:
+    """Give a row for each zone and period: the land taken, and what was built on it or not."""
+    take = count_land_take(study, zones)
+    if take is None:
+        return Table(tr(LAND_TAKE_TABLE), [tr("Zone"), tr("Period")], [])
+    figures = {
+        tr("Taken (ha)"): take.taken,
+        tr("Infill (ha)"): take.infill,
+        tr("Extension (ha)"): take.extension,
+        tr("Outlying (ha)"): take.outlying,
+        tr("Released (ha)"): take.released,
+        tr("Built-up at the end (ha)"): take.built_up,
+        tr("Of which built at an unknown date (ha)"): take.undated[:, None] + 0 * take.taken,
+        tr("Open inside the town at the last date (ha)"): take.open_inside[:, None]
+        + 0 * take.taken,
+    }
+    new, dense = take.on_new_ground, take.by_densification
+    if new and dense:
+        figures[tr("Buildings added on new ground")] = new.buildings.astype(np.int64)
+        figures[tr("Buildings added by densification")] = dense.buildings.astype(np.int64)
+        per_hectare = take.dwellings_per_hectare
+        if new.dwellings is not None and dense.dwellings is not None and per_hectare is not None:
+            figures[tr("Dwellings added on new ground")] = new.dwellings
+            figures[tr("Dwellings added by densification")] = dense.dwellings
+            figures[tr("Dwellings per hectare taken")] = per_hectare
+    figures = {heading: values.round(4) for heading, values in figures.items()}
+    return _by_zone_and_period(tr(LAND_TAKE_TABLE), take.zones, take.periods, figures)
+
+
+def _by_zone_and_period(
+    title: str,
+    zones: Sequence[str],
+    periods: Sequence[tuple[int, int]],
+    figures: dict[str, np.ndarray],
+) -> Table:
     rows = (
         [name, period_label(period), *(values[zone, at].item() for values in figures.values())]
-        for zone, name in enumerate(amounts.zones)
-        for at, period in enumerate(amounts.periods)
+        for zone, name in enumerate(zones)
+        for at, period in enumerate(periods)
     )
-    return Table(tr("Amounts"), [tr("Zone"), tr("Period"), *figures], rows)
+    return Table(title, [tr("Zone"), tr("Period"), *figures], rows)
 
 
 def cluster_amounts_table(study: Study, zones: Zones | None) -> Table:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from qgis.core import (
@@ -15,13 +16,13 @@ from qgis.core import (
 )
 from scipy.sparse import csr_matrix
 
+from ..blocks.land_take import LandTake
 from ..classes.codes import code_order
 from ..common.arrays import Ints
 from ..common.errors import StudyError
 from ..common.i18n import number, tr
-from ..common.progress import Progress
+from ..common.progress import SILENT, Progress
 from ..common.ragged import batches
-from ..evolution.result import Evolution
 from ..formats.year_names import fold
 from ..geometry.geometry_array import POINTS_AT_ONCE, GeometryArray, Points, boxes_between
 from ..geometry.measurement import boxes
@@ -47,7 +48,7 @@ MIN_HECTARES = 0.005
 class Zones:
     """What lies in each zone. It rests on geometry alone, so it outlasts cuts and corrections.
 
-    Zones may overlap, so both tables end with a row for all the zones together.
+    Zones may overlap, so its tables end with a row for all the zones together.
     """
 
     layer: str
@@ -57,6 +58,17 @@ class Zones:
     """Zones by same-ground paths: hectares."""
     buildings: csr_matrix
     """Zones by the rows of `Blocks.building_changes`: 1 where the building stands in the zone."""
+    outlines: PolygonArray
+    """In the study's CRS."""
+    _patches: WeakKeyDictionary[LandTake, csr_matrix] = field(default_factory=WeakKeyDictionary)
+
+    def patches(self, take: LandTake | None, progress: Progress = SILENT) -> csr_matrix:
+        """Give zones by the patches of a land take, in hectares. Each is overlaid once."""
+        if take is None:
+            return csr_matrix((len(self.outlines), 0))
+        if take not in self._patches:
+            self._patches[take] = _share_ground(self.outlines, take.ground, progress)
+        return self._patches[take]
 
 
 def snapshot_zones(layer: QgsVectorLayer, context: QgsCoordinateTransformContext) -> Snapshot:
@@ -70,16 +82,20 @@ def read_zones(snapshot: Snapshot, name_field: str, study: Study, progress: Prog
     With no name field, each feature is a zone, and they are numbered.
     """
     names, patches = _read_outlines(snapshot, name_field, study, progress.part(0, 0.3))
-    ground = _share_ground(patches, study.evolution, progress.part(0.3, 0.9))
+    evolution = study.evolution
+    pieces = PolygonArray(np.array(evolution.pieces, object), evolution.hectares * HECTARE)
+    ground = _share_ground(patches, pieces, progress.part(0.3, 0.7))
     changes = study.blocks.building_changes
     spots = changes.x + 1j * changes.y if changes else np.zeros(0, complex)
-    inside, holders = _holding(spots, patches, progress.part(0.9, 1))
+    inside, holders = _holding(spots, patches, progress.part(0.7, 0.8))
     buildings = csr_matrix((np.ones(len(inside)), (holders, inside)), (len(patches), len(spots)))
     met = (ground @ np.ones(ground.shape[1]) >= MIN_HECTARES) | (buildings.getnnz(axis=1) > 0)
     if not met[:-1].any():
         raise _elsewhere(snapshot)
     kept = tuple(name for name, wanted in zip(names, met) if wanted)
-    return Zones(snapshot.choice.name, kept, ground[met], buildings[met])
+    zones = Zones(snapshot.choice.name, kept, ground[met], buildings[met], patches[met])
+    zones.patches(study.land_take, progress.part(0.8, 1))
+    return zones
 
 
 def _read_outlines(
@@ -138,12 +154,10 @@ def _united(wkbs: list[bytes], progress: Progress) -> bytes:
     return progress.wait_for(lambda: to_wkb(QgsGeometry.unaryUnion(list(map(from_wkb, wkbs)))))
 
 
-def _share_ground(zones: PolygonArray, evolution: Evolution, progress: Progress) -> csr_matrix:
+def _share_ground(zones: PolygonArray, ground: PolygonArray, progress: Progress) -> csr_matrix:
     """Cut only the pieces that a zone's edge comes near. One point tells where any other lies."""
-    paths = np.flatnonzero(evolution.hectares > 0)
-    pieces = PolygonArray(
-        np.array(evolution.pieces, object)[paths], evolution.hectares[paths] * HECTARE
-    )
+    paths = np.flatnonzero(ground.areas > 0)
+    pieces = ground[paths]
     rings = pieces.rings()
     near = _near_edges(rings, zones, progress.part(0, 0.2))
     piece, zone = _holding(rings.points[rings.starts], zones, progress.part(0.2, 0.3))
@@ -152,7 +166,7 @@ def _share_ground(zones: PolygonArray, evolution: Evolution, progress: Progress)
     shared = common_ground(pieces[cut], zones[cutter], progress.part(0.3, 1)).areas
     hectares = np.append(pieces.areas[piece[whole]], shared) / HECTARE
     places = np.append(zone[whole], cutter), paths[np.append(piece[whole], cut)]
-    return csr_matrix((hectares, places), (len(zones), len(evolution.hectares)))
+    return csr_matrix((hectares, places), (len(zones), len(ground)))
 
 
 def _near_edges(pieces: GeometryArray, zones: PolygonArray, progress: Progress) -> Ints:

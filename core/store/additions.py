@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -26,6 +25,7 @@ from ..study.settings import Settings, Weighting
 from ..study.study import Study
 from ..study.transfer import reused_amounts
 from ..symbology.additions import episodes_style, reused_style
+from .built import fill_features
 from .database import Database, connected, fetch, fill, get, put, transaction, wkb_of
 from .schema import create_styles
 from .writing import write_style
@@ -44,13 +44,8 @@ def write_episodes(database: Database, study: Study, progress: Progress) -> None
         fronts=episode_set and [asdict(episode_set.settings), episode_set.across_streets],
         phase_rows=np.concatenate([np.zeros(0, np.int64), *(phase.rows for phase in phases)]),
     )
-    (crs,) = database.execute(
-        "SELECT srs_id FROM gpkg_geometry_columns WHERE table_name = 'uf_outlines'"
-    ).fetchone()
-    header = struct.pack("<2sBBi", b"GP", 0, 1, crs)
-    features = enumerate(episode_features(episode_set) if episode_set else (), 1)
-    rows = ((fid, header + ground, *values) for fid, (ground, *values) in features)
-    fill(database, "uf_phases", rows, progress)
+    features = episode_features(episode_set) if episode_set else ()
+    fill_features(database, "uf_phases", features, progress)
     if episode_set:
         write_style(database, EPISODES, episodes_style(study.blocks))
 

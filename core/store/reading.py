@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..study.settings import Settings, as_tuples
 from ..study.study import Study
 from ..study.typology import Edit, Typology
 from .additions import read_episodes, read_reuse
+from .built import read_land_take, read_stock, read_streets
 from .database import Database, fetch, get, wkb_of
 
 
@@ -44,6 +46,15 @@ def read_study(database: Database, progress: Progress) -> Study:
     found = [Finding(Kind(k), *r) for k, *r in rows("SELECT * FROM uf_findings ORDER BY rowid")]
     split = get(database, "block_findings")
     blocks = _blocks(database, [table[span] for span in spans], classes, outlines, found[:split])
+    land_take = None
+    if get(database, "format") > 1:
+        land_take = read_land_take(database, dates, progress)
+        blocks = replace(
+            blocks,
+            stock=read_stock(database, [len(codes) for codes in proposed], progress),
+            streets=read_streets(database, dates, progress),
+            land_take=land_take if get(database, "is_cut") else None,
+        )
     progress.done(0.7)
     paths = rows("SELECT outline, hectares, history FROM uf_paths ORDER BY fid")
     evolution = Evolution(
@@ -58,8 +69,8 @@ def read_study(database: Database, progress: Progress) -> Study:
     sets = np.array([leaf_set for _, leaf_set in labels], np.int64)
     clustering = _clustering(database, histories, tuple(sets[span] for span in spans))
     settings = Settings.from_dict(get(database, "settings"))
-    further = read_episodes(database, dates, progress), read_reuse(database, progress)
-    study = Study(settings, blocks, evolution, classes, clustering, _typology(database), *further)
+    additions = read_episodes(database, dates, progress), read_reuse(database, progress), land_take
+    study = Study(settings, blocks, evolution, classes, clustering, _typology(database), *additions)
     whole = (
         len(table) == len(labels) == len(get(database, "block_histories_indptr")) - 1,
         len(outlines) == rows("SELECT MAX(fid) FROM uf_outlines")[0][0],
@@ -99,8 +110,11 @@ def _blocks(
     )
     changes = get(database, "building_changes")
     if changes is not None:
-        dates, before, after = changes[[0, 4, 5]].astype(np.int64)
-        changes = BuildingChanges(dates, changes[1], changes[2], changes[3], before, after)
+        # Format 1 knew no dwellings, and counted no shed apart.
+        unknown = np.full((1, changes.shape[1]), np.nan)
+        dates, x, y, size, *under, dwellings, sheds = np.vstack([changes, unknown, unknown])[:8]
+        dates, before, after = np.array([dates, *under], np.int64)
+        changes = BuildingChanges(dates, x, y, size, before, after, dwellings, sheds == 1)
     return Blocks(
         get(database, "crs"),
         get(database, "area").tobytes(),

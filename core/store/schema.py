@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .database import Database, put, quoted, register
+from .database import Database, get, put, quoted, register, run
 
-FORMAT = 1
+FORMAT = 2
 STYLE_OWNER = "urban_fabric"
 
 _TABLES = {
@@ -52,6 +52,19 @@ _REUSED_VIEW = """CREATE VIEW reused AS SELECT p.fid AS fid, o.geom AS geom, c.c
  c.name AS name, p.hectares AS hectares
  FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN uf_reused r ON r.history = p.history
  JOIN reused_clusters c ON c.fid = r.cluster"""
+_LAND_TAKE = (
+    "fid INTEGER PRIMARY KEY, from_date INTEGER, to_date INTEGER, taken REAL, infill REAL,"
+    " extension REAL, outlying REAL, released REAL, built_up REAL"
+)
+_DRAWN = {
+    "buildings": (
+        "POLYGON",
+        "kind TEXT, first_date INTEGER, last_date INTEGER, undated INTEGER, dwellings REAL,"
+        " height REAL",
+    ),
+    "streets": ("MULTILINESTRING", "first_date INTEGER, last_date INTEGER"),
+    "land_patches": ("POLYGON", "kind TEXT, date INTEGER, hectares REAL"),
+}
 _OWN_FIELDS = ("fid", "geom", "block", "class", "clusters", "proposed_class", "leaf_set")
 
 
@@ -78,7 +91,32 @@ def create_schema(database: Database, dates: Sequence[int], measures: Sequence[s
         register(database, name, spatial=name in views)
     # `layer_styles` is QGIS's, and may come to hold the user's styles too.
     ours = {*views, *_TABLES, *_ATTRIBUTES, "uf_blocks", "uf_outlines", "rtree_uf_outlines_geom"}
-    put(database, format=FORMAT, tables=sorted(ours - {"layer_styles"}))
+    put(database, format=1, tables=sorted(ours - {"layer_styles"}))
+    upgrade(database)
+
+
+def upgrade(database: Database) -> None:
+    """Bring the tables of an earlier format up to this one. A new study is made the same way."""
+    if get(database, "format") >= FORMAT:
+        return
+    database.execute("ALTER TABLE sequences ADD COLUMN changed INTEGER")
+    database.execute("DROP VIEW pieces")
+    database.execute(_PIECES_VIEW.replace(" FROM", ", s.changed AS changed FROM"))
+    database.execute(f"CREATE TABLE land_take ({_LAND_TAKE})")
+    register(database, "land_take")
+    for name, (kind, columns) in _DRAWN.items():
+        database.execute(
+            f"CREATE TABLE uf_{name} (fid INTEGER PRIMARY KEY, geom {kind}, {columns})"
+        )
+        run(database, "CREATE VIEW {view} AS SELECT * FROM {table}", view=name, table=f"uf_{name}")
+        register(database, name, spatial=True)
+        database.execute(
+            "UPDATE gpkg_geometry_columns SET geometry_type_name = ? WHERE table_name = ?",
+            (kind, name),
+        )
+    added = ["land_take", *_DRAWN, *(f"uf_{name}" for name in _DRAWN)]
+    put(database, has_streets=False, is_cut=False, patch_areas=None, land_take_of=None)
+    put(database, format=FORMAT, tables=sorted([*get(database, "tables"), *added]))
 
 
 def create_styles(database: Database) -> None:

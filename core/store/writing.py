@@ -18,8 +18,9 @@ from ..study.data_check import check_lines
 from ..study.study import Study
 from ..symbology.renderers import Symbols, as_qml, make_renderer
 from ..symbology.views import paint_clusters, paint_pieces
-from .database import Database, as_array, fill, put
-from .schema import STYLE_OWNER, layer_name
+from .built import write_built, write_kinds, write_land_take
+from .database import Database, as_array, fill, get, put
+from .schema import STYLE_OWNER, layer_name, upgrade
 
 
 def number_outlines(study: Study) -> tuple[list[bytes], list[int | None]]:
@@ -72,11 +73,14 @@ def write_ground(
     found = (astuple(finding) for finding in (*blocks.findings, *evolution.findings))
     fill(database, "uf_findings", ((kind.value, *rest) for kind, *rest in found), progress)
     fill(database, "links", zip(count(1), *link_columns(blocks, evolution.links)), progress)
+    write_built(database, blocks, progress)
 
 
 def write_clustering(database: Database, study: Study, progress: Progress) -> None:
     """Write what corrections and tree settings change: classes, histories and the tree."""
     clustering, histories, classes = study.clustering, study.histories, study.classes
+    upgrade(database)
+    write_kinds(database, study.blocks)
     put(
         database,
         fingerprint=fingerprint(study),
@@ -112,6 +116,10 @@ def write_clustering(database: Database, study: Study, progress: Progress) -> No
 def write_typology(database: Database, study: Study, progress: Progress) -> None:
     """Write what a cut, a name or a colour changes. It touches no block."""
     typology, histories, clusters = study.typology, study.histories, study.clusters
+    upgrade(database)
+    if get(database, "land_take_of") != (key := _land_take_key(study)):
+        write_land_take(database, study, progress)
+    put(database, land_take_of=key)
     put(database, settings=asdict(study.settings), pruning=list(map(int, typology.pruning)))
     nodes = (
         (int(n), typology.colours.get(n), *astuple(typology.edit(n)), typology.stability.get(n))
@@ -126,11 +134,19 @@ def write_typology(database: Database, study: Study, progress: Progress) -> None
     codes = [cluster.code for cluster in clusters]
     # As text, a count of any size is accepted; SQLite stores it as an integer if it fits.
     columns = (study.clustering.texts, map(str, histories.paths), histories.hectares.tolist())
+    years = (None, *study.dates[1:])
+    changed = (years[at] for at in study.clustering.encoded.first_change.tolist())
     of_history = (codes[c] if c >= 0 else None for c in study.cluster_of_history.tolist())
-    fill(database, "sequences", zip(count(1), *columns, of_history), progress)
+    fill(database, "sequences", zip(count(1), *columns, of_history, changed), progress)
     texts = (text or None for text in clusters_of_sets(study))
     fill(database, "uf_leaf_sets", enumerate(texts), progress)
     _write_styles(database, study, progress)
+
+
+def _land_take_key(study: Study) -> str | None:
+    take = study.land_take
+    parts = (take.ground.areas, take.fates, take.surveys) if take else ()
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest() if take else None
 
 
 def write_style(database: Database, table: str, qml: str) -> None:

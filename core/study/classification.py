@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from ..blocks.result import Blocks
 from ..classes.codes import MISSING
 from ..classes.model import Model, match_fields
 from ..common.progress import Progress
+from ..evolution.result import Links
+from ..formats.pmml import DEFAULT_MODEL, GRAIN_MODEL, own_model
+from .steadying import steadied
 
 Codes = tuple[tuple[str, ...], ...]
 """Per survey, a class code or `MISSING` for each row."""
@@ -54,13 +59,21 @@ class Classes:
         return frozenset().union(*self.proposed, *self.codes) - {MISSING}
 
 
+def default_model(blocks: Blocks) -> Model:
+    """Choose the rules of composition or, with no buildings, those of grain."""
+    return own_model(DEFAULT_MODEL if blocks.building_changes else GRAIN_MODEL)
+
+
+def given_classes(blocks: Blocks) -> Classes:
+    """Take the blocks' own labels. Plain series have no class."""
+    given = tuple(s.labels or (MISSING,) * len(s.blocks) for s in blocks.surveys)
+    return Classes(blocks.dates, given)
+
+
 def propose_classes(
-    blocks: Blocks, model: Model | None, chosen: Mapping[str, str], progress: Progress
+    blocks: Blocks, model: Model, chosen: Mapping[str, str], progress: Progress
 ) -> Classes:
-    """Ask the model, or with none take the blocks' own labels. Plain series have no class."""
-    if model is None:
-        given = tuple(s.labels or (MISSING,) * len(s.blocks) for s in blocks.surveys)
-        return Classes(blocks.dates, given)
+    """Ask the model of each block at each date."""
     feeds = match_fields(model, list(blocks.surveys[0].measures), chosen)
     proposed = []
     for survey, part in progress.parts(blocks.surveys):
@@ -68,3 +81,16 @@ def propose_classes(
         codes = model.predict(columns, part)
         proposed.append(tuple(code or MISSING for code in codes))
     return Classes(blocks.dates, tuple(proposed), model=model.name)
+
+
+def settled_classes(
+    classes: Classes, blocks: Blocks, links: Links, steady: bool, progress: Progress
+) -> Classes:
+    """Steady the default classes. Ground built at an unknown date has none before the last."""
+    codes = [np.array(column, object) for column in classes.proposed]
+    if steady:
+        codes = steadied(codes, blocks, links, default_model(blocks), progress)
+    if blocks.land_take:
+        for column, survey in zip(codes[:-1], blocks.surveys):
+            column[survey.measures["undated"] > 0] = MISSING
+    return replace(classes, proposed=tuple(tuple(column.tolist()) for column in codes))

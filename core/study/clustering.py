@@ -42,6 +42,11 @@ class EncodedSequences:
     def changed(self) -> Flags:
         return np.asarray(self.steps.any(axis=1))
 
+    @cached_property
+    def first_change(self) -> Ints:
+        """The survey at which each history first differs, or 0 if it never does."""
+        return np.where(self.changed, self.steps.argmax(axis=1) + 1, 0)
+
 
 def encode_histories(histories: Histories) -> EncodedSequences:
     """Code the classes as integers, and find the periods in which each history changes."""
@@ -181,7 +186,8 @@ def items_of(histories: Histories, members: Ints) -> Sequence[Any]:
 
 def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
     """Weigh every history. Hectares are rounded, so that noise in geometry breaks no tie."""
-    if settings.weighting is Weighting.HECTARES and settings.paths is PathRule.SAME_GROUND:
+    by_ground = settings.weighting is Weighting.HECTARES and settings.paths is PathRule.SAME_GROUND
+    if by_ground and histories.hectares.any():
         return np.maximum(histories.hectares.round(2), _LIGHTEST_HECTARES)
     return np.array(histories.paths, float)
 
@@ -189,20 +195,15 @@ def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
 def choose_members(
     encoded: EncodedSequences, nomenclature: Nomenclature, settings: TreeSettings
 ) -> Ints:
-    """List the histories that the settings do not leave out."""
+    """List the histories that the settings do not leave out. If none changed, all are in."""
     kept = encoded.known.copy()
     if not kept.any():
         raise StudyError(
             tr("No block has anything to compare."),
             tr("Check the class or value fields, the model, or the measures that you chose."),
         )
-    if settings.only_changed:
+    if settings.only_changed and encoded.changed.any():
         kept &= encoded.changed
-        if not kept.any():
-            raise StudyError(
-                tr("No ground changed between these dates."),
-                tr("Switch off “Only ground that changed”."),
-            )
     if settings.leave_out_networks and encoded.codes:
         # The last entry answers for -1, a missing date.
         network = np.array([*(nomenclature.classes[c].is_network for c in encoded.codes), True])

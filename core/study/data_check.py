@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..classes.building_kinds import KindSource
 from ..classes.codes import MISSING
 from ..common.findings import Finding, Kind
-from ..common.i18n import hectares, number, tr, tr_noop, trn
+from ..common.i18n import hectares, number, percent, tr, tr_noop, trn
 from .study import Study
 
 _COUNTED = {
@@ -51,8 +54,16 @@ _COUNTED = {
         tr_noop("{n} of {amount} features are undated"),
     ),
     Kind.DATED_BY_NEIGHBOUR: (
-        tr_noop("{n} undated building took the date of one that it touches"),
-        tr_noop("{n} undated buildings took the date of one that they touch"),
+        tr_noop("{n} undated building took the date of a neighbour"),
+        tr_noop("{n} undated buildings took the date of a neighbour"),
+    ),
+    Kind.DATED_BY_RECORD: (
+        tr_noop("{n} undated building was dated by its entry in the database"),
+        tr_noop("{n} undated buildings were dated by their entry in the database"),
+    ),
+    Kind.STRAYS: (
+        tr_noop("{n} feature lies far from all the others, and is not studied"),
+        tr_noop("{n} features lie far from all the others, and are not studied"),
     ),
 }
 _ONE_SURVEY = tr_noop("Earlier dates come from a recent layer, so what was demolished is invisible")
@@ -69,11 +80,11 @@ class CheckLine:
 
 def check_lines(study: Study) -> list[CheckLine]:
     """List what holds for every date, and then each date's blocks and findings."""
-    lines = [CheckLine(None, text) for text in _assumptions(study)]
+    lines = [CheckLine(None, text) for text in (*_assumptions(study), *kind_sources(study))]
     findings = [*study.blocks.findings, *study.evolution.findings]
     for date, codes in zip(study.dates, study.classes.codes):
         lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
-        if study.classes.model and MISSING in codes:
+        if study.classes.model and MISSING in codes and not study.blocks.land_take:
             findings.append(Finding(Kind.NO_CLASS, date, study.classes.model, codes.count(MISSING)))
     lines += [CheckLine(finding.date, _describe(finding), finding.places) for finding in findings]
     return sorted(lines, key=lambda line: (line.date is not None, line.date))
@@ -93,6 +104,22 @@ def caveats(study: Study) -> list[str]:
     return [*dict.fromkeys(lines), *_assumptions(study)]
 
 
+def kind_sources(study: Study) -> list[str]:
+    """Say what told the buildings' kinds, and for what share of their footprint."""
+    stock = study.blocks.stock
+    if not stock or not study.classes.model:
+        return []
+    shares = np.bincount(stock.sources, stock.areas, len(KindSource)) / stock.areas.sum()
+    texts = (
+        tr_noop("Fields told the use of {share} of the built area"),
+        tr_noop("Shape, neighbours and height told the use of {share} of the built area"),
+        tr_noop("Shape and neighbours alone told the use of {share} of the built area"),
+    )
+    told = shares[KindSource.FIELDS] + shares[KindSource.ADJOINING]
+    own = (told, shares[KindSource.HEIGHT], shares[KindSource.SHAPE])
+    return [tr(text, share=percent(share)) for text, share in zip(texts, own) if share >= 0.005]
+
+
 def _assumptions(study: Study) -> list[str]:
     tree = study.settings.tree
     if tree.measures:
@@ -101,8 +128,8 @@ def _assumptions(study: Study) -> list[str]:
         return [
             tr("These classes are new to the plugin, so each counts as equally unlike the rest")
         ]
-    if study.classes.model and study.blocks.building_changes is None:
-        return [tr("With no building layer, blocks can only be open land, roads or water")]
+    if study.nomenclature.key == "grain":
+        return [tr("With no building layer, blocks are classed by their size alone")]
     return []
 
 

@@ -33,11 +33,13 @@ class TreeSettings:
     window: int | None = None
     """How many dates apart two compared measures may lie."""
     linkage: str = "average"
-    weighting: Weighting = Weighting.PATHS
-    only_changed: bool = False
+    weighting: Weighting = Weighting.HECTARES
+    only_changed: bool = True
     leave_out_networks: bool = False
     pairs: tuple[tuple[tuple[str, ...], tuple[str, ...], bool], ...] = ()
     """Pairs of histories that the planner marked as alike or not, to teach the dissimilarity."""
+    artificial: tuple[str, ...] = ()
+    """The classes that count as built-up in land take; if none, the nomenclature's own."""
 
 
 @dataclass(frozen=True)
@@ -53,22 +55,36 @@ class Settings:
     """The measure that feeds each of the model's fields, where their names differ."""
     tree: TreeSettings = field(default_factory=TreeSettings)
     clusters: int | None = None
-    """How many clusters to start from; if None, the suggested number."""
+    """How many clusters to start from; if None, the suggested typology."""
+    equal_stripes: bool = False
+    """Whether any path stripes a whole block, in equal parts, as published."""
+    from_format_1: bool = False
+    """Whether they were saved in format 1, whose defaults a new run replaces."""
+
+    def renewed(self) -> Settings:
+        """Give the settings for a new run."""
+        tree = replace(self.tree, weighting=TreeSettings.weighting, only_changed=True)
+        return replace(self, tree=tree, from_format_1=False) if self.from_format_1 else self
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Settings:
         """Undo `dataclasses.asdict`, after JSON has made lists of tuples and text of enums."""
         blocks, tree = _read_blocks(saved["blocks"]), _read_tree(saved["tree"])
-        return cls(**{**saved, "blocks": blocks, "tree": tree})
+        return cls(**{"from_format_1": True, **saved, "blocks": blocks, "tree": tree})
 
 
 def _read_blocks(saved: Mapping[str, Any]) -> BlockSettings:
     return replace(
         BlockSettings(**saved),
-        layers=tuple(LayerChoice(**{**c, "role": Role(c["role"])}) for c in saved["layers"]),
+        layers=tuple(map(_read_choice, saved["layers"])),
         dates=tuple(saved["dates"]),
         undated=Undated(saved["undated"]),
     )
+
+
+def _read_choice(saved: Mapping[str, Any]) -> LayerChoice:
+    values = {key: as_tuples(value) for key, value in saved.items()}
+    return LayerChoice(**{**values, "role": Role(saved["role"])})
 
 
 def _read_tree(saved: Mapping[str, Any]) -> TreeSettings:
@@ -80,6 +96,7 @@ def _read_tree(saved: Mapping[str, Any]) -> TreeSettings:
         measures=tuple(saved["measures"]),
         weighting=Weighting(saved["weighting"]),
         pairs=as_tuples(saved["pairs"]),
+        artificial=tuple(saved.get("artificial", ())),
     )
 
 

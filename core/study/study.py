@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..blocks.land_take import LandTake
 from ..blocks.result import Blocks
 from ..classes.dissimilarity import Dissimilarity
 from ..classes.nomenclature import Nomenclature, recognise
@@ -57,6 +58,8 @@ class Study:
     """Neighbours that change together, if the planner asked for them."""
     reuse: Reuse | None = None
     """Another study's clusters, if the planner applied them here."""
+    land_take: LandTake | None = None
+    """None for whole street blocks, for series, and while no class is known to be artificial."""
 
     @property
     def dates(self) -> tuple[int, ...]:

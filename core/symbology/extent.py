@@ -6,8 +6,8 @@ import numpy as np
 
 from ..common.arrays import Extent, Floats
 from ..geometry.qgs_geometry import boxes_of, from_wkb
+from ..study.sea import sea_rows
 from ..study.study import Study
-from .sea import sea_rows
 
 
 def extent_of(study: Study) -> Extent:

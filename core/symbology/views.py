@@ -15,8 +15,8 @@ from ..common.arrays import Floats, Ints
 from ..common.i18n import tr
 from ..common.joins import combine
 from ..common.palette import LEFT_OUT, shade
+from ..study.sea import sea_rows
 from ..study.study import Study
-from .sea import sea_rows
 
 _SILHOUETTE_STEPS = (0.0, 0.25, 0.5, 0.75)
 _SILHOUETTE_COLOURS = ("#d55e00", "#fbe3a6", "#c6dbef", "#6baed6", "#08519c")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from qgis.core import QgsVectorLayer
 
+from ...core.classes.building_kinds import KIND_OF_WORD
 from ...core.common.errors import StudyError
 from ...core.common.i18n import tr, tr_noop
 from ...core.formats.year_names import SUBLAYER_MARK, read_years, year_in_name
@@ -42,7 +43,8 @@ class FromTopography(StudyAlgorithm):
         "and a layer with none belongs to every date.\n"
         "“Dates of the study” are years such as 1956, 1976, 2008. If it is empty, they are the "
         "layers' own.\n"
-        "Ready-made blocks with no class, such as cadastral ones, can replace the roads."
+        "Ready-made blocks with no class, such as cadastral ones, can replace the roads. "
+        "Buildings alone are enough."
     )
 
     def declare_inputs(self) -> list[Parameter]:
@@ -59,6 +61,24 @@ class FromTopography(StudyAlgorithm):
             declare.text("START_FIELD", tr("Start field")),
             declare.text("END_FIELD", tr("End field")),
             *declare.advanced(
+                declare.switch(
+                    "BUILT_UP_EDGE", tr("Cut blocks at the edge of built-up ground"), True
+                ),
+                declare.amount(
+                    "CLEARANCE",
+                    tr("Built-up ground around a building, in metres"),
+                    BlockSettings.clearance,
+                ),
+                declare.amount(
+                    "OPEN_WIDTH",
+                    tr("Narrowest open ground, in metres"),
+                    BlockSettings.open_width,
+                    5,
+                ),
+                declare.text("KIND_FIELD", tr("Field of building uses")),
+                declare.pairs(
+                    "KIND_VALUES", tr("Its values"), (tr("Value"), "house, flats, activity, annex")
+                ),
                 declare.choice(
                     "UNDATED", tr("Undated features"), [*map(tr, UNDATED_LABELS.values())]
                 ),
@@ -89,6 +109,11 @@ class FromTopography(StudyAlgorithm):
             else _dated(choice, starts[index], ends[index], by_name=index not in given)
             for index, (_, choice) in enumerate(inputs)
         ]
+        uses, values = _shared_field(layers, run.text("KIND_FIELD")), _kind_values(run)
+        choices = [
+            replace(c, kind_field=use, kind_values=values) if c.role is Role.BUILDINGS else c
+            for c, use in zip(choices, uses)
+        ]
         fields = {layer.id(): layer.fields().names() for layer in layers}
         choices = with_expressions(choices, fields, run.text("LEAVE_OUT"), run.text("TUNNELS"))
         return list(zip(layers, choices))
@@ -99,6 +124,9 @@ class FromTopography(StudyAlgorithm):
             dates=study_years(run),
             gap=run.amount("GAP") or 0.0,
             undated=run.option("UNDATED", list(Undated)),
+            built_up_edge=run.switch("BUILT_UP_EDGE"),
+            clearance=run.amount("CLEARANCE") or 0.0,
+            open_width=run.amount("OPEN_WIDTH") or BlockSettings.open_width,
         )
         return replace(
             settings,
@@ -106,6 +134,17 @@ class FromTopography(StudyAlgorithm):
             model=run.file("MODEL"),
             model_fields=run.pairs("MODEL_FIELDS"),
         )
+
+
+def _kind_values(run: Run) -> tuple[tuple[str, str], ...]:
+    values = tuple((value, word.lower()) for value, word in run.pairs("KIND_VALUES").items())
+    for _, word in values:
+        if word and word not in KIND_OF_WORD:
+            raise StudyError(
+                tr("“{text}” is not a kind of building.", text=word),
+                tr("Choose among: {names}.", names=", ".join(KIND_OF_WORD)),
+            )
+    return values
 
 
 def _dated(choice: LayerChoice, start: str, end: str, by_name: bool) -> LayerChoice:

@@ -43,13 +43,12 @@ def text(name: str, label: str, optional: bool = True) -> Parameter:
     return QgsProcessingParameterString(name, label, optional=optional)
 
 
-def switch(name: str, label: str) -> Parameter:
-    return QgsProcessingParameterBoolean(name, label, defaultValue=False)
+def switch(name: str, label: str, default: bool = False) -> Parameter:
+    return QgsProcessingParameterBoolean(name, label, defaultValue=default)
 
 
-def choice(name: str, label: str, options: Sequence[str]) -> Parameter:
-    """Make a list whose first option is the default."""
-    return QgsProcessingParameterEnum(name, label, list(options), defaultValue=0)
+def choice(name: str, label: str, options: Sequence[str], default: int = 0) -> Parameter:
+    return QgsProcessingParameterEnum(name, label, list(options), defaultValue=default)
 
 
 def pairs(name: str, label: str, headers: tuple[str, str]) -> Parameter:
@@ -83,10 +82,10 @@ def zones() -> list[Parameter]:
     return [layer("ZONES", tr("Zones"), Source.TypeVectorPolygon), field]
 
 
-def amount(name: str, label: str, default: float | None = None) -> Parameter:
-    """Make a number from 0 up. With no default, it may be left unset."""
+def amount(name: str, label: str, default: float | None = None, least: float = 0) -> Parameter:
+    """Make a number. With no default, it may be left unset."""
     kind = QgsProcessingParameterNumber.Type.Double
-    return QgsProcessingParameterNumber(name, label, kind, default, default is None, minValue=0)
+    return QgsProcessingParameterNumber(name, label, kind, default, default is None, minValue=least)
 
 
 def count(name: str, label: str, least: int) -> Parameter:

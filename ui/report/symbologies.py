@@ -9,8 +9,8 @@ import numpy as np
 
 from ...core.common.arrays import Ints
 from ...core.common.i18n import tr
+from ...core.study.sea import sea_rows
 from ...core.study.study import Study
-from ...core.symbology.sea import sea_rows
 from ...core.symbology.views import (
     Swatch,
     Symbology,

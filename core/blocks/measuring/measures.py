@@ -9,6 +9,7 @@ from ...common.arrays import Floats
 from ...common.i18n import tr_noop
 from ...common.progress import Progress
 from ...common.ragged import offsets, sums
+from ...geometry.apportioning import Apportionment
 from ...geometry.geometry_array import GeometryArray
 from ...geometry.hulls import hull_figures
 from ...geometry.inscribed_circle import widths
@@ -16,11 +17,20 @@ from ...geometry.measurement import areas, boxes, lengths
 from ...geometry.qgs_geometry import from_wkb, prepared
 from ...geometry.rtree import overlapping_boxes
 from ...geometry.wkb import write_polygons
-from .buildings import Buildings
+from .merged_buildings import MergedBuildings
 
 MEASURES = {
     "density": tr_noop("Built share of the block"),
     "buildings": tr_noop("Number of buildings"),
+    "house_share": tr_noop("Share of houses"),
+    "flats_share": tr_noop("Share of flats"),
+    "activity_share": tr_noop("Share of business and facilities"),
+    "adjoining_share": tr_noop("Share of adjoining buildings"),
+    "dwellings": tr_noop("Number of dwellings"),
+    "floor_area": tr_noop("Floor area (m²)"),
+    "built_up": tr_noop("Built-up ground"),
+    "undated": tr_noop("Built at an unknown date"),
+    "bare": tr_noop("Street block with no building at any date"),
     "area": tr_noop("Block area (m²)"),
     "elongation": tr_noop("Block's breadth over its length"),
     "convexity": tr_noop("Block's convexity"),
@@ -65,8 +75,13 @@ def street_measures(outlines: GeometryArray, progress: Progress) -> dict[str, Fl
     return {"width": widths(outlines, _WIDEST, progress), "roundabout": island.astype(float)}
 
 
-def building_measures(buildings: Buildings, block_areas: Floats) -> dict[str, Floats]:
-    """Sum up the buildings of each block. With none, all but their count and density are NaN."""
+def building_measures(
+    buildings: MergedBuildings, parts: Apportionment, footprints: Floats, block_areas: Floats
+) -> dict[str, Floats]:
+    """Sum up the buildings of each block. With none, all but their count and density are NaN.
+
+    A footprint counts towards each block's density by its part, less what its neighbours overlap.
+    """
     block, size = buildings.block, buildings.size
     count = np.bincount(block, minlength=len(block_areas))
     divisor = np.where(count > 0, count, np.nan)
@@ -82,10 +97,13 @@ def building_measures(buildings: Buildings, block_areas: Floats) -> dict[str, Fl
     def ranked(rank: np.ndarray) -> Floats:
         return by_size[np.where(count > 0, offsets(count)[:-1] + rank, -1)]
 
+    member = buildings.of_footprint
+    drawn = sums(member + 1, footprints, len(size) + 1)[1:]
+    net = np.append(size / np.maximum(drawn, 1e-9), 1)[member[parts.polygon]]
     large = size * len(size) > size.sum() * (1 + _EQUAL)
     return {
         "buildings": count.astype(float),
-        "density": sums(block, size, len(count)) / block_areas,
+        "density": np.minimum(sums(parts.tile, parts.area * net, len(count)) / block_areas, 1),
         "size_mean": mean(size),
         "size_sd": spread(size),
         "size_min": ranked(count * 0),

@@ -7,93 +7,118 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, Ints
 from ...common.progress import Progress
-from ...geometry.geometry_array import NO_SHAPES, GeometryArray
+from ...geometry.apportioning import Apportionment, apportion_by_date
+from ...geometry.geometry_array import GeometryArray
 from ...geometry.point_in_polygon import locate
-from ...inputs.choices import Role
-from ...inputs.dating import Dated
-from ...inputs.plan import DATES_AT_ONCE, belongs
-from ..numbering import NumberedBlocks
-from ..result import BuildingChanges, Survey
-from ..study_area import check_in_area
-from .buildings import Buildings, buildings_by_date
-from .changes import changed_buildings
-from .footprints import Footprints, pooled
+from ...geometry.wkb import write_polygons
+from ..buildings.census import Census
+from ..buildings.stock import Stock
+from ..result import Blocks, BuildingChanges, Survey
+from ..tiling import Tiling
+from .composition import composition
 from .measures import building_measures, open_space, shape_measures, street_measures
+from .merged_buildings import merged_by_date
 
 _DECIMALS = 6
 """Sums differ in their last bits with the order of the features."""
+_MAX_OPEN_DENSITY = 0.03
+"""A whole street block that is less built than this is open land, as in GeOpenSim."""
 
 
-def footprints_of(
-    layers: Sequence[Dated], dates: Sequence[int], area: GeometryArray, progress: Progress
-) -> Footprints:
-    """Pool the building layers, which may be none. Refuses a date whose layers are elsewhere."""
-    given = [each for each in layers if each.layer.choice.role is Role.BUILDINGS]
-    serving = (tuple(x.layer for x in given if belongs(x.layer.choice, date)) for date in dates)
-    for some in filter(None, dict.fromkeys(serving)):
-        check_in_area(some, area, progress)
-    standing = [[each.standing(date) for each in given] or [np.zeros(0, bool)] for date in dates]
-    return pooled([each.layer.parts for each in given] or [NO_SHAPES], standing, progress)
+def with_bare(streets: Tiling, census: Census, progress: Progress) -> Tiling:
+    """Mark the street blocks that hold no building at any date. Only they can be roadside."""
+    bare = np.ones(len(streets.polygons) + 1)
+    bare[locate(census.stock.spots[census.stock.holds_ground], streets.polygons, progress)] = 0
+    return replace(streets, measures={**streets.measures, "bare": bare[:-1]})
 
 
 def measured(
-    ground: NumberedBlocks, pool: Footprints, with_open_space: bool, progress: Progress
-) -> tuple[tuple[Survey, ...], BuildingChanges | None]:
-    """Add to each survey what is measured on its blocks.
+    blocks: Blocks,
+    outlines: GeometryArray,
+    census: Census,
+    with_open_space: bool,
+    progress: Progress,
+) -> Blocks:
+    """Add what is measured on the blocks, and the buildings that lie in them.
 
     Blocks that come with a class get only the measures that their layers can give.
     """
-    built, to_classify = bool(len(pool.areas)), ground.surveys[0].labels is None
-    quiet = progress.quiet()
-    numbers = [survey.blocks for survey in ground.surveys]
+    pool, quiet = census.pool, progress.quiet()
+    built, to_classify = bool(len(pool.areas)), blocks.surveys[0].labels is None
+    numbers = [survey.blocks for survey in blocks.surveys]
+
+    def buildings() -> list[Any]:
+        homes = list(apportion_by_date(pool.shapes, pool.standing, outlines, numbers, quiet))
+        return list(zip(homes, merged_by_date(pool, homes, quiet)))
+
     steps: list[Callable[[], Any]] = [
-        lambda: list(buildings_by_date(pool, ground.outlines, numbers, quiet)),
-        lambda: street_measures(ground.outlines, quiet) if to_classify else {},
-        lambda: shape_measures(ground.outlines, quiet),
+        buildings,
+        lambda: street_measures(outlines, quiet) if to_classify else {},
+        lambda: shape_measures(outlines, quiet),
     ]
-    buildings, of_street, of_shape = progress.part(0, 0.7).in_threads(lambda step: step(), steps)
+    housed, of_street, of_shape = progress.part(0, 0.7).in_threads(lambda step: step(), steps)
+    tables = [_housing(census, homes, len(own)) for (homes, _), own in zip(housed, numbers)]
+    stock = replace(census.stock, housing=tuple(tables))
 
     def completed(step: int) -> Survey:
-        survey = ground.surveys[step]
+        survey, (homes, merged) = blocks.surveys[step], housed[step]
         own = {name: values[survey.blocks] for name, values in (of_shape | of_street).items()}
-        housing = building_measures(buildings[step], own["area"])
+        housing = building_measures(merged, homes, pool.areas, own["area"])
         if with_open_space:
             standing = pool.shapes.take(pool.standing[step])
-            own["open_space"] = open_space(ground.outlines.take(survey.blocks), standing, quiet)
+            own["open_space"] = open_space(outlines.take(survey.blocks), standing, quiet)
         assumed = {**housing, "water": np.zeros(len(survey.blocks))} if to_classify else {}
-        computed = {**own, **housing} if built else own
-        measures = {**_rounded(assumed), **survey.measures, **_rounded(computed)}
-        return replace(survey, measures=measures)
+        if built:
+            own |= composition(stock, tables[step], own["area"]) | housing
+        if built and to_classify:
+            assumed["built_up"] = (housing["density"] > _MAX_OPEN_DENSITY).astype(float)
+        return replace(survey, measures={**rounded(assumed), **survey.measures, **rounded(own)})
 
     surveys = tuple(progress.part(0.7, 0.8).in_threads(completed, range(len(numbers))))
     if not built:
-        return surveys, None
-    changes = progress.part(0.8, 1).in_threads(
-        lambda step: _changes(ground, pool, step, buildings, quiet),
-        range(1, len(numbers)),
-        DATES_AT_ONCE,
-    )
-    return surveys, BuildingChanges(*map(np.concatenate, zip(*changes)))
+        return replace(blocks, surveys=surveys)
+    inside = np.unique(np.concatenate([table.indices for table in tables]))
+    stock = replace(stock.take(inside), outlines=write_polygons(census.shapes.take(inside)))
+    changes = _changes(stock, surveys, outlines, progress.part(0.8, 1))
+    return replace(blocks, surveys=surveys, building_changes=changes, stock=stock)
 
 
-def _rounded(measures: dict[str, Floats]) -> dict[str, Floats]:
+def rounded(measures: dict[str, Floats]) -> dict[str, Floats]:
     return {name: values.round(_DECIMALS) for name, values in measures.items()}
 
 
+def _housing(census: Census, homes: Apportionment, count: int) -> csr_matrix:
+    homes = homes.where(census.building_of[homes.polygon] >= 0)
+    cells = homes.tile, census.building_of[homes.polygon]
+    return csr_matrix((homes.area, cells), (count, len(census.stock)))
+
+
 def _changes(
-    ground: NumberedBlocks,
-    pool: Footprints,
-    step: int,
-    buildings: Sequence[Buildings],
-    progress: Progress,
-) -> tuple[np.ndarray, ...]:
-    """Give one period's columns of `BuildingChanges`."""
-    spots, sizes = changed_buildings(pool, step, buildings[step - 1], buildings[step], progress)
-    order = np.lexsort((sizes, spots.real, -spots.imag))
-    spots, sizes = spots[order], sizes[order].round(_DECIMALS)
-    surveys = ground.surveys[step - 1 : step + 1]
-    under = [locate(spots, ground.outlines.take(survey.blocks), progress) for survey in surveys]
-    return np.full(len(spots), surveys[1].date), spots.real, spots.imag, sizes, *under
+    stock: Stock, surveys: Sequence[Survey], outlines: GeometryArray, progress: Progress
+) -> BuildingChanges:
+    added, removed = np.flatnonzero(stock.first > 0), np.flatnonzero(stock.last < len(surveys) - 1)
+    steps = np.append(stock.first[added], stock.last[removed] + 1)
+    order = np.lexsort((np.append(added, removed), steps))
+    rows, steps = np.append(added, removed)[order], steps[order]
+    spots, under = stock.spots[rows], np.zeros((2, len(rows)), np.int64)
+    for index, survey in progress.each(enumerate(surveys), len(surveys)):
+        side, change = np.nonzero([steps == index + 1, steps == index])
+        if len(change):
+            blocks = outlines.take(survey.blocks)
+            under[side, change] = locate(spots[change], blocks, progress.quiet())
+    dates: Ints = np.array([survey.date for survey in surveys], np.int64)[steps]
+    sizes = np.where(order < len(added), 1, -1) * stock.areas[rows].round(_DECIMALS)
+    return BuildingChanges(
+        dates,
+        spots.real,
+        spots.imag,
+        sizes,
+        under[0],
+        under[1],
+        stock.dwellings[rows],
+        stock.sheds[rows],
+    )

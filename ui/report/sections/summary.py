@@ -14,8 +14,8 @@ from ....core.geometry.qgs_geometry import HECTARE
 from ....core.results import profiles
 from ....core.results.amounts import NOT_LAND_TAKE, count_transitions
 from ....core.study.data_check import caveats
+from ....core.study.sea import sea_rows
 from ....core.study.study import Cluster, Study
-from ....core.symbology.sea import sea_rows
 from ..facts import Facts
 from ..flow import Flow
 from ..page import ACCENT, TINT, Band, Box, band_of, beside, overlay, rule, stack

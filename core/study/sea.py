@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..common.arrays import Ints
-from ..study.study import Study
+from .study import Study
 
 _MANY_BLOCKS = 20
 

@@ -10,22 +10,20 @@ from qgis.core import QgsGeometry
 
 from ...common.arrays import Floats, Ints
 from ...common.progress import Progress
-from ...common.ragged import components, run_starts, sums
-from ...geometry.adjacency import touching_pairs
-from ...geometry.geometry_array import GeometryArray
+from ...common.ragged import run_starts, sums
+from ...geometry.adjacency import touching_groups
+from ...geometry.apportioning import Apportionment
 from ...geometry.hulls import hull_figures
-from ...geometry.point_in_polygon import locate
 from ...geometry.qgs_geometry import from_wkb
 from ...geometry.wkb import write_polygons
-from ...inputs.plan import DATES_AT_ONCE
-from .footprints import Footprints
+from ..buildings.footprints import Footprints
 
 _SLIGHT = 0.1
 """Up to this share of the smaller footprint, overlaps are subtracted pair by pair."""
 
 
 @dataclass(frozen=True, eq=False)
-class Buildings:
+class MergedBuildings:
     """The buildings of one date, a row each, and the footprints that they are made of."""
 
     block: Ints
@@ -35,52 +33,18 @@ class Buildings:
     convexity: Floats
     of_footprint: Ints
     """The building of each footprint in the pool; -1 if it is not there, or is in no block."""
-    contacts: Ints
-    """Two rows: the pairs of footprints that touch."""
-    shared: Floats
-    """The area that each of those pairs shares."""
 
 
-def buildings_by_date(
-    pool: Footprints, outlines: GeometryArray, surveys: Sequence[Ints], progress: Progress
-) -> Iterator[Buildings]:
-    """Yield the buildings of each date, given its blocks. Only what has changed is worked out."""
-    nothing = np.zeros(len(pool.areas), bool)
-
-    def news(step: int) -> tuple[np.ndarray, Ints, Ints, Floats]:
-        """Give the block of each footprint that is new or is in a new block, and new contacts."""
-        standing, blocks = pool.standing[step], surveys[step]
-        stood, old = (pool.standing[step - 1], surveys[step - 1]) if step else (nothing, blocks)
-        new, lasting = np.flatnonzero(standing & ~stood), np.flatnonzero(standing & stood)
-        home = np.full(len(standing), -1, np.int32)
-        for rows, among in (new, blocks), (lasting, np.setdiff1d(blocks, old)):
-            found = locate(pool.spots[rows], outlines.take(among), progress)
-            home[rows] = np.append(among, -1)[found]
-        present = np.flatnonzero(standing)
-        return home, *touching_pairs(pool.shapes, pool.boxes, new, present, progress)
-
-    home, earlier = np.full(len(nothing), -1), None
-    contacts, shared = np.zeros((2, 0), np.int64), np.zeros(0)
-    found = progress.in_threads(news, range(len(surveys)), DATES_AT_ONCE)
-    for standing, blocks, (moved, first, second, overlap) in zip(pool.standing, surveys, found):
-        lasting = standing[contacts].all(0)
-        contacts = np.hstack([contacts[:, lasting], [first, second]])
-        shared = np.append(shared[lasting], overlap)
-        home = np.where(moved < 0, home, moved)
-        row_of = np.full(len(outlines) + 1, -1)
-        row_of[blocks] = np.arange(len(blocks))
-        block = np.where(standing, row_of[home], -1)
-        earlier = _joined(pool, block, contacts, shared, earlier, progress)
+def merged_by_date(
+    pool: Footprints, homes: Sequence[Apportionment], progress: Progress
+) -> Iterator[MergedBuildings]:
+    """Yield the buildings of each date, given where its footprints lie. Only changes cost time."""
+    earlier = None
+    for contacts, parts in zip(pool.contacts, homes):
+        block = np.full(len(pool.areas), -1)
+        block[parts.polygon[parts.is_home]] = parts.tile[parts.is_home]
+        earlier = _joined(pool, block, contacts.pairs, contacts.shared, earlier, progress)
         yield earlier
-
-
-def touching_groups(count: int, members: Ints, contacts: Ints) -> Ints:
-    """Number the groups that contacts make among some footprints. The others get -1."""
-    group = np.full(count, -1)
-    group[members] = np.arange(len(members))
-    pairs = group[contacts]
-    group[members] = components(len(members), *pairs[:, (pairs >= 0).all(0)])
-    return group
 
 
 def _joined(
@@ -88,9 +52,9 @@ def _joined(
     block: Ints,
     contacts: Ints,
     shared: Floats,
-    earlier: Buildings | None,
+    earlier: MergedBuildings | None,
     progress: Progress,
-) -> Buildings:
+) -> MergedBuildings:
     housed = np.flatnonzero(block >= 0)
     within = (block[contacts[0]] == block[contacts[1]]) & (block[contacts[0]] >= 0)
     pairs, overlap = contacts[:, within], shared[within]
@@ -121,6 +85,4 @@ def _joined(
         parts = write_polygons(pool.shapes.take(members[bounds[row] : bounds[row + 1]]))
         size[row] = QgsGeometry.unaryUnion([from_wkb(part) for part in parts]).area()
     convexity[fresh] = np.minimum(size[fresh] / np.maximum(hull, 1e-9), 1)
-    return Buildings(
-        block[members[starts]], size, elongation, convexity, building, contacts, shared
-    )
+    return MergedBuildings(block[members[starts]], size, elongation, convexity, building)
