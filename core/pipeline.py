@@ -42,8 +42,9 @@ from .study.episodes import outline_episodes
 from .study.kind_corrections import carry_kinds, with_kinds
 from .study.settings import Settings, TreeSettings
 from .study.study import Study, nomenclature_of
+from .study.suggestion import suggest_typology
 from .study.transfer import reuse_typology
-from .study.typology import start_typology
+from .study.typology import Typology, coloured
 
 _OPEN_SPACE = re.compile(r"open[\W_]*space", re.IGNORECASE)
 """The one measure that is costly enough to be taken only if something reads it."""
@@ -142,12 +143,17 @@ def _analyse(
     nomenclature = nomenclature_of(classes)
     clustering = _group(settings.tree, blocks, evolution, classes, earlier, progress.part(0, 0.6))
     if earlier is None:
-        pruning = cut_into(clustering.tree, settings.clusters or clustering.suggested_count)
-        typology = start_typology(clustering, nomenclature, pruning)
+        if settings.clusters:
+            typology = Typology(cut_into(clustering.tree, settings.clusters))
+        else:
+            typology = suggest_typology(clustering, nomenclature, settings.tree)
+        typology = coloured(clustering, nomenclature, typology)
     elif clustering is earlier.clustering and settings.clusters is None:
         typology = earlier.typology
     else:
-        typology = carry_typology(earlier, clustering, nomenclature, settings.clusters)
+        typology = carry_typology(
+            earlier, clustering, nomenclature, settings.tree, settings.clusters
+        )
     study = Study(settings, blocks, evolution, classes, clustering, typology)
     study = replace(study, land_take=_land_take(study, earlier, progress.part(0.6, 0.9)))
     return _renew_additions(study, earlier, progress.part(0.9, 1)) if earlier else study
@@ -206,7 +212,7 @@ def _group(
     part = progress.part(0, 0.2, tr("Listing the histories"))
     histories = histories or _list_histories(settings, blocks, evolution, classes, part)
     part = progress.part(0.2, 1, tr("Comparing the histories"))
-    return cluster_histories(histories, blocks.dates, nomenclature_of(classes), settings, part)
+    return cluster_histories(histories, blocks, evolution, nomenclature_of(classes), settings, part)
 
 
 def _list_histories(

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 from pathlib import Path
 
+from qgis.core import QgsSettings
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
+from ..core.blocks.buildings.stock import NOT_CORRECTED
+from ..core.classes.building_kinds import BuildingKind
 from ..core.clustering.quality import Assessment
 from ..core.clustering.tree import Pruning, Tree
+from ..core.common.arrays import Ints
 from ..core.common.errors import StudyError
 from ..core.common.i18n import tr
+from ..core.common.progress import Progress
 from ..core.pipeline import recluster
 from ..core.results.zones import Zones
 from ..core.study.carry_over import carry_typology
@@ -22,33 +26,53 @@ from ..core.study.classification import Correction
 from ..core.study.corrections import correct
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
-from ..core.study.typology import Edit, edit_cluster, start_typology
+from ..core.study.typology import Edit, Typology, edit_cluster, grouped, ungrouped
 from ..core.study.validation import assess_study
+from ..core.symbology.swatches import Symbology
 from ..core.symbology.views import (
-    Symbology,
     paint_classes,
     paint_clusters,
     paint_focus,
+    paint_land_take,
     paint_silhouettes,
+    paint_when,
 )
 from .saver import Saver
 from .task import Jobs
+from .undo_stack import UndoStack
 
 MAX_CLUSTERS = 200
 """Views keep a pruning within this, since no map can show more."""
-_UNDO_STEPS = 100
+_ANALYST_SETTING = "urban_fabric/analyst"
 
 
 class View(Enum):
     """What the map shows."""
 
     CLUSTERS = "clusters"
+    WHEN = "when"
+    LAND_TAKE = "land take"
     CLASSES = "classes"
     FOCUS = "focus"
     """The chosen node alone."""
     SILHOUETTES = "silhouettes"
     OTHER = "other"
     """A painting that a panel supplied."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    """What a tree is rebuilt from."""
+
+    settings: TreeSettings
+    corrections: tuple[Correction, ...]
+    kinds: Ints | None
+
+    @classmethod
+    def of(cls, study: Study) -> _Request:
+        stock = study.blocks.stock
+        kinds = stock.corrected if stock else None
+        return cls(study.settings.tree, study.classes.corrections, kinds)
 
 
 class OpenStudy(QObject):
@@ -64,7 +88,7 @@ class OpenStudy(QObject):
     settled = pyqtSignal()
     """A change is complete: the moment for anything slow to follow it."""
     looked = pyqtSignal()
-    """`survey`, `view`, `chosen`, `block`, `selected` or `shares_by` changed."""
+    """What the planner looks at changed, such as `survey`, `view`, `chosen` or `block`."""
     assessed = pyqtSignal()
     pick_wanted = pyqtSignal()
     """The planner wants to click a block on the map."""
@@ -88,9 +112,13 @@ class OpenStudy(QObject):
         self.hovered: int | None = None
         self.block: tuple[int, int] | None = None
         """The survey and row of the block that was clicked."""
+        self.building: int | None = None
+        """The row in the stock of the building that was clicked."""
         self.selected: tuple[int, ...] = ()
         """The rows selected on the map, at the date shown."""
         self.shares_by = study.settings.tree.weighting
+        self.is_analyst = bool(QgsSettings().value(_ANALYST_SETTING, False, bool))
+        """Whether the analyst's controls are shown."""
         self.zones: Zones | None = None
         """The zones that the amounts, the report and the exports are broken down by."""
         self.saver = Saver(study, path, self)
@@ -99,10 +127,8 @@ class OpenStudy(QObject):
         self._assessor = Jobs(self)
         self._assessment: tuple[Tree, Pruning, Assessment | None] | None = None
         self.other_painting: Symbology | None = None
-        self._settled = study
-        self._past: deque[Study] = deque(maxlen=_UNDO_STEPS)
-        self._future: list[Study] = []
-        self._wanted = (study.settings.tree, study.classes.corrections)
+        self._versions = UndoStack(study)
+        self._wanted = _Request.of(study)
         self.saver.failed.connect(self.failed)
         self.jobs.failed.connect(self._give_up)
         self._assessor.failed.connect(self.failed)
@@ -118,14 +144,30 @@ class OpenStudy(QObject):
     def edit(self, node: int, edit: Edit) -> None:
         """Rename, recolour or hide a cluster."""
         if edit != self.study.typology.edit(node):
-            typology = edit_cluster(self.study.clustering, self.study.typology, node, edit)
-            self.change(replace(self.study, typology=typology))
+            self._read_as(edit_cluster(self.study.typology, node, edit))
+
+    def group(self, nodes: Iterable[int]) -> None:
+        """Put clusters under the name and colour of the first."""
+        lead, *others = map(self.study.typology.lead, nodes)
+        typology = self.study.typology
+        is_others = lead == typology.others
+        self._read_as(grouped(self.study.clustering, typology, [lead, *others], is_others, lead))
+
+    def ungroup(self, node: int) -> None:
+        self._read_as(ungrouped(self.study.typology, node))
+
+    def suggest(self) -> None:
+        """Go back to the suggested clusters, with their own colours."""
+        mine = self.study.typology
+        self._read_as(replace(self.study.suggestion, edits=mine.edits, stability=mine.stability))
 
     def refresh_colours(self) -> None:
-        """Give each cluster a hue of its own, in place of shades."""
-        study = self.study
-        fresh = start_typology(study.clustering, study.nomenclature, study.typology.pruning)
-        self.change(replace(study, typology=replace(study.typology, colours=fresh.colours)))
+        """Give each cluster the colour of its kind of change, where that is free."""
+        self._read_as(replace(self.study.typology, colours={}))
+
+    def stripe_equally(self, equally: bool) -> None:
+        settings = replace(self.study.settings, equal_stripes=equally)
+        self.change(replace(self.study, settings=settings))
 
     def change(self, study: Study) -> None:
         """Take any changed version of the study as one step."""
@@ -134,45 +176,51 @@ class OpenStudy(QObject):
 
     def settle(self) -> None:
         self.is_dragging = False
-        if self.study is not self._settled:
-            self._past.append(self._settled)
-            self._future.clear()
+        if self.study is not self._versions.present:
+            self._versions.push(self.study)
             self._rest()
 
     @property
     def tree_settings(self) -> TreeSettings:
         """The settings last asked for, whose tree may still be on its way."""
-        return self._wanted[0] if self.jobs.busy else self.study.settings.tree
+        return self._request.settings
 
     def retune(self, settings: TreeSettings) -> None:
         """Rebuild the tree in the background under other settings."""
         if settings != self.tree_settings:
-            self._regroup(settings, self._corrections)
+            self._regroup(replace(self._request, settings=settings))
 
     def correct(self, blocks: Iterable[tuple[int, int]], code: str | None) -> None:
         """Give (survey, row) blocks a class, or with None the proposed one again."""
-        self._regroup(self.tree_settings, correct(self.study, self._corrections, blocks, code))
+        corrections = correct(self.study, self._request.corrections, blocks, code)
+        self._regroup(replace(self._request, corrections=corrections))
+
+    def correct_building(self, row: int, kind: BuildingKind) -> None:
+        """Give a building a kind, at every date. Its proposed kind takes the correction back."""
+        stock, kinds = self.study.blocks.stock, self._request.kinds
+        if stock and kinds is not None:
+            kinds = kinds.copy()
+            kinds[row] = NOT_CORRECTED if kind == stock.proposed[row] else kind
+            self._regroup(replace(self._request, kinds=kinds))
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past) or self.jobs.busy
+        return bool(self._versions.past) or self.jobs.busy
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._future) and not self.jobs.busy
+        return bool(self._versions.future) and not self.jobs.busy
 
     def undo(self) -> None:
         if self.jobs.busy:
             self._give_up()
-        elif self._past:
-            self._future.append(self._settled)
-            self._show(self._past.pop())
+        elif self._versions.past:
+            self._show(self._versions.undo())
             self._rest()
 
     def redo(self) -> None:
         if self.can_redo:
-            self._past.append(self._settled)
-            self._show(self._future.pop())
+            self._show(self._versions.redo())
             self._rest()
 
     def show_survey(self, survey: int) -> None:
@@ -190,6 +238,10 @@ class OpenStudy(QObject):
         study = self.study
         if self.view is View.CLASSES:
             return paint_classes(study)
+        if self.view is View.WHEN:
+            return paint_when(study)
+        if self.view is View.LAND_TAKE and study.land_take:
+            return paint_land_take(study)
         if self.view is View.FOCUS:
             return paint_focus(study, study.tree.root if self.chosen is None else self.chosen)
         if self.view is View.SILHOUETTES and self.assessment:
@@ -228,11 +280,15 @@ class OpenStudy(QObject):
         """Make a node the one that details and the focus view are about."""
         self._look(chosen=node)
 
-    def pick(self, block: tuple[int, int] | None) -> None:
-        self._look(block=block)
+    def pick(self, block: tuple[int, int] | None, building: int | None = None) -> None:
+        self._look(block=block, building=building)
 
     def share_by(self, weighting: Weighting) -> None:
         self._look(shares_by=weighting)
+
+    def show_analyst_controls(self, shown: bool) -> None:
+        QgsSettings().setValue(_ANALYST_SETTING, shown)
+        self._look(is_analyst=shown)
 
     def hover(self, node: int | None) -> None:
         if node != self.hovered:
@@ -250,8 +306,13 @@ class OpenStudy(QObject):
         return self._assessment is not None and self._assessment[:2] == subject
 
     @property
-    def _corrections(self) -> tuple[Correction, ...]:
-        return self._wanted[1] if self.jobs.busy else self.study.classes.corrections
+    def _request(self) -> _Request:
+        return self._wanted if self.jobs.busy else _Request.of(self.study)
+
+    def _read_as(self, typology: Typology) -> None:
+        study = self.study.read_as(typology)
+        if study.typology != self.study.typology:
+            self.change(study)
 
     def _look(self, **values: object) -> None:
         if any(getattr(self, name) != value for name, value in values.items()):
@@ -270,26 +331,31 @@ class OpenStudy(QObject):
         self.changed.emit()
 
     def _rest(self) -> None:
-        self._settled = self.study
         self.saver.save(self.study)
         self.settled.emit()
 
-    def _regroup(self, settings: TreeSettings, corrections: tuple[Correction, ...]) -> None:
-        base, self._wanted = self.study, (settings, corrections)
+    def _regroup(self, wanted: _Request) -> None:
+        base, self._wanted = self.study, wanted
+
+        def work(progress: Progress) -> Study:
+            return recluster(base, wanted.settings, wanted.corrections, progress, wanted.kinds)
 
         def take(study: Study) -> None:
-            if self.study.reuse is not base.reuse:  # It was made for the histories that now go.
-                self._regroup(settings, corrections)
+            now = self.study
+            if now.reuse is not base.reuse:  # It was made for the histories that now go.
+                self._regroup(wanted)
                 return
-            if self.study is not base:  # The planner went on pruning or naming meanwhile.
-                typology = carry_typology(self.study, study.clustering, study.nomenclature)
-                study = replace(study, typology=typology, episode_set=self.study.episode_set)
+            if now is not base:  # The planner went on pruning or naming meanwhile.
+                typology = carry_typology(
+                    now, study.clustering, study.nomenclature, wanted.settings
+                )
+                settings = replace(study.settings, equal_stripes=now.settings.equal_stripes)
+                study = replace(
+                    study, settings=settings, typology=typology, episode_set=now.episode_set
+                )
             self.change(study)
 
-        title = tr("Updating the tree")
-        self.jobs.start(
-            title, lambda progress: recluster(base, settings, corrections, progress), take
-        )
+        self.jobs.start(tr("Updating the tree"), work, take)
 
     def _give_up(self, error: StudyError | None = None) -> None:
         """Drop the change on its way; `changed` puts the controls that asked for it back."""

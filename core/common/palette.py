@@ -11,12 +11,13 @@ import numpy as np
 from .arrays import Floats
 
 PALETTE = (
-    *("#d55e00", "#332288", "#e69f00", "#009e73", "#cc79a7"),
-    *("#882255", "#f0e442", "#8c510a", "#0072b2", "#56b4e9"),
+    *("#e66100", "#5d3a9b", "#ffb000", "#d67ab1", "#a50f15"),
+    *("#8c510a", "#e8d24b", "#3b1f2b", "#b39ddb", "#f4a582"),
 )
-"""From Okabe and Ito, Paul Tol and ColorBrewer. Blues come last, since on a map they mean water."""
-PALE_PALETTE = ("#d7e8c4", "#b9d7f2", "#f3cfa4", "#faf6b8", "#c3b3ec", "#f8d0d0", "#f3e8f8")
-LEFT_OUT = "#b4b4b4"
+"""For changes of unknown meaning. There is no green or blue, which say nature and water."""
+OTHER_CHANGES = "#7d7468"
+LEFT_OUT = "#e3e3e3"
+UNDATED = "#c9c4bb"
 
 # Normal sight, then Machado, Oliveira and Fernandes's (2009) protanopia and deuteranopia.
 _SIGHTS = np.array(
@@ -44,23 +45,35 @@ def most_distinct(candidates: Sequence[str], taken: Sequence[str]) -> str:
     return candidates[int(contrast(candidates, [*taken, LEFT_OUT]).min(axis=1).argmax())]
 
 
-def most_like(colour: str, candidates: Sequence[str]) -> str:
-    """Pick the candidate that looks most like a pale version of `colour`."""
-    target = _seen(shade(colour, 0.83))[0]
-    return min(candidates, key=lambda other: float(np.linalg.norm(_seen(other)[0] - target)))
+def pale(colour: str) -> str:
+    """Give a class's colour as it is for ground that did not change."""
+    _, lightness, _ = colorsys.rgb_to_hls(*_channels(colour))
+    return shade(colour, 0.8 + 0.145 * lightness, saturation=0.5)
 
 
 @lru_cache(maxsize=1024)
-def shades(colour: str, pale: bool) -> tuple[str, ...]:
+def shades(colour: str, is_pale: bool) -> tuple[str, ...]:
     """List colours of the same family, all pale or all strong."""
-    levels = (0.8, 0.85, 0.91) if pale else (0.2, 0.29, 0.38, 0.48, 0.58, 0.66)
-    return tuple(shade(colour, level, turn) for turn in (0, -0.045, 0.045) for level in levels)
+    levels = (0.8, 0.85, 0.91) if is_pale else (0.2, 0.29, 0.38, 0.48, 0.58, 0.66)
+    return tuple(shade(colour, level, turn) for turn in (0, -0.025, 0.025) for level in levels)
 
 
-def shade(colour: str, lightness: float, turn: float = 0.0) -> str:
+def shade(colour: str, lightness: float, turn: float = 0.0, saturation: float = 0.75) -> str:
     """Give a colour another lightness, and turn its hue by a fraction of the circle."""
-    hue, _, saturation = colorsys.rgb_to_hls(*_channels(colour))
-    rgb = colorsys.hls_to_rgb((hue + turn) % 1, lightness, min(saturation, 0.75))
+    hue, _, own = colorsys.rgb_to_hls(*_channels(colour))
+    rgb = colorsys.hls_to_rgb((hue + turn) % 1, lightness, min(own, saturation))
+    return _written(rgb)
+
+
+def ramp(stops: Sequence[str], count: int) -> list[str]:
+    """Spread colours evenly along a ramp. A single one is its middle."""
+    places = np.linspace(0, 1, count) if count > 1 else np.full(count, 0.5)
+    channels = np.transpose([_channels(stop) for stop in stops])
+    mixed = [np.interp(places, np.linspace(0, 1, len(stops)), channel) for channel in channels]
+    return [_written(rgb) for rgb in np.transpose(mixed).tolist()]
+
+
+def _written(rgb: Sequence[float]) -> str:
     return "#" + bytes(round(255 * channel) for channel in rgb).hex()
 
 

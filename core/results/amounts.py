@@ -55,6 +55,8 @@ class Amounts:
     added: Tally | None
     """None if the study has no buildings."""
     removed: Tally | None
+    land: Floats
+    """The hectares of each zone, without the open sea."""
 
     @property
     def hectares(self) -> Floats:
@@ -80,18 +82,21 @@ def count_amounts(study: Study, zones: Zones | None = None) -> Amounts:
     """Add up the study as it is pruned now, touching no geometry."""
     changes = study.blocks.building_changes
     names, ground, buildings, _ = whole_and_zones(study, zones)
-    of_path, width = study.histories.of_path, len(study.typology.pruning) + 1
+    of_path, width = study.histories.of_path, len(study.typology.members) + 1
     clusters = study.cluster_of_history[of_path] % width
     steps = _class_steps(study)[of_path]
     periods = periods_of(study)
     changed = np.column_stack([steps, steps.any(axis=1)]).T[: len(periods)]
-    tallies = _tally(study, changes, buildings) if changes else (None, None)
+    added, removed = _tally(study, changes, buildings) if changes else (None, None)
+    at_sea = np.isin(study.evolution.paths[:, -1], sea_rows(study, -1))
     return Amounts(
         names,
         periods,
         add_up(ground, np.ones(len(clusters)), clusters, width),
         np.stack([add_up(ground, flags, clusters, width) for flags in changed], axis=1),
-        *tallies,
+        added,
+        removed,
+        np.append(land_hectares(study), (ground @ ~at_sea)[1:]),
     )
 
 

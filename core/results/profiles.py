@@ -94,7 +94,7 @@ def built_form(study: Study, node: int) -> tuple[Floats, Floats] | None:
         return None
     sums = []
     for index, survey in enumerate(study.blocks.surveys):
-        rows = study.clustering.rows_under(node, index)
+        rows = study.rows_under(node, index)
         area, density, count = (survey.measures[m][rows] for m in ("area", "density", "buildings"))
         sums.append((np.nansum(area * density), area.sum(), np.nansum(count)))
     built, ground, buildings = np.transpose(sums)

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from ..classes.codes import MISSING
-from ..clustering.tree import clusters_of_leaves
 from ..common.arrays import Floats
 from ..common.i18n import tr, tr_noop
 from ..common.joins import combine
@@ -19,6 +18,7 @@ from ..study.episodes import direction_word
 from ..study.settings import Weighting
 from ..study.study import Study
 from ..study.transfer import reused_amounts
+from ..study.wording import left_out_name, no_class_name
 from .amounts import count_amounts, count_transitions, period_label, periods_of
 from .land_take import count_land_take
 from .zones import Zones
@@ -69,12 +69,12 @@ def clusters_table(study: Study) -> Table:
     columns += [tr("Hectares"), tr("Share of hectares (%)")]
     rows: list[Row] = []
     for each in study.clusters:
-        paths, ground = (round(100 * study.share(each.node, by), 2) for by in Weighting)
+        paths, ground = (round(100 * study.share(each.nodes, by), 2) for by in Weighting)
         area = [None] * 2 if study.is_of_lines else [round(each.hectares, 4), ground]
         rows.append([each.code, each.name, each.colour, each.paths, paths, *area])
     paths, hectares = study.left_out
     if paths:
-        rows.append([None, tr("Left out"), None, paths, None, round(hectares, 4), None])
+        rows.append([None, left_out_name(study), None, paths, None, round(hectares, 4), None])
     return Table(tr("Clusters"), columns, rows)
 
 
@@ -134,7 +134,7 @@ def blocks_table(study: Study) -> Table:
 def transitions_table(study: Study) -> Table:
     """Give a row for each period and each pair of classes that some path has."""
     columns = [tr("Period"), tr("From"), tr("Class before"), tr("To"), tr("Class after")]
-    names = {**_class_names(study), MISSING: tr("No class")}
+    names = {**_class_names(study), MISSING: no_class_name(study)}
 
     def rows() -> Iterator[Row]:
         for period in periods_of(study):
@@ -292,7 +292,7 @@ def changed_heading(study: Study) -> str:
 
 def cluster_labels(study: Study) -> list[tuple[str | None, str]]:
     """Give each cluster's code and name, and last, for -1, those of what is left out."""
-    return [*((each.code, each.name) for each in study.clusters), (None, tr("Left out"))]
+    return [*((each.code, each.name) for each in study.clusters), (None, left_out_name(study))]
 
 
 def clusters_of_blocks(study: Study) -> list[list[str]]:
@@ -304,8 +304,7 @@ def clusters_of_blocks(study: Study) -> list[list[str]]:
 def clusters_of_sets(study: Study) -> np.ndarray:
     """Give the same text for each of `Clustering.leaf_sets`."""
     codes = [each.code for each in study.clusters]
-    of_leaf = clusters_of_leaves(study.tree, study.typology.pruning)
-    combinations, of_set = combine(study.clustering.leaf_sets, of_leaf, len(codes))
+    combinations, of_set = combine(study.clustering.leaf_sets, study.cluster_of_leaf, len(codes))
     return np.array([",".join(codes[at] for at in each) for each in combinations], object)[of_set]
 
 

@@ -16,8 +16,9 @@ from ..common.findings import Finding, Kind
 from ..common.i18n import tr
 from ..common.progress import Progress
 from ..evolution.result import Evolution, Histories, LinkKind, Links
+from ..study.block_looks import block_looks
 from ..study.classification import Classes, Correction
-from ..study.clustering import Clustering, encode_histories
+from ..study.clustering import Clustering, encode_histories, leaves_of_histories
 from ..study.settings import Settings, as_tuples
 from ..study.study import Study
 from ..study.typology import Edit, Typology
@@ -67,7 +68,9 @@ def read_study(database: Database, progress: Progress) -> Study:
     progress.done(0.9)
     histories = _histories(database, np.array([path[2] for path in paths], np.int64), spans)
     sets = np.array([leaf_set for _, leaf_set in labels], np.int64)
-    clustering = _clustering(database, histories, tuple(sets[span] for span in spans))
+    clustering = _clustering(
+        database, blocks, evolution, histories, tuple(sets[span] for span in spans)
+    )
     settings = Settings.from_dict(get(database, "settings"))
     additions = read_episodes(database, dates, progress), read_reuse(database, progress), land_take
     study = Study(settings, blocks, evolution, classes, clustering, _typology(database), *additions)
@@ -76,7 +79,7 @@ def read_study(database: Database, progress: Progress) -> Study:
         len(outlines) == rows("SELECT MAX(fid) FROM uf_outlines")[0][0],
         len(paths) == len(evolution.paths),
         len(study.cluster_of_history) == len(histories.sequences),
-        set(study.typology.pruning) <= set(study.typology.colours),
+        set(study.typology.members) <= set(study.typology.colours),
     )
     if not all(whole):
         raise LookupError(tr("Some of its rows are missing."))
@@ -156,27 +159,39 @@ def _histories(database: Database, of_path: Ints, spans: list[slice]) -> Histori
     )
 
 
-def _clustering(database: Database, histories: Histories, sets: tuple[Ints, ...]) -> Clustering:
-    leaves = as_tuples(get(database, "leaves"))
+def _clustering(
+    database: Database,
+    blocks: Blocks,
+    evolution: Evolution,
+    histories: Histories,
+    sets: tuple[Ints, ...],
+) -> Clustering:
+    leaves, members = as_tuples(get(database, "leaves")), get(database, "members")
+    tree = Tree(leaves, *(get(database, key) for key in ("linkage", "leaf_of", "weights")))
+    encoded, leaf_of = encode_histories(histories), leaves_of_histories(histories, members, tree)
     return Clustering(
         histories,
-        encode_histories(histories),
-        get(database, "members"),
-        Tree(leaves, *(get(database, key) for key in ("linkage", "leaf_of", "weights"))),
+        encoded,
+        members,
+        tree,
         {int(count): value for count, value in get(database, "silhouettes").items()},
         _table(database, "leaf_sets", len(leaves)),
         sets,
+        block_looks(blocks, evolution, histories, encoded.classes, leaf_of),
     )
 
 
 def _typology(database: Database) -> Typology:
     nodes = database.execute("SELECT * FROM uf_nodes").fetchall()
     edits = {node: Edit(name, colour, bool(hidden)) for node, _, name, colour, hidden, _ in nodes}
+    has_groups = get(database, "format") > 1
     return Typology(
         tuple(get(database, "pruning")),
         {node: colour for node, colour, *_ in nodes if colour},
         {node: edit for node, edit in edits.items() if edit != Edit()},
         {node: stability for node, *_, stability in nodes if stability is not None},
+        dict(get(database, "groups")) if has_groups else {},
+        get(database, "others") if has_groups else None,
     )
 
 

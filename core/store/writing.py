@@ -16,8 +16,10 @@ from ..evolution.graph import link_columns
 from ..results.tables import clusters_of_sets
 from ..study.data_check import check_lines
 from ..study.study import Study
+from ..study.typology import Edit
+from ..symbology.overlays import default_overlays
 from ..symbology.renderers import Symbols, as_qml, make_renderer
-from ..symbology.views import paint_clusters, paint_pieces
+from ..symbology.views import paint_clusters
 from .built import write_built, write_kinds, write_land_take
 from .database import Database, as_array, fill, get, put
 from .schema import STYLE_OWNER, layer_name, upgrade
@@ -121,8 +123,14 @@ def write_typology(database: Database, study: Study, progress: Progress) -> None
         write_land_take(database, study, progress)
     put(database, land_take_of=key)
     put(database, settings=asdict(study.settings), pruning=list(map(int, typology.pruning)))
+    put(database, groups=list(typology.groups.items()), others=typology.others)
     nodes = (
-        (int(n), typology.colours.get(n), *astuple(typology.edit(n)), typology.stability.get(n))
+        (
+            int(n),
+            typology.colours.get(n),
+            *astuple(typology.edits.get(n, Edit())),
+            typology.stability.get(n),
+        )
         for n in {*typology.colours, *typology.edits, *typology.stability}
     )
     fill(database, "uf_nodes", nodes, progress)
@@ -170,7 +178,9 @@ def _write_styles(database: Database, study: Study, progress: Progress) -> None:
         write_style(
             database, layer_name(date), as_qml(make_renderer(symbology, survey, symbols)[0])
         )
-    write_style(database, "pieces", as_qml(make_renderer(paint_pieces(study), 0, symbols)[0]))
+    for table, overlay in default_overlays(study).items():
+        renderer = make_renderer(overlay, len(overlay.values) - 1, symbols.for_table(table))[0]
+        write_style(database, table, as_qml(renderer))
 
 
 def _put_table(database: Database, name: str, table: csr_matrix) -> None:

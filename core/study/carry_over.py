@@ -12,26 +12,52 @@ from ..classes.codes import MISSING
 from ..classes.nomenclature import Nomenclature
 from ..clustering.tree import Pruning, Tree, cut_into
 from .clustering import Clustering
+from .settings import TreeSettings
 from .study import Study
-from .typology import Typology, start_typology
+from .suggestion import suggest_typology
+from .typology import Typology, coloured, grouped
 
 _MATCH = 0.6
 """The weighted Jaccard index from which two nodes are one cluster."""
 
 
 def carry_typology(
-    earlier: Study, clustering: Clustering, nomenclature: Nomenclature, count: int | None = None
+    earlier: Study,
+    clustering: Clustering,
+    nomenclature: Nomenclature,
+    settings: TreeSettings,
+    count: int | None = None,
 ) -> Typology:
-    """Prune a new tree into `count` clusters or, with None, as much like `earlier` as it allows."""
+    """Prune a new tree into `count` clusters or, with None, as much like `earlier` as it allows.
+
+    A typology that was merely suggested is suggested anew, if its names then find their clusters.
+    """
     old, tree = earlier.typology, clustering.tree
     matches = _match(earlier.clustering, clustering, {*old.pruning, *old.edits})
-    if count is None and matches:
-        pruning = _similar_pruning(earlier, tree, matches)
-    else:
-        pruning = cut_into(tree, count or clustering.suggested_count)
-    edits = {matches[node]: edit for node, edit in old.edits.items() if node in matches}
-    kept = {new: old.colours[node] for node, new in matches.items() if node in old.colours}
-    return replace(start_typology(clustering, nomenclature, pruning, kept), edits=edits)
+    new = (
+        Typology(cut_into(tree, count))
+        if count
+        else suggest_typology(clustering, nomenclature, settings)
+    )
+    named = {matches[node] for node in old.edits if node in matches and node in old.pruning}
+    if count is None and matches and (_was_shaped(earlier) or not named <= set(new.pruning)):
+        new = Typology(_similar_pruning(earlier, tree, matches))
+        for lead, nodes in old.members.items():
+            if found := [matches[node] for node in nodes if matches.get(node) in new.pruning]:
+                new = grouped(clustering, new, found, lead == old.others, matches.get(lead))
+    edits = {new.lead(matches[node]): edit for node, edit in old.edits.items() if node in matches}
+    kept = {to: old.colours[n] for n, to in matches.items() if n in old.colours and n != old.others}
+    kept = {} if earlier.settings.from_format_1 else kept
+    return coloured(clustering, nomenclature, replace(new, colours=kept, edits=edits))
+
+
+def _was_shaped(study: Study) -> bool:
+    """Tell whether the planner pruned or grouped. A format 1 study was first cut by silhouette."""
+    if study.is_as_suggested:
+        return False
+    return not study.settings.from_format_1 or study.typology.pruning != cut_into(
+        study.tree, study.clustering.suggested_count
+    )
 
 
 def _match(old: Clustering, new: Clustering, nodes: Iterable[int]) -> dict[int, int]:
@@ -72,7 +98,7 @@ def _similar_pruning(earlier: Study, tree: Tree, matches: dict[int, int]) -> Pru
     """Keep the clusters that still match if the planner shaped or named them, else their number."""
     old = earlier.typology
     level = cut_into(tree, len(old.pruning))
-    if not old.edits and old.pruning == cut_into(earlier.tree, len(old.pruning)):
+    if not old.edits and not old.groups and old.pruning == cut_into(earlier.tree, len(old.pruning)):
         return level
     kept = {matches[node] for node in old.pruning if node in matches}
     above: set[int] = set()

@@ -3,42 +3,63 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain, count, groupby
 
 import numpy as np
 
 from ..blocks.measuring.measures import MEASURES
 from ..blocks.result import Blocks
+from ..classes.codes import MISSING
+from ..classes.flows import MAX_NAME, capitalised, shortened
 from ..classes.nomenclature import Nomenclature
-from ..common.arrays import Flags, Floats, Ints
-from ..common.i18n import number, percent, tr
-from .clustering import Clustering, EncodedSequences, carried_forward
+from ..common.arrays import Floats, Ints
+from ..common.i18n import number, tr
+from .clustering import Clustering, carried_forward
+from .history_flows import Flows, flows_of, weights_under
 
 _MOST = 0.7
-"""The share of a cluster's weight that one class or one period must hold to speak for it."""
+"""The share of a cluster's weight that one flow or one period must hold to speak for it."""
 _ALL = 0.98
 _STEADY = 0.1
+_FAST = 0.5
 
 
-def name_node(
+def names_for(
     clustering: Clustering,
-    node: int,
+    histories: Ints,
     blocks: Blocks,
     nomenclature: Nomenclature,
     measures: Sequence[str],
-) -> str:
-    """Name a node such as "Open land → houses, mostly 1966–1989"."""
-    items = clustering.tree.items_under(node)
-    histories, paths = clustering.members[items], clustering.tree.weights[items]
-    ground = clustering.histories.hectares[histories]
-    # Alone, hectares let one huge block name a cluster, and paths a crowd of tiny ones.
-    weights = paths / paths.sum() + ground / (ground.sum() or 1)
-    series = clustering.histories.series
+) -> list[str]:
+    """Name some histories, such as "Fields to houses". Finer names follow, for a namesake."""
+    weights, series = weights_under(clustering, histories), clustering.histories.series
     if series is not None:
-        name = _name_series(series[histories], weights, blocks, measures)
+        name, change = _name_series(series, histories, weights, measures)
+        names = [name]
     else:
-        words = [nomenclature.classes[code].short_name for code in clustering.encoded.codes]
-        name = _name_classes(clustering.encoded, histories, weights, blocks.dates, words)
-    return name[:1].upper() + name[1:]
+        name = _name_flows(flows_of(clustering, nomenclature), histories, weights)
+        main = clustering.histories.sequences[histories[weights.argmax()]]
+        words = [
+            nomenclature.classes[c].short_name for c, _ in groupby(c for c in main if c != MISSING)
+        ]
+        names = [name, *([" → ".join(words)] if len(words) > 1 else [])]
+        change = weights @ clustering.encoded.steps[histories]
+    period = main_period(change, blocks.dates)
+    if period != f"{blocks.dates[0]}–{blocks.dates[-1]}":
+        names.append(f"{name}, {period}")
+    return [
+        capitalised(shortened(name)),
+        *(capitalised(n) for n in names[1:] if len(n) <= MAX_NAME),
+    ]
+
+
+def distinct_names(candidates: Sequence[Sequence[str]]) -> list[str]:
+    """Give each cluster, the weightiest first, the plainest name that is still free."""
+    taken: dict[str, None] = {}
+    for own in candidates:
+        numbered = (f"{shortened(own[0], MAX_NAME - 6)} ({n})" for n in count(2))
+        taken[next(name for name in chain(own, numbered) if name not in taken)] = None
+    return list(taken)
 
 
 def measure_label(name: str) -> str:
@@ -48,8 +69,8 @@ def measure_label(name: str) -> str:
 
 def is_share(blocks: Blocks, measure: str) -> bool:
     """Tell our own measures that read best as percentages from a user's field of the same name."""
-    shares = ("density", "large_share", "open_space", "water")
-    return measure in shares and blocks.building_changes is not None
+    shares = ("density", "open_space", "water")
+    return (measure in shares or measure.endswith("_share")) and blocks.building_changes is not None
 
 
 def significant(value: float, digits: int = 2) -> str:
@@ -57,83 +78,60 @@ def significant(value: float, digits: int = 2) -> str:
     return number(value, max(0, digits - 1 - int(np.floor(np.log10(abs(value))))) if value else 0)
 
 
-def _name_classes(
-    encoded: EncodedSequences,
-    histories: Ints,
-    weights: Floats,
-    dates: Sequence[int],
-    words: Sequence[str],
-) -> str:
-    classes, changed = encoded.classes[histories], encoded.changed[histories]
-    rows = np.arange(len(classes))
-    first = classes[rows, (classes >= 0).argmax(axis=1)]
-
-    def main(column: Ints, among: Flags) -> str:
-        return _main_classes(column[among], weights[among], words)
-
-    still = weights[~changed].sum() / weights.sum()
-    if still >= _ALL:
-        return tr("{classes}, unchanged", classes=main(first, ~changed))
+def _name_flows(flows: Flows, histories: Ints, weights: Floats) -> str:
+    shares = flows.shares(histories, weights)
+    main, still = int(shares.argmax()), shares[flows.unchanged].sum()
+    name = flows.flows[main].name
+    if shares[main] >= (_ALL if flows.unchanged[main] else _MOST):
+        return name
+    if shares[main] > 0.5:
+        mostly = tr("Mostly {name}", name=name[:1].lower() + name[1:])
+        return mostly if len(mostly) <= MAX_NAME else name
     if still >= _MOST:
-        return tr("{classes}, mostly unchanged", classes=main(first, ~changed))
-    steps = encoded.steps[histories]
-    last = classes[rows, -1 - (classes[:, ::-1] >= 0).argmax(axis=1)]
-    story = [main(first, changed), main(last, changed)]
-    is_vague = any(_share_of_two(ends[changed], weights[changed]) < _MOST for ends in (first, last))
-    if still > 1 - _MOST and is_vague:
-        return tr("{classes}, partly changed", classes=_main_classes(first, weights, words))
-    if story[0] == story[1]:
-        story.insert(1, main(classes[rows, steps.argmax(axis=1) + 1], changed))
-    change = " → ".join(story)
-    if still <= 1 - _MOST:
-        return _with_period(change, weights @ steps, dates)
-    kept = main(first, ~changed)
-    if kept == story[0]:
-        return tr("{classes}, partly → {others}", classes=kept, others=" → ".join(story[1:]))
-    return tr("{classes} unchanged; {change}", classes=kept, change=change)
+        return tr("Ground that hardly changed") if still < _ALL else tr("Unchanged ground")
+    if still > 1 - _MOST:
+        return tr("Ground that partly changed")
+    if shares[[flow.takes_land for flow in flows.flows]].sum() >= _MOST:
+        return tr("New building of several kinds")
+    return tr("Changes of several kinds")
 
 
-def _share_of_two(classes: Ints, weights: Floats) -> float:
-    """Give the share of the two heaviest classes, which are all that a name has room for."""
-    return float(np.sort(np.bincount(classes, weights))[-2:].sum() / weights.sum())
-
-
-def _main_classes(classes: Ints, weights: Floats, words: Sequence[str]) -> str:
-    shares = np.bincount(classes, weights) / weights.sum()
-    order = np.argsort(-shares, kind="stable")
-    if shares[order[0]] >= _MOST or words[order[0]] == words[order[1]]:
-        return words[order[0]]
-    if _share_of_two(classes, weights) >= _MOST:
-        return tr("{first} or {second}", first=words[order[0]], second=words[order[1]])
-    return tr("{first} and others", first=words[order[0]])
-
-
-def _name_series(series: Floats, weights: Floats, blocks: Blocks, measures: Sequence[str]) -> str:
-    """Speak of the measure that moves most, relative to its size."""
-    filled = np.nan_to_num(carried_forward(carried_forward(series)[:, ::-1])[:, ::-1])
+def _name_series(
+    series: Floats, histories: Ints, weights: Floats, measures: Sequence[str]
+) -> tuple[str, Floats]:
+    """Speak of the measure that moves most for its size, and give its change in each period."""
+    filled = np.nan_to_num(carried_forward(carried_forward(series[histories])[:, ::-1])[:, ::-1])
     means = np.average(filled, axis=0, weights=weights)
     movement = np.ptp(means, axis=0) / np.maximum(np.abs(means).max(axis=0), 1e-12)
     main = int(movement.argmax())
-    mean, label = means[:, main], measure_label(measures[main])
-    write = percent if is_share(blocks, measures[main]) else significant
+    mean, rise = means[:, main], means[-1, main] - means[0, main]
     if movement[main] < _STEADY:
-        return tr("Steady near {value} · {measure}", measure=label, value=write(mean.mean()))
-    story = [mean[0], mean[-1]]
-    if abs(mean[-1] - mean[0]) < np.ptp(mean) / 2:
-        story.insert(1, mean[np.abs(mean - np.mean(story)).argmax()])
-    values = " → ".join(write(value) for value in story)
-    return f"{_with_period(values, np.abs(np.diff(mean)), blocks.dates)} · {label}"
+        trend = tr("steady")
+    elif abs(rise) < np.ptp(mean) / 2:
+        peaks = mean.max() - mean[0] > mean[0] - mean.min()
+        trend = tr("up, then down") if peaks else tr("down, then up")
+    elif rise > 0:
+        trend = tr("rising fast") if movement[main] >= _FAST else tr("rising")
+    else:
+        trend = tr("falling fast") if movement[main] >= _FAST else tr("falling")
+    values = series[:: len(series) // 2000 + 1, :, main]
+    values = values[~np.isnan(values)]
+    rank = (
+        ((values < mean.mean()).mean() + (values <= mean.mean()).mean()) / 2 if len(values) else 0.5
+    )
+    level = (tr("low"), tr("medium"), tr("high"))[min(int(3 * rank), 2)]
+    name = f"{level}, {trend}"
+    if measures[main] != "value":
+        label = shortened(measure_label(measures[main]), MAX_NAME - len(name) - 3)
+        name = tr("{measure}: {story}", measure=label, story=name)
+    return name, np.abs(np.diff(mean)) * (movement[main] >= _STEADY)
 
 
-def _with_period(story: str, change: Floats, dates: Sequence[int]) -> str:
-    """Add the shortest run of periods that holds most of the change, unless that is all of them."""
-    before = np.concatenate([[0], np.cumsum(change)]) / change.sum()
+def main_period(change: Floats, dates: Sequence[int]) -> str:
+    """Give the shortest run of periods that holds most of the change."""
+    before = np.concatenate([[0], np.cumsum(change)]) / (change.sum() or 1)
     for length in range(1, len(change)):
         shares = before[length:] - before[:-length]
-        start = int(shares.argmax())
-        if shares[start] >= _MOST:
-            period = f"{dates[start]}–{dates[start + length]}"
-            if shares[start] > 0.999:
-                return f"{story}, {period}"
-            return tr("{story}, mostly {period}", story=story, period=period)
-    return story
+        if shares[start := int(shares.argmax())] >= _MOST:
+            return f"{dates[start]}–{dates[start + length]}"
+    return f"{dates[0]}–{dates[-1]}"

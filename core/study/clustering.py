@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
+from scipy.sparse import csr_matrix
 
+from ..blocks.result import Blocks
 from ..classes.codes import MISSING, code_order
 from ..classes.nomenclature import Nomenclature
 from ..clustering.comparison import Comparison, Numeric, Symbolic
@@ -19,7 +20,8 @@ from ..common.arrays import Flags, Floats, Ints
 from ..common.errors import StudyError
 from ..common.i18n import tr
 from ..common.progress import Progress
-from ..evolution.result import Histories, PathRule
+from ..evolution.result import Evolution, Histories, PathRule
+from .block_looks import BlockLooks, block_looks
 from .settings import TreeSettings, Weighting
 
 _LIGHTEST_HECTARES = 0.01
@@ -89,9 +91,10 @@ class Clustering:
     silhouettes: dict[int, float]
     """The weighted silhouette of a cut into each number of clusters."""
     leaf_sets: csr_matrix
-    """Sets by leaves: the distinct sets of leaves that blocks have. Set 0 is the empty one."""
+    """Sets by leaves: the leaves that blocks have. Set 0 is the empty one."""
     set_of_block: tuple[Ints, ...]
-    """Per survey, each row's set. Map styles list these, so that a new cut rewrites no block."""
+    """Per survey, each row's `leaf_set` in the file. Since format 2 it is the row's look."""
+    looks: BlockLooks
 
     @property
     def suggested_count(self) -> int:
@@ -100,9 +103,7 @@ class Clustering:
     @cached_property
     def leaf_of_history(self) -> Ints:
         """-1 for a history that is left out."""
-        leaves = np.full(len(self.histories.sequences), -1, np.int64)
-        leaves[self.members] = self.tree.leaf_of
-        return leaves
+        return leaves_of_histories(self.histories, self.members, self.tree)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -116,8 +117,8 @@ class Clustering:
         ]
 
     @cached_property
-    def sets_of_survey(self) -> tuple[Ints, ...]:
-        return tuple(np.unique(sets) for sets in self.set_of_block)
+    def node_weights(self) -> Floats:
+        return self.tree.totals(self.tree.weights)
 
     @cached_property
     def node_paths(self) -> Floats:
@@ -140,16 +141,17 @@ class Clustering:
     def leaves_of_block(self, survey: int, row: int) -> Ints:
         return self.leaf_sets[self.set_of_block[survey][row]].indices
 
-    def rows_under(self, node: int, survey: int) -> Ints:
-        """Find the blocks of one date that a path of this node goes through."""
+    def rows_under(self, nodes: Sequence[int], survey: int) -> Ints:
+        """Find the blocks of one date that a path of these nodes goes through."""
         under = np.zeros(len(self.tree.leaves), bool)
-        under[self.tree.leaves_under(node)] = True
+        under[np.concatenate([self.tree.leaves_under(node) for node in nodes])] = True
         return np.flatnonzero((self.leaf_sets @ under)[self.set_of_block[survey]])
 
 
 def cluster_histories(
     histories: Histories,
-    dates: Sequence[int],
+    blocks: Blocks,
+    evolution: Evolution,
     nomenclature: Nomenclature,
     settings: TreeSettings,
     progress: Progress,
@@ -158,14 +160,20 @@ def cluster_histories(
     encoded = encode_histories(histories)
     members = choose_members(encoded, nomenclature, settings)
     items = items_of(histories, members)
-    comparison = comparison_of(settings, nomenclature, dates)
+    comparison = comparison_of(settings, nomenclature, blocks.dates)
     weights = weights_of(histories, settings)[members]
     tree = build_tree(items, weights, comparison, settings.linkage, progress.part(0, 0.7))
     silhouettes = silhouette_curve(tree, items, comparison, progress.part(0.7, 0.9))
-    shape = (len(histories.sequences), len(tree.leaves))
-    leaf_of = csr_matrix((np.ones(len(members), bool), (members, tree.leaf_of)), shape)
-    sets = _number_leaf_sets([table @ leaf_of for table in histories.of_block], progress)
-    return Clustering(histories, encoded, members, tree, silhouettes, *sets)
+    leaf_of = leaves_of_histories(histories, members, tree)
+    looks = block_looks(blocks, evolution, histories, encoded.classes, leaf_of)
+    sets = looks.leaves, looks.of_block
+    return Clustering(histories, encoded, members, tree, silhouettes, *sets, looks)
+
+
+def leaves_of_histories(histories: Histories, members: Ints, tree: Tree) -> Ints:
+    leaves = np.full(len(histories.sequences), -1, np.int64)
+    leaves[members] = tree.leaf_of
+    return leaves
 
 
 def comparison_of(
@@ -214,17 +222,3 @@ def choose_members(
                 tr("Switch off “Leave out roads and water”."),
             )
     return np.flatnonzero(kept)
-
-
-def _number_leaf_sets(
-    tables: Sequence[csr_matrix], progress: Progress
-) -> tuple[csr_matrix, tuple[Ints, ...]]:
-    blocks = vstack([csr_matrix((1, tables[0].shape[1]), dtype=bool), *tables], format="csr")
-    blocks.sort_indices()
-    leaves, bounds = blocks.indices, blocks.indptr.tolist()
-    first: dict[bytes, int] = {}
-    rows = progress.part(0.9, 1).each(range(blocks.shape[0]), blocks.shape[0])
-    firsts = [first.setdefault(leaves[bounds[r] : bounds[r + 1]].tobytes(), r) for r in rows]
-    distinct, numbers = np.unique(firsts, return_inverse=True)
-    ends = np.cumsum([table.shape[0] for table in tables])
-    return blocks[distinct], tuple(np.split(numbers[1:].astype(np.int64), ends[:-1]))

@@ -1,9 +1,9 @@
-"""Correcting classes, finding corrected blocks after a re-run, and suggesting where to look."""
+"""Correcting classes, and finding corrected blocks after a re-run."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from qgis.core import (
@@ -14,7 +14,6 @@ from qgis.core import (
 )
 
 from ..blocks.result import Blocks, Survey
-from ..common.arrays import Ints
 from ..common.progress import Progress
 from ..evolution.result import LinkKind
 from ..geometry.qgs_geometry import boxes_of, from_wkb, to_wkb
@@ -24,8 +23,6 @@ from .study import Study
 
 _SAME_BLOCK = 0.7
 """The share of their union that two outlines must have in common to be one block."""
-_TELLING_MEASURES = ("density", "buildings", "size_mean", "area")
-_ALMOST_UNCHANGED = 0.1
 
 
 def correct(
@@ -103,48 +100,3 @@ def _find_rows(
         if common > _SAME_BLOCK * union or (union <= 0 and shape.equals(outline)):
             rows[index] = row
     return rows
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A block whose class may be wrong."""
-
-    survey: int
-    row: int
-    likely: str
-    """The class that its neighbours in time suggest."""
-    flips: bool
-    """Whether it goes A>B>A; otherwise its class changes while its measures hardly do."""
-    movement: float
-    """The largest relative change of a telling measure."""
-
-
-def list_doubts(study: Study, most: int = 200) -> list[Doubt]:
-    """List the blocks most worth a look: flips first, then those whose measures moved least."""
-    paths, surveys = study.evolution.paths, study.blocks.surveys
-    classes = study.clustering.encoded.classes[study.histories.of_path]
-    corrected = {(c.date, c.row) for c in study.classes.corrections}
-    doubts: dict[tuple[int, int], Doubt] = {}
-    for at in range(1, len(surveys)):
-        before, now = classes[:, at - 1], classes[:, at]
-        flips = classes[:, min(at + 1, len(surveys) - 1)] == before
-        lines = np.flatnonzero((before != now) & (before >= 0) & (now >= 0))
-        movement = _movement(surveys[at - 1], paths[lines, at - 1], surveys[at], paths[lines, at])
-        still = (movement < _ALMOST_UNCHANGED) & bool(study.classes.model)
-        worst = np.lexsort((movement, ~flips[lines]))
-        for index in worst[(flips[lines] | still)[worst]][: 2 * most].tolist():
-            line = lines[index]
-            row, likely = int(paths[line, at]), study.clustering.encoded.codes[before[line]]
-            if (study.dates[at], row) not in corrected:
-                doubt = Doubt(at, row, likely, bool(flips[line]), float(movement[index]))
-                doubts.setdefault((at, row), doubt)
-    return sorted(
-        doubts.values(), key=lambda d: (d.movement >= _ALMOST_UNCHANGED, not d.flips, d.movement)
-    )[:most]
-
-
-def _movement(earlier: Survey, before: Ints, later: Survey, after: Ints) -> np.ndarray:
-    names = [name for name in _TELLING_MEASURES if name in earlier.measures]
-    old = np.nan_to_num([earlier.measures[name][before] for name in names])
-    new = np.nan_to_num([later.measures[name][after] for name in names])
-    return (np.abs(new - old) / np.maximum(np.maximum(np.abs(old), np.abs(new)), 1e-12)).max(axis=0)

@@ -21,7 +21,7 @@ from .study import Study
 
 def reference_of(study: Study, name: str) -> Reference:
     """Take a study's clusters as they are pruned and named now."""
-    names: list[dict[str, str]] = [{} for _ in study.typology.pruning]
+    names: list[dict[str, str]] = [{} for _ in study.typology.members]
     for code in LANGUAGES:
         with writing_in(code):
             for own, cluster in zip(names, study.clusters):

@@ -12,6 +12,7 @@ from ..clustering.quality import Assessment, assess
 from ..clustering.stability import SOLID, stability
 from ..common.i18n import number, tr
 from ..common.progress import Progress
+from .history_flows import weights_under
 from .study import Study
 
 
@@ -20,9 +21,19 @@ def assess_study(study: Study, progress: Progress) -> Assessment:
     return assess(study.tree, study.typology.pruning, study.items, study.comparison, progress)
 
 
+def typical_history(study: Study, node: int, assessment: Assessment | None = None) -> int | None:
+    """Give the history that most of a node's ground had or, of measures, its medoid once known."""
+    if not study.settings.tree.measures:
+        histories = study.histories_under(node)
+        return int(histories[weights_under(study.clustering, histories).argmax()])
+    if assessment is None or node not in study.typology.pruning:
+        return None
+    return int(study.clustering.members[assessment.prototypes[study.typology.pruning.index(node)]])
+
+
 def mean_silhouette(study: Study, assessment: Assessment, node: int) -> float:
     """Give the weighted mean over a node's histories."""
-    items = study.tree.items_under(node)
+    items = np.concatenate([study.tree.items_under(n) for n in study.typology.nodes_of(node)])
     return float(np.average(assessment.silhouettes[items], weights=study.tree.weights[items]))
 
 
@@ -42,7 +53,7 @@ def with_stability(study: Study, found: Mapping[int, float]) -> Study:
 def stability_word(study: Study, node: int) -> str:
     """Say whether a node is solid or fragile, or nothing if that was not measured."""
     agreement = study.typology.stability.get(node)
-    return "" if agreement is None else tr("solid") if agreement >= SOLID else tr("fragile")
+    return "" if agreement is None else tr("reliable") if agreement >= SOLID else tr("uncertain")
 
 
 def stability_figure(study: Study, node: int) -> str:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from qgis.core import Qgis, QgsVectorLayer
-from scipy.sparse import vstack
 
 from ..blocks.result import Blocks
 from ..common.i18n import tr
-from ..common.palette import LEFT_OUT, shade
+from ..common.palette import shade
 from ..study.episodes import DIRECTIONS, EpisodeSet, direction_word
 from ..study.reference import Reuse
 from ..study.study import Study
 from .renderers import Symbols, as_qml, make_renderer
-from .views import Swatch, Symbology, paint_rows, stripe_sets
+from .stripes import paint_backdrop
+from .swatches import Swatch, Symbology, paint_rows
 
 _COLOURS = {
     1: ("#d55e00", "#882255", "#e69f00", "#cc79a7", "#f3cfa4"),
@@ -70,15 +71,12 @@ def date_episodes(layer: QgsVectorLayer) -> None:
 
 
 def paint_reused(study: Study, reuse: Reuse) -> Symbology:
-    """Fill or stripe each block with the other study's clusters."""
-    tables, codes = study.histories.of_block, [code for code, _, _ in reuse.labels]
-    sets, key = vstack(tables, format="csr"), tr("Stripes: block in several clusters")
-    plain = _reused_swatches(reuse)
-    swatches, swatch_of = stripe_sets(sets, reuse.of_history, plain, codes, key)
-    if (swatch_of == len(plain)).any():
-        swatches[len(plain)] = Swatch(tr("Left out"), (LEFT_OUT,))
-    ends = np.cumsum([table.shape[0] for table in tables])
-    return paint_rows(study, swatches, np.split(swatch_of, ends[:-1]))
+    """Fill each piece of ground with its cluster of the other study."""
+    cluster = reuse.of_history[study.histories.of_path]
+    paths, count = np.flatnonzero(cluster >= 0), len(study.dates)
+    swatches = tuple(_reused_swatches(reuse))
+    pieces = Symbology("fid", swatches, (paths + 1,) * count, (cluster[paths],) * count)
+    return replace(paint_backdrop(study), overlays={"pieces": pieces})
 
 
 def reused_style(blocks: Blocks, reuse: Reuse) -> str:
@@ -88,7 +86,7 @@ def reused_style(blocks: Blocks, reuse: Reuse) -> str:
 
 
 def _reused_swatches(reuse: Reuse) -> list[Swatch]:
-    return [Swatch(f"{name} ({code})", (colour,)) for code, name, colour in reuse.labels]
+    return [Swatch(name, (colour,)) for _, name, colour in reuse.labels]
 
 
 def _style(field: str, keys: list[str], swatches: list[Swatch], blocks: Blocks) -> str:

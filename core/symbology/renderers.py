@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import groupby
 
 import numpy as np
 from qgis.core import (
@@ -24,12 +25,14 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ..blocks.result import Blocks
 from ..common.layer_properties import STUDY_PROPERTY
-from .views import Symbology
+from .swatches import Symbology
 
 SymbolMaker = Callable[[tuple[str, ...]], QgsSymbol]
 
-_EDGE = "50,50,50,150"
-_STRIPE_MM = (0.55, 1.2)
+_EDGE = "60,60,60,80"
+_STRIPE_MM = (0.55, 1.0)
+_MAX_WIDTHS = 4
+"""Stripes by share repeat after this many of the widths above."""
 _STRIPES_PER_BLOCK = 10
 _SYMBOLS_KEPT = 5000
 
@@ -54,38 +57,65 @@ class Symbols:
             self._made[colours] = self._line(colours) if self.lines else self._fill(colours)
         return self._made[colours].clone()
 
+    def for_table(self, table: str) -> SymbolMaker:
+        """Give the symbols of one of the layers that are drawn above the blocks."""
+        if table == "streets":
+            return _street
+        return self if self.lines and table == "pieces" else _plain_fill
+
     def _line(self, colours: tuple[str, ...]) -> QgsSymbol:
         colour, width = (colours[0], "0.8") if colours else (_EDGE, "0.1")
         return QgsLineSymbol.createSimple({"line_color": colour, "line_width": width})
 
     def _fill(self, colours: tuple[str, ...]) -> QgsSymbol:
-        fill = {"color": colours[0]} if colours else {"style": "no"}
+        runs = [(colour, len(list(same))) for colour, same in groupby(colours)]
+        widest = max(range(len(runs)), key=lambda at: runs[at][1], default=0)
+        fill = {"color": runs[widest][0]} if colours else {"style": "no"}
         edge = {"outline_color": _EDGE, "outline_width": "0.1"}
-        if len(colours) < 2:
+        if len(runs) < 2:
             return QgsFillSymbol.createSimple(fill | edge)
         symbol = QgsFillSymbol.createSimple(fill | {"outline_style": "no"})
-        for index, colour in enumerate(colours[1:]):
-            symbol.appendSymbolLayer(self._stripe(colour, index, len(colours)))
+        unit, start = 1 if len(runs) == len(colours) else _MAX_WIDTHS / len(colours), 0
+        for colour, width in runs[widest + 1 :] + runs[:widest]:
+            sizes = (unit * size for size in (width, start + width / 2, len(colours)))
+            symbol.appendSymbolLayer(self._stripe(colour, *sizes))
+            start += width
         symbol.appendSymbolLayer(QgsSimpleLineSymbolLayer.create(edge))
         return symbol
 
-    def _stripe(self, colour: str, index: int, count: int) -> QgsLinePatternFillSymbolLayer:
+    def _stripe(
+        self, colour: str, width: float, offset: float, period: float
+    ) -> QgsLinePatternFillSymbolLayer:
         # A pattern's line ignores "metres at scale". In degrees, the limits keep stripes right.
         unit = QgsUnitTypes.RenderUnit.RenderMapUnits
         stripe = QgsLinePatternFillSymbolLayer()
         stripe.setLineAngle(45)
-        stripe.setDistance(count * self.stripe_metres)
+        stripe.setDistance(period * self.stripe_metres)
         stripe.setDistanceUnit(unit)
-        stripe.setDistanceMapUnitScale(_limits(count))
-        stripe.setOffset(index * self.stripe_metres)
+        stripe.setDistanceMapUnitScale(_limits(period))
+        stripe.setOffset(offset * self.stripe_metres)
         stripe.setOffsetUnit(unit)
-        stripe.setOffsetMapUnitScale(_limits(index))
+        stripe.setOffsetMapUnitScale(_limits(offset))
         line = stripe.subSymbol().symbolLayer(0)
         line.setColor(QColor(colour))
-        line.setWidth(self.stripe_metres)
+        line.setWidth(width * self.stripe_metres)
         line.setWidthUnit(unit)
-        line.setWidthMapUnitScale(_limits(1))
+        line.setWidthMapUnitScale(_limits(width))
         return stripe
+
+
+def _plain_fill(colours: tuple[str, ...]) -> QgsSymbol:
+    return QgsFillSymbol.createSimple({"color": colours[0], "outline_style": "no"})
+
+
+def _street(colours: tuple[str, ...]) -> QgsSymbol:
+    """Draw a line 5 m wide, so that it is a hair on a whole town and a street close up."""
+    line = {"line_color": colours[0], "line_width": "5", "line_width_unit": "MapUnit"}
+    symbol = QgsLineSymbol.createSimple(line | {"capstyle": "round", "joinstyle": "round"})
+    limits = _limits(1)
+    limits.minSizeMM, limits.maxSizeMM = 0.15, 2
+    symbol.symbolLayer(0).setWidthMapUnitScale(limits)
+    return symbol
 
 
 def make_renderer(
@@ -122,7 +152,7 @@ def as_qml(renderer: QgsFeatureRenderer) -> str:
     return str(document.toString(-1))
 
 
-def _limits(widths: int) -> QgsMapUnitScale:
+def _limits(widths: float) -> QgsMapUnitScale:
     limits = QgsMapUnitScale()
     limits.minSizeMMEnabled = limits.maxSizeMMEnabled = True
     limits.minSizeMM, limits.maxSizeMM = (widths * size for size in _STRIPE_MM)

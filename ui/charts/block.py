@@ -16,6 +16,7 @@ from ...core.results import profiles
 from ...core.study.cluster_names import is_share, measure_label, significant
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
+from ...core.study.wording import left_out_name
 from .catalogue import NEUTRAL_COLOUR, spread_charts
 from .chart import Chart, LegendEntry, class_swatch
 from .lineage import LineageChart, LineageNode
@@ -71,9 +72,7 @@ def _lineage(study: Study, found: Lineage, survey: int, row: int) -> Chart:
 def _correction(study: Study, survey: int, row: int) -> Iterator[str]:
     proposed = study.classes.proposed[survey][row]
     if proposed != study.classes.codes[survey][row]:
-        yield tr(
-            "Corrected, from {name}.", name=class_swatch(study.nomenclature, proposed).labels[0]
-        )
+        yield tr("Corrected, from {name}.", name=class_swatch(study, proposed).labels[0])
 
 
 def _events(links: Ints, dates: tuple[int, ...]) -> str:
@@ -86,7 +85,7 @@ def _events(links: Ints, dates: tuple[int, ...]) -> str:
 
 
 def _box(study: Study, survey: int, row: int) -> LineageNode:
-    swatch = class_swatch(study.nomenclature, study.classes.codes[survey][row])
+    swatch = class_swatch(study, study.classes.codes[survey][row])
     area = study.blocks.surveys[survey].measures["area"][row] / HECTARE
     lines = [block_title(study, survey, row), swatch.name, *([hectares(area)] if area > 0 else [])]
     return LineageNode(swatch, "\n".join(lines), (survey, row))
@@ -94,9 +93,9 @@ def _box(study: Study, survey: int, row: int) -> LineageNode:
 
 def _clusters(study: Study, histories: Ints) -> Chart:
     indices = np.unique(study.cluster_of_history[histories])
-    nodes = [study.typology.pruning[index] for index in indices[indices >= 0]]
-    swatches = tuple(LegendEntry(study.typology.colour(node), study.name(node)) for node in nodes)
-    return SwatchList(tr("Its clusters"), "" if nodes else tr("None: it is left out."), swatches)
+    clusters = study.clusters
+    swatches = [LegendEntry(clusters[i].colour, clusters[i].name) for i in indices[indices >= 0]]
+    return SwatchList(tr("Its clusters"), "" if swatches else left_out_name(study), tuple(swatches))
 
 
 def _measures(study: Study, survey: int, row: int) -> Iterator[Chart]:

@@ -15,6 +15,7 @@ from ...core.results.profiles import Group
 from ...core.study.cluster_names import is_share, measure_label
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
+from ...core.study.wording import write_pieces, write_size
 from .bars import PeriodBars, StackedBars
 from .chart import Chart, LegendEntry, class_swatch
 from .flows import Flows
@@ -36,7 +37,7 @@ def cluster_charts(
 ) -> list[Chart]:
     """Describe any node. `prototype` is a history's index; shares follow the tree unless `by`."""
     by = by or study.settings.tree.weighting
-    group = profiles.weigh(study, study.clustering.histories_under(node), by)
+    group = profiles.weigh(study, study.histories_under(node), by)
     colour = study.typology.colour(node) if node in study.typology.pruning else NEUTRAL_COLOUR
     charts: list[Chart] = [_size(study, node)]
     if study.histories.series is None:
@@ -85,26 +86,25 @@ def _compared(study: Study) -> Iterator[tuple[str, Floats]]:
 def _unit(group: Group) -> str:
     if group.by is Weighting.HECTARES:
         return tr("Shares are of hectares.")
-    return tr("Shares are of paths.")
+    return tr("Shares are of pieces of ground, whatever their size.")
 
 
 def _size(study: Study, node: int) -> Chart:
     clustering, last = study.clustering, len(study.dates) - 1
-    blocks = len(clustering.rows_under(node, last))
-    share = percent(study.share(node, Weighting.PATHS))
+    nodes, blocks = list(study.typology.nodes_of(node)), len(study.rows_under(node, last))
+    size = write_size(clustering.node_paths[nodes].sum(), clustering.node_hectares[nodes].sum())
     figures = [
+        (
+            size,
+            tr("{share} of all clusters", share=percent(study.share(nodes, Weighting.HECTARES))),
+        ),
         (trn(blocks, "{n} block", "{n} blocks"), tr("in {date}", date=study.dates[last])),
-        (write_paths(clustering.node_paths[node]), tr("{share} of paths", share=share)),
     ]
-    if clustering.node_hectares[study.tree.root] > 0:
-        share = percent(study.share(node, Weighting.HECTARES))
-        ground = (hectares(clustering.node_hectares[node]), tr("{share} of ground", share=share))
-        figures.insert(0, ground)
     return KeyFigures(tr("Size"), "", tuple(figures))
 
 
 def _strips(study: Study, group: Group, prototype: int | None) -> Iterator[Chart]:
-    swatch = partial(class_swatch, study.nomenclature)
+    swatch = partial(class_swatch, study)
     if prototype is not None:
         classes = tuple(map(swatch, study.histories.sequences[prototype]))
         yield HistoryStrip(tr("Most typical history"), "", study.dates, classes)
@@ -122,7 +122,7 @@ def _main_classes(study: Study, shares: Floats) -> tuple[tuple[LegendEntry, ...]
     codes, largest = (*study.clustering.encoded.codes, MISSING), shares.max(axis=0)
     present = np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]
     kept = np.sort(present if len(present) <= _MAX_CLASSES + 1 else present[:_MAX_CLASSES])
-    swatches = [class_swatch(study.nomenclature, codes[column]) for column in kept]
+    swatches = [class_swatch(study, codes[column]) for column in kept]
     if len(kept) < len(present):
         others = len(present) - len(kept)
         swatches.append(LegendEntry(Ink.EDGE, trn(others, "{n} other class", "{n} other classes")))
@@ -162,14 +162,14 @@ def _built_form(study: Study, node: int, colour: str) -> Iterator[Chart]:
 def _medians(study: Study) -> Iterator[Chart]:
     by = study.settings.tree.weighting
     for name, series in _compared(study):
-        largest = sorted(study.clusters, key=lambda c: -study.share(c.node, by))[:_MAX_LINES]
+        largest = sorted(study.clusters, key=lambda c: -study.share(c.nodes, by))[:_MAX_LINES]
         lines = []
         for cluster in largest:
-            group = profiles.weigh(study, study.clustering.histories_under(cluster.node), by)
+            group = profiles.weigh(study, study.histories_under(cluster.node), by)
             median = profiles.spread(series, group)[1]
             lines.append(LineSeries(LegendEntry(cluster.colour, cluster.name), median))
         caption = tr("The median of each cluster.")
-        if len(largest) < len(study.typology.pruning):
+        if len(largest) < len(study.typology.members):
             caption = tr("The medians of the {count} largest clusters.", count=len(largest))
         title, share = measure_label(name), is_share(study.blocks, name)
         yield LineChart(title, caption, study.dates, tuple(lines), as_percent=share, legend=True)
@@ -190,7 +190,7 @@ def _flows(study: Study) -> Iterator[Chart]:
     surveys = np.linspace(0, len(study.dates) - 1, count).round().astype(np.int64)
     swatches, kind_of = _main_classes(study, profiles.class_shares(study, group)[surveys])
     amounts = profiles.class_flows(study, group, surveys, kind_of) * group.total
-    write = hectares if group.by is Weighting.HECTARES else write_paths
+    write = hectares if group.by is Weighting.HECTARES else write_pieces
     caption = tr(
         "Only what changes class at some date is drawn: {amount}, or {share} of the study. "
         "A strong ribbon is a change, in the colour of the new class.",
@@ -199,7 +199,3 @@ def _flows(study: Study) -> Iterator[Chart]:
     )
     dates = tuple(study.dates[survey] for survey in surveys)
     yield Flows(tr("Flows between classes"), caption, dates, swatches, amounts, write)
-
-
-def write_paths(count: float) -> str:
-    return trn(round(count), "{n} path", "{n} paths")

@@ -11,8 +11,10 @@ from qgis.PyQt.QtCore import QPointF, QRect, QRectF
 from qgis.PyQt.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPalette
 
 from ...core.classes.codes import MISSING, code_order
-from ...core.classes.nomenclature import Nomenclature
 from ...core.common.i18n import number, tr
+from ...core.common.palette import UNDATED
+from ...core.study.study import Study
+from ...core.study.wording import has_undated_ground, no_class_name
 from .sheet import CENTRE, RIGHT, Colour, Ink, Sheet, legible_on
 
 _MANY_DATES = 24
@@ -60,9 +62,11 @@ class LegendEntry:
     """What may be written on the colour: words if they fit, or else a code."""
 
 
-def class_swatch(nomenclature: Nomenclature, code: str) -> LegendEntry:
+def class_swatch(study: Study, code: str) -> LegendEntry:
     """Describe a class, or the lack of one."""
-    land = nomenclature.classes.get(code)
+    land = study.nomenclature.classes.get(code)
+    if code == MISSING and has_undated_ground(study):
+        return LegendEntry(UNDATED, no_class_name(study), (tr("undated"), "?"))
     if code == MISSING:
         return LegendEntry(Ink.PAPER, tr("No block or no class"), (tr("no class"), "–"))
     if land is None:  # A correction that waits may be of another nomenclature.

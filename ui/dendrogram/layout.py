@@ -6,6 +6,7 @@ follows the size of the window and not that of the tree.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,12 +66,12 @@ def lay_out(
     pruning: Pruning,
     order: Ints,
     count: int,
-    titled: bool = False,
+    titled: Container[int] = (),
     root: int | None = None,
 ) -> Layout:
     """Show every cluster, then unfold merges in `order` until there are `count` ends.
 
-    If `titled`, each cluster starts with a line that is left free for its name.
+    The nodes of the pruning that are `titled` start with a line left free for their name.
     """
     root = tree.root if root is None else root
     starts, stops = tree.spans.T
@@ -83,12 +84,14 @@ def lay_out(
     nodes = np.append(np.flatnonzero(unfolded[tree.parents[:root]]), root)
     ends = nodes[~unfolded[nodes]]
     ends = ends[np.argsort(starts[ends])]
-    lines = np.arange(len(ends)) + titled * (cluster[ends] - cluster[ends[0]] + 1)
+    has_title = np.array([node in titled for node in pruning], np.int64)
+    titles = has_title[cluster[ends]] * (np.diff(cluster[ends], prepend=ABOVE_CUT) != 0)
+    lines = np.arange(len(ends)) + np.cumsum(titles)
     y, top, bottom = np.full((3, tree.root + 1), np.nan)
     top[nodes] = lines[np.searchsorted(starts[ends], starts[nodes])]
     bottom[nodes] = lines[np.searchsorted(starts[ends], stops[nodes]) - 1] + 1
-    top[unfolded & (cluster == ABOVE_CUT)] -= titled
-    top[list(pruning)] -= titled
+    whole = np.append(np.flatnonzero(unfolded & (cluster == ABOVE_CUT)), pruning)
+    top[whole] -= has_title[in_order[starts[whole]]]
     middles = dict(zip(ends.tolist(), (lines + 0.5).tolist()))
     for node in np.flatnonzero(unfolded).tolist():
         first, second = tree.children(node)

@@ -13,6 +13,7 @@ from qgis.PyQt.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
 from ...core.common.i18n import tr
 from ..icons import theme_icon
 from ..open_study import OpenStudy, View
+from .study_panel import colour_icon
 
 
 def add_cluster_actions(menu: QMenu, open: OpenStudy, node: int) -> None:
@@ -28,6 +29,7 @@ def add_cluster_actions(menu: QMenu, open: OpenStudy, node: int) -> None:
     add("mActionEditTable", tr("Rename…"), lambda: ask_name(open, node, parent))
     if node in open.study.typology.pruning:
         add("mIconColorWheel", tr("Change the colour…"), lambda: ask_colour(open, node, parent))
+        _add_grouping(menu, open, node)
         if edit.hidden:
             add(
                 "mActionShowAllLayers",
@@ -47,6 +49,21 @@ def add_cluster_actions(menu: QMenu, open: OpenStudy, node: int) -> None:
     add("mActionZoomToLayer", tr("Zoom to its blocks"), lambda: open.zoom_wanted.emit(node))
     add("mActionSelectRectangle", tr("Select its blocks"), lambda: open.selection_wanted.emit(node))
     add("mActionHighlightFeature", tr("Show only this branch"), lambda: _focus(open, node))
+
+
+def _add_grouping(menu: QMenu, open: OpenStudy, node: int) -> None:
+    study = open.study
+
+    def if_current(act: Callable[..., object], *arguments: object) -> Callable[[], object]:
+        return lambda: open.study.typology.pruning == study.typology.pruning and act(*arguments)
+
+    if others := [cluster for cluster in study.clusters if node not in cluster.nodes]:
+        into = menu.addMenu(theme_icon("mActionAddGroup"), tr("Group with"))
+        for cluster in others:
+            action = into.addAction(colour_icon(cluster.colour), cluster.name.replace("&", "&&"))
+            action.triggered.connect(if_current(open.group, (cluster.node, node)))
+    if len(study.typology.nodes_of(node)) > 1:
+        menu.addAction(tr("Ungroup")).triggered.connect(if_current(open.ungroup, node))
 
 
 def amend(open: OpenStudy, node: int, **changes: Any) -> None:

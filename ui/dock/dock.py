@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from qgis.core import QgsProject, QgsRectangle
-from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint
+from qgis.gui import QgisInterface, QgsDockWidget, QgsMapToolEmitPoint, QgsMessageBarItem
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEvent, QSize, Qt, QTimer
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTabWidget, QVBoxLayout, QWidget
 
@@ -27,7 +28,7 @@ _MAX_WINDOW_SHARE = 0.3
 
 # Some styles pad tabs so much that the last would leave a narrow dock.
 _TABS = """
-QTabBar::tab { padding: 0.25em 0.35em; border: none; border-bottom: 3px solid transparent }
+QTabBar::tab { padding: 0.25em 0.25em; border: none; border-bottom: 3px solid transparent }
 QTabBar::tab:selected { border-bottom-color: palette(highlight) }
 """
 
@@ -48,11 +49,13 @@ class Dock(QgsDockWidget):
         self.map_bar: MapBar | None = None
         self.export_menu: ExportMenu | None = None
         self._shown: OpenStudy | None = None
+        self._error: QgsMessageBarItem | None = None
         self._build_picker()
         self.setWidget(_Body())
         for widget in (self.header, self.caveats, self.tabs, self.progress):
             self.widget().layout().addWidget(widget, int(widget is self.tabs))
         self.progress.watch(self.workspace.jobs)
+        self.setup.run_requested.connect(self._clear_error)
         self.setup.run_requested.connect(self.workspace.run)
         self.setup.sample_requested.connect(self.try_sample)
         self.caveats.label.linkActivated.connect(self._show_data_check)
@@ -153,9 +156,11 @@ class Dock(QgsDockWidget):
         self.pages = study_pages(study, self._project)
         for page in self.pages:
             self.tabs.addTab(page, page.title)
+        self.tabs.setTabToolTip(len(self.pages), tr("Data check, and more"))
         self.map_bar = MapBar(study, self.pick)
         self.widget().layout().addWidget(self.map_bar)
         self.export_menu = ExportMenu(study, self._iface, self)
+        self.export_menu.exported.connect(self._clear_error)
         self.export_menu.exported.connect(lambda file: show_saved(self._iface.messageBar(), file))
         self.export_menu.jobs.failed.connect(self._show_error)
         self.header.export.setMenu(self.export_menu)
@@ -165,6 +170,7 @@ class Dock(QgsDockWidget):
         study.jobs.busy_changed.connect(self._refresh)
         study.rebuilt.connect(self._follow_settings)
         study.pick_wanted.connect(self._arm_picker)
+        study.saver.saved.connect(self._clear_error)
         self.setup.show_settings(study.study.settings, str(study.path))
         self.tabs.setCurrentWidget(self.pages[0])
 
@@ -183,6 +189,7 @@ class Dock(QgsDockWidget):
         study.jobs.busy_changed.disconnect(self._refresh)
         study.rebuilt.disconnect(self._follow_settings)
         study.pick_wanted.disconnect(self._arm_picker)
+        study.saver.saved.disconnect(self._clear_error)
         self.header.export.setMenu(None)
         while self.tabs.count() > 1:
             self.tabs.removeTab(1)
@@ -209,7 +216,15 @@ class Dock(QgsDockWidget):
         self.pages[-1].panel.chooser.setCurrentIndex(0)
 
     def _show_error(self, error: StudyError) -> None:
+        self._clear_error()
         show_error(self._iface.messageBar(), error)
+        self._error = self._iface.messageBar().currentItem()
+
+    def _clear_error(self) -> None:
+        """Take our last error off the message bar, since what failed has been tried anew."""
+        item, self._error = self._error, None
+        if item is not None and not sip.isdeleted(item):
+            self._iface.messageBar().popWidget(item)
 
     def _advise(self) -> None:
         study = self._shown and self._shown.study

@@ -13,11 +13,20 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.common.i18n import tr
+from ...core.common.i18n import tr, tr_noop
 from ..icons import theme_icon
 from ..open_study import OpenStudy, View
 
 _FRAME_MS = 1200
+_VIEWS = {
+    View.CLUSTERS: tr_noop("Kinds of change"),
+    View.WHEN: tr_noop("When"),
+    View.LAND_TAKE: tr_noop("Land take"),
+    View.CLASSES: tr_noop("Classes"),
+    View.FOCUS: tr_noop("One branch"),
+    View.SILHOUETTES: tr_noop("How typical"),
+    View.OTHER: tr_noop("Other view"),
+}
 
 
 class MapBar(QWidget):
@@ -33,11 +42,7 @@ class MapBar(QWidget):
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.date = QLabel(styleSheet="font-weight: bold")
         self.views = QComboBox(toolTip=tr("What the map shows"))
-        self.views.addItem(tr("Clusters"), View.CLUSTERS)
-        if study.study.classes.known:
-            self.views.addItem(tr("Classes"), View.CLASSES)
-        self.views.addItem(tr("One branch"), View.FOCUS)
-        self.views.addItem(tr("How typical"), View.SILHOUETTES)
+        self.views.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         picker = QToolButton(autoRaise=True)
         picker.setDefaultAction(pick)
         layout = QHBoxLayout(self)
@@ -49,17 +54,26 @@ class MapBar(QWidget):
         self.slider.valueChanged.connect(study.show_survey)
         self.views.activated.connect(lambda index: study.show_view(self.views.itemData(index)))
         study.looked.connect(self._follow)
+        study.settled.connect(self._follow)
 
     def _follow(self) -> None:
-        study = self._open
-        self.slider.setValue(study.survey)
-        self.date.setText(str(study.study.dates[study.survey]))
-        if self.views.itemData(self.views.count() - 1) is View.OTHER:
-            self.views.removeItem(self.views.count() - 1)
-        if study.view is View.OTHER:
-            self.views.addItem(tr("Other view"), View.OTHER)
-        views = [self.views.itemData(index) for index in range(self.views.count())]
-        self.views.setCurrentIndex(views.index(study.view) if study.view in views else 0)
+        opened, study = self._open, self._open.study
+        self.slider.setValue(opened.survey)
+        self.date.setText(str(study.dates[opened.survey]))
+        offered = {
+            View.CLUSTERS: True,
+            View.WHEN: study.has_changed and not study.settings.tree.measures,
+            View.LAND_TAKE: study.land_take is not None,
+            View.CLASSES: bool(study.classes.known),
+            View.FOCUS: opened.is_analyst,
+            View.SILHOUETTES: opened.is_analyst,
+        }
+        views = [view for view in View if offered.get(view) or view is opened.view]
+        if views != [self.views.itemData(index) for index in range(self.views.count())]:
+            self.views.clear()
+            for view in views:
+                self.views.addItem(tr(_VIEWS[view]), view)
+        self.views.setCurrentIndex(views.index(opened.view))
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setIcon(theme_icon("temporal_navigation/" + ("pause" if playing else "forward")))

@@ -71,7 +71,6 @@ def study_pages(study: OpenStudy, project: QgsProject) -> list[LazyPage]:
                 LazyPage(
                     tr("Neighbours that change together"), lambda: EpisodesPanel(study, project)
                 ),
-                LazyPage(tr("Reuse another study's clusters"), lambda: ReusePanel(study)),
             ]
         )
 
@@ -80,5 +79,6 @@ def study_pages(study: OpenStudy, project: QgsProject) -> list[LazyPage]:
         LazyPage(tr("Clusters"), lambda: ClustersPanel(study)),
         LazyPage(tr("Blocks"), lambda: BlocksPanel(study)),
         LazyPage(tr("Totals"), lambda: AmountsPanel(study)),
-        LazyPage(tr("More"), more),
+        LazyPage(tr("Compare"), lambda: ReusePanel(study)),
+        LazyPage("…", more),
     ]

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.core import QgsLayerTreeGroup, QgsLayerTreeLayer, QgsProject, QgsVectorLayer
+from qgis.core import (
+    QgsLayerTreeGroup,
+    QgsLayerTreeLayer,
+    QgsLayerTreeNode,
+    QgsProject,
+    QgsVectorLayer,
+)
 
 from ...core.common.layer_properties import STUDY_PROPERTY
 from ...core.store.schema import layer_name
@@ -55,14 +61,11 @@ class DatedLayers:
 
     def show(self, survey: int, all_checked: bool) -> None:
         """Show one date. The temporal controller needs all checked, and picks for itself."""
-        group = self.group()
-        if group is not None:
-            group.setIsMutuallyExclusive(False)
+        if (group := self.group()) is not None:
+            group.setIsMutuallyExclusive(False)  # Other layers show with the date's.
         for other, node in self.nodes().items():
             node.setItemVisibilityChecked(all_checked or other == survey)
             node.setExpanded(other == survey)
-        if group is not None and not all_checked:
-            group.setIsMutuallyExclusive(True)
 
     def _gather(self) -> None:
         """Find the study's layers in the project, and drop those of dates that it has lost."""
@@ -80,26 +83,32 @@ class DatedLayers:
         """Make the group, or take the one that the study's earlier dates have left empty."""
         root = self.project.layerTreeRoot()
         group = root.findGroup(self.path.stem)
-        if group is None or group.children() or not group.customProperty(STUDY_PROPERTY):
+        layers = (node.layer() for node in group.findLayers()) if group is not None else ()
+        is_taken = any(layer and not layer.source().startswith(str(self.path)) for layer in layers)
+        if group is None or is_taken or not group.customProperty(STUDY_PROPERTY):
             group = root.insertGroup(0, self.path.stem)
         group.setCustomProperty(STUDY_PROPERTY, True)
         return group
 
     def _insert(self, survey: int, group: QgsLayerTreeGroup) -> None:
-        """Put a date in its place, the latest on top."""
+        """Put a date in its place: the earliest at the bottom."""
         layer, loose = self.layer(survey), self.node(survey)
         if layer is None:
             layer = open_layer(self.path, self.dates[survey])
             self.project.addMapLayer(layer, False)
             self.ids[survey] = layer.id()
-        later = sum(other > survey and n.parent() is group for other, n in self.nodes().items())
+        earlier = sum(other < survey and n.parent() is group for other, n in self.nodes().items())
         node = QgsLayerTreeLayer(layer)
         node.setItemVisibilityChecked(False)
         node.setExpanded(False)
-        group.insertChildNode(later, node)
+        group.insertChildNode(len(group.children()) - earlier, node)
         if len(group.children()) == 1:
-            # QGIS 3.22 shows a group that was empty as folded, whatever the group says.
-            group.setExpanded(False)
-            group.setExpanded(True)
+            unfold(group)
         if loose is not None:
             loose.parent().removeChildNode(loose)
+
+
+def unfold(node: QgsLayerTreeNode, unfolded: bool = True) -> None:
+    """Fold or unfold a node. QGIS shows one that was empty as folded, whatever the node says."""
+    node.setExpanded(False)
+    node.setExpanded(unfolded)

@@ -30,11 +30,17 @@ def layer_uri(path: str | Path, date: int) -> str:
     return f"{path}|layername={layer_name(date)}"
 
 
-def open_layer(path: Path, date: int) -> QgsVectorLayer:
-    """Open one date's blocks, with no style yet."""
+def open_table(path: Path, table: str, title: str) -> QgsVectorLayer:
+    """Open one of a study's layers, with no style yet."""
     options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-    layer = QgsVectorLayer(layer_uri(path, date), _title(date), "ogr", options)
+    layer = QgsVectorLayer(f"{path}|layername={table}", title, "ogr", options)
     layer.setCustomProperty(STUDY_PROPERTY, True)
+    return layer
+
+
+def open_layer(path: Path, date: int) -> QgsVectorLayer:
+    """Open one date's blocks."""
+    layer = open_table(path, layer_name(date), _title(date))
     mark_current(layer, True)
     return layer
 

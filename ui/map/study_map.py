@@ -24,6 +24,7 @@ from ...core.symbology.extent import extent_of
 from ..open_study import OpenStudy, View
 from .group import DatedLayers
 from .highlight import Highlight
+from .overlays import MAX_SCALES
 from .styling import Styling
 from .timeline import Timeline
 
@@ -47,11 +48,11 @@ class StudyMap(QObject):
         self._crs = QgsCoordinateReferenceSystem.fromWkt(study.study.blocks.crs)
         self.layers = DatedLayers(project, study.path, study.study.dates, rewritten)
         self._recall_look()
-        self.styling = Styling(study, self.layers, canvas, self)
+        self.styling = Styling(study, self.layers, canvas, rewritten)
         self.timeline = Timeline(study, self.layers, canvas, self)
         self.highlight = Highlight(canvas, study.path, self)
         self.marker = self._new_marker()
-        self._survey, self._block = -1, study.block
+        self._survey, self._picked = -1, (study.block, study.building)
         study.looked.connect(self._follow_look)
         study.settled.connect(self._remember_look)
         study.hovered_changed.connect(self._light_hovered)
@@ -90,7 +91,22 @@ class StudyMap(QObject):
         clicked = QgsGeometry.fromPointXY(settings.mapToLayerCoordinates(layer, point))
         near = layer.getFeatures(request.setFlags(QgsFeatureRequest.Flag.ExactIntersect))
         nearest = min(near, key=lambda feature: feature.geometry().distance(clicked), default=None)
-        self._open.pick(nearest and (self._open.survey, self._rows([nearest.id()])[0]))
+        if nearest is None:
+            self._open.pick(None)
+            return
+        block = self._open.survey, self._rows([nearest.id()])[0]
+        width = request.filterRect().width()
+        self._open.pick(block, self._building_at(clicked, block, width / 2))
+
+    def _building_at(self, point: QgsGeometry, block: tuple[int, int], reach: float) -> int | None:
+        """Find the block's building under a click, if buildings are on the map."""
+        stock = self._open.study.blocks.stock
+        if not stock or self._canvas.scale() > MAX_SCALES["buildings"]:
+            return None
+        rows = stock.housing[block[0]][block[1]].indices.tolist()
+        near = ((from_wkb(stock.outlines[row]).distance(point), row) for row in rows)
+        distance, row = min(near, default=(np.inf, None))
+        return row if distance <= reach else None
 
     def show_places(self, places: bytes) -> None:
         geometry = from_wkb(places)
@@ -137,13 +153,16 @@ class StudyMap(QObject):
             self.timeline.show()
             self._read_selection()
             self._light_hovered()
-        if study.block != self._block:
-            self._block = study.block
+        if (study.block, study.building) != self._picked:
+            self._picked = study.block, study.building
             self.marker.reset()
             if study.block:
                 blocks, (survey, row) = study.study.blocks, study.block
                 outline = blocks.outlines[blocks.surveys[survey].blocks[row]]
                 self.marker.setToGeometry(from_wkb(outline), self._crs)
+                if blocks.stock and study.building is not None:
+                    footprint = from_wkb(blocks.stock.outlines[study.building])
+                    self.marker.addGeometry(footprint, self._crs)
         self._remember_look()
 
     def _remember_look(self) -> None:
@@ -170,7 +189,7 @@ class StudyMap(QObject):
 
     def _blocks_under(self, node: int, survey: int) -> np.ndarray:
         study = self._open.study
-        return study.blocks.surveys[survey].blocks[study.clustering.rows_under(node, survey)]
+        return study.blocks.surveys[survey].blocks[study.rows_under(node, survey)]
 
     def _rows(self, fids: list[int]) -> list[int]:
         numbers = self._open.study.blocks.surveys[self._open.survey].blocks

@@ -8,22 +8,26 @@ from qgis.core import QgsMapLayerLegendUtils
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer
 
-from ...core.symbology.renderers import Symbols, make_renderer
-from ...core.symbology.views import Symbology
+from ...core.symbology.overlays import surroundings
+from ...core.symbology.renderers import SymbolMaker, Symbols, make_renderer
+from ...core.symbology.swatches import Symbology
 from ..open_study import OpenStudy, View
-from .group import DatedLayers
+from .group import DatedLayers, unfold
+from .overlays import Overlays
 
 
 class Styling(QObject):
     """A drag restyles only the date on screen. The rest follow one by one when it ends."""
 
     def __init__(
-        self, study: OpenStudy, layers: DatedLayers, canvas: QgsMapCanvas, parent: QObject
+        self, study: OpenStudy, layers: DatedLayers, canvas: QgsMapCanvas, rewritten: bool
     ) -> None:
-        super().__init__(parent)
+        super().__init__(study)
         self._open, self._layers, self._canvas = study, layers, canvas
         self._symbols = Symbols(study.study.blocks)
+        self.overlays = Overlays(layers, self._symbols, rewritten)
         self._painting: Symbology | None = None
+        self._overlaid: tuple[Symbology, int] | None = None
         self._looked_at = self._subject()
         self._behind_drag = False
         self._waiting: list[int] = []
@@ -42,7 +46,8 @@ class Styling(QObject):
 
     def refresh(self, surveys: Sequence[int] = ()) -> None:
         """Restyle some dates or else all, legend included, starting with the one on screen."""
-        shown, self._behind_drag, self._painting = self._open.survey, False, None
+        shown, self._behind_drag = self._open.survey, False
+        self._painting = self._painting if surveys else None
         wanted = {*self._waiting, *(surveys or range(len(self._layers.dates)))}
         self._waiting = sorted(wanted, key=lambda survey: abs(survey - shown))
         if self._open.view is View.SILHOUETTES:
@@ -60,16 +65,31 @@ class Styling(QObject):
 
     def restyle_quietly(self, survey: int, symbology: Symbology) -> None:
         """Restyle a date without the signals that rebuild legends and panels."""
-        layer = self._layers.layer(survey)
-        if layer:
-            blocked = layer.blockSignals(True)
-            layer.setRenderer(make_renderer(symbology, survey, self._symbols)[0])
-            layer.blockSignals(blocked)
-            layer.triggerRepaint()
+        pieces = self.overlays.nodes().get("pieces")
+        symbols: SymbolMaker = self._symbols
+        layers = [(self._layers.layer(survey), symbology, symbols)]
+        if "pieces" not in symbology.overlays or not (pieces and pieces.isVisible()):
+            self._overlay(symbology)
+        else:
+            symbols = self._symbols.for_table("pieces")
+            layers.append((pieces.layer(), symbology.overlays["pieces"], symbols))
+        for layer, painting, symbols in layers:
+            if layer:
+                blocked = layer.blockSignals(True)
+                layer.setRenderer(make_renderer(painting, survey, symbols)[0])
+                layer.blockSignals(blocked)
+                layer.triggerRepaint()
 
     def _file_agrees(self) -> bool:
-        """A style lists sets of leaves, so it must wait until the file holds the same tree."""
-        return self._open.saver.in_file.clustering is self._open.study.clustering
+        """A style lists what the file's rows hold, so it must wait until the file is the same."""
+        saved, study = self._open.saver.in_file, self._open.study
+        return saved.clustering is study.clustering and saved.land_take is study.land_take
+
+    def _overlay(self, symbology: Symbology) -> None:
+        study, survey = self._open.study, self._open.survey
+        if self._overlaid != (symbology, survey):
+            self._overlaid = symbology, survey
+            self.overlays.show({**symbology.overlays, **surroundings(study, survey)}, survey)
 
     def _subject(self) -> tuple[object, ...]:
         study = self._open
@@ -84,6 +104,8 @@ class Styling(QObject):
         if self._looked_at != self._subject():
             self._looked_at = self._subject()
             self.refresh()
+        elif self._painting and not self._open.is_dragging:
+            self._overlay(self._painting)
 
     def _follow_drag(self) -> None:
         self._behind_drag = self._open.is_dragging
@@ -97,7 +119,7 @@ class Styling(QObject):
             self.restyle_quietly(self._open.survey, self._open.symbology())
 
     def _follow_file(self) -> None:
-        for node in self._layers.nodes().values():
+        for node in (*self._layers.nodes().values(), *self.overlays.nodes().values()):
             node.layer().dataChanged.emit()  # Open attribute tables read their rows again.
         if self._waiting:
             self._style_next()
@@ -115,3 +137,5 @@ class Styling(QObject):
             QgsMapLayerLegendUtils.setLegendNodeOrder(node, legend)
             node.layer().setRenderer(renderer)
             node.layer().triggerRepaint()
+            unfold(node, node.isExpanded())
+            self._overlay(self._painting)

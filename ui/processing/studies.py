@@ -88,6 +88,7 @@ def area_parameters() -> list[Parameter]:
 
 def history_parameters() -> list[Parameter]:
     """Declare how blocks are followed from date to date, and how their histories are compared."""
+    followed = tr("Each piece of ground"), tr("Every chain of linked blocks")
     return [
         declare.switch("LEAVE_OUT_NETWORKS", tr("Leave out roads and water")),
         *declare.advanced(
@@ -95,7 +96,8 @@ def history_parameters() -> list[Parameter]:
                 "DISSIMILARITY", tr("Dissimilarity between classes"), "CSV, XLSX (*.csv *.xlsx)"
             ),
             declare.amount("TOLERANCE", tr("Tolerance in metres (automatic if not set)")),
-            declare.choice("PATHS", tr("Paths"), (tr("Same ground"), tr("All paths"))),
+            declare.choice("PATHS", tr("What is followed"), followed),
+            declare.text("ARTIFICIAL", tr("Classes that are built-up (for classes of your own)")),
             declare.amount("TIMING", tr("Weight of timing (0 compares only what happened)"), 0),
             declare.text("MEASURES", tr("Measures to compare in place of classes")),
         ),
@@ -105,12 +107,13 @@ def history_parameters() -> list[Parameter]:
 def _tree_parameters() -> list[Parameter]:
     linkages = tr("Average"), tr("Single"), tr("Complete")
     return [
-        declare.switch("ONLY_CHANGED", tr("Only ground that changed")),
+        declare.switch("ONLY_CHANGED", tr("Only ground that changed"), True),
         declare.count("CLUSTERS", tr("Number of clusters (suggested if not set)"), 1),
         *declare.advanced(
             declare.count("WINDOW", tr("Most dates between two compared values"), 0),
-            declare.choice("LINKAGE", tr("Linkage"), linkages),
-            declare.choice("WEIGHTING", tr("Weighting"), (tr("Paths"), tr("Hectares"))),
+            declare.choice("LINKAGE", tr("How branches join (linkage)"), linkages),
+            declare.choice("WEIGHTING", tr("Weighting"), (tr("Pieces"), tr("Hectares")), 1),
+            declare.switch("EQUAL_STRIPES", tr("Stripes of equal width")),
         ),
         declare.output(tr("Study"), declare.GEOPACKAGE),
     ]
@@ -135,12 +138,14 @@ def _read_settings(run: Run, inputs: list[Input]) -> Settings:
         weighting=run.option("WEIGHTING", list(Weighting)),
         only_changed=run.switch("ONLY_CHANGED"),
         leave_out_networks=run.switch("LEAVE_OUT_NETWORKS"),
+        artificial=tuple(run.items("ARTIFICIAL")),
     )
     return Settings(
         BlockSettings(tuple(choice for _, choice in inputs)),
         tolerance=run.amount("TOLERANCE"),
         tree=tree,
         clusters=run.count("CLUSTERS"),
+        equal_stripes=run.switch("EQUAL_STRIPES"),
     )
 
 

@@ -20,7 +20,8 @@ from ...core.study.validation import (
     with_stability,
 )
 from ...core.symbology.extent import extent_of
-from ...core.symbology.views import Symbology, paint_clusters
+from ...core.symbology.swatches import Symbology
+from ...core.symbology.views import paint_clusters
 from .credits import with_public_names
 from .map_panels import MapPanel
 from .symbologies import without_sea

@@ -17,7 +17,8 @@ from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.symbology.extent import extent_of
-from ...core.symbology.views import Symbology, paint_classes, paint_clusters, paint_focus
+from ...core.symbology.swatches import Symbology
+from ...core.symbology.views import paint_classes, paint_clusters, paint_focus
 from .credits import credit_line, sources_of, study_name
 from .draft import Draft, with_images
 from .drawings import shares_note, tree_band, tree_height

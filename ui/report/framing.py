@@ -12,7 +12,7 @@ from ...core.results import profiles
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.symbology.extent import with_margin
-from ...core.symbology.views import Symbology
+from ...core.symbology.swatches import Symbology
 from .maps import painted_rows
 
 _TAIL = 0.1

@@ -18,7 +18,7 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
 from ...core.common.progress import Progress
 from ...core.study.study import Study
-from ...core.symbology.views import swatches_of_rows
+from ...core.symbology.swatches import swatches_of_rows
 from .maps import crs_of, features_of
 from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import PrintSymbols

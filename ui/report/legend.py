@@ -9,7 +9,7 @@ from qgis.core import QgsRenderContext
 from qgis.PyQt.QtGui import QColor, QPainter
 
 from ...core.common.i18n import trn
-from ...core.symbology.views import Swatch
+from ...core.symbology.swatches import Swatch
 from .images import blank_image, picture_of
 from .page import GREY, Band, Box, Style, band_of, beside, overlay, stack
 from .symbols import PrintSymbols

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.common.arrays import Extent, Ints
 from ...core.common.i18n import tr
 from ...core.study.study import Study
-from ...core.symbology.views import Swatch, Symbology, swatches_of_rows
+from ...core.symbology.swatches import Swatch, Symbology, swatches_of_rows
 from .legend import Entry, legend, legend_entries, short_legend
 from .maps import painted_rows
 from .page import Band, Map, NorthArrow, ScaleBar, band_of, overlay, stack

@@ -18,7 +18,7 @@ from ...core.common.progress import SILENT, Progress
 from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
 from ...core.symbology.renderers import make_renderer
-from ...core.symbology.views import Symbology, swatches_of_rows
+from ...core.symbology.swatches import Symbology, swatches_of_rows
 from .page import Map
 from .symbols import PrintSymbols
 

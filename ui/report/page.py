@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Union
 from ...core.common.arrays import Extent
 
 if TYPE_CHECKING:
-    from ...core.symbology.views import Symbology
+    from ...core.symbology.swatches import Symbology
     from .symbols import PrintStyle
 
 MARGIN = 15.0

@@ -11,14 +11,8 @@ from ...core.common.arrays import Ints
 from ...core.common.i18n import tr
 from ...core.study.sea import sea_rows
 from ...core.study.study import Study
-from ...core.symbology.views import (
-    Swatch,
-    Symbology,
-    paint_classes,
-    paint_clusters,
-    paint_rows,
-    swatches_of_rows,
-)
+from ...core.symbology.swatches import Swatch, Symbology, paint_rows, swatches_of_rows
+from ...core.symbology.views import paint_classes, paint_clusters
 from .maps import painted_rows
 
 _BLANK = Swatch("", (), in_legend=False)

@@ -21,7 +21,7 @@ from qgis.PyQt.QtGui import QColor, qGray
 
 from ...core.blocks.result import Blocks
 from ...core.symbology.renderers import Symbols
-from ...core.symbology.views import Symbology
+from ...core.symbology.swatches import Symbology
 from .page import BLACK, TINT
 
 EDGE_MM = 0.1

@@ -25,7 +25,7 @@ from ....core.study.episodes import (
 )
 from ....core.study.study import Study
 from ....core.symbology.additions import episode_colours, paint_episodes
-from ....core.symbology.views import Symbology
+from ....core.symbology.swatches import Symbology
 from ...map.additions import EpisodesLayer
 from ...open_study import OpenStudy
 from ..amounts.figures import Column, FigureRows, Figures, FigureTable

@@ -7,7 +7,7 @@ from typing import Any
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
 
 from ....core.common.i18n import tr
-from ....core.symbology.views import Symbology
+from ....core.symbology.swatches import Symbology
 from ...open_study import OpenStudy, View
 from ...plain_text import plain_label
 from ...task import Jobs

@@ -16,7 +16,7 @@ from ....core.study.reference import Reuse
 from ....core.study.study import Study
 from ....core.study.transfer import describe_reuse, reference_of, reuse_typology
 from ....core.symbology.additions import paint_reused
-from ....core.symbology.views import Symbology
+from ....core.symbology.swatches import Symbology
 from ...charts.shares import reused_chart
 from ...charts.view import ChartView
 from ...open_study import OpenStudy

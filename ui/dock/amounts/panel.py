@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from qgis.PyQt.QtCore import QSignalBlocker
 from qgis.PyQt.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ....core.common.i18n import tr
-from ....core.results.amounts import NOT_LAND_TAKE, Amounts, count_amounts, period_label, periods_of
+from ....core.results.amounts import NOT_LAND_TAKE, period_label, periods_of
 from ....core.results.tables import AMOUNT_TABLES
-from ....core.study.study import Study
 from ...open_study import OpenStudy
 from ...plain_text import plain_label
 from ...task import Jobs
 from ..progress_row import ProgressRow
 from ..setup.controls import combo_box
 from ..study_panel import StudyPanel, tool_button
-from . import views
+from .artificial import ArtificialClasses
 from .export import export_file, tables_writer
 from .figures import FigureTable
+from .views import Totals, by_cluster_title
 from .zones import ZoneChoice
 
 
@@ -26,12 +27,10 @@ class AmountsPanel(StudyPanel):
     def __init__(self, opened: OpenStudy, parent: QWidget | None = None) -> None:
         self.zones = ZoneChoice(opened)
         super().__init__(opened, parent, opened.settled, self.zones.changed)
-        self._shown: tuple[Study, Amounts] | None = None
+        self._shown: Totals | None = None
         self.exports, self.progress = Jobs(self), ProgressRow()
         self.summary, self.note = plain_label(), plain_label(tr(NOT_LAND_TAKE))
-        self.view = combo_box([tr("Change by period"), tr("Hectares by cluster")])
-        if opened.study.blocks.building_changes:
-            self.view.addItems([tr("Buildings added"), tr("Buildings removed")])
+        self.view, self.artificial = combo_box([]), ArtificialClasses(opened)
         self.period = combo_box([period_label(each) for each in periods_of(opened.study)])
         self.period.setCurrentIndex(self.period.count() - 1)
         self.period.setAccessibleName(tr("Period"))
@@ -69,6 +68,7 @@ class AmountsPanel(StudyPanel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 6, 4, 4)
         layout.addWidget(self.summary)
+        layout.addWidget(self.artificial)
         layout.addLayout(grid)
         layout.addWidget(self.progress)
         layout.addWidget(self.table, 1)
@@ -86,12 +86,17 @@ class AmountsPanel(StudyPanel):
             self._enable(False)
         else:
             title = tr("Adding up the amounts")
-            self.jobs.start(title, lambda _: (study, count_amounts(study, zones)), self._take)
+            self.jobs.start(title, lambda _: Totals.of(study, zones), self._take)
 
-    def _take(self, shown: tuple[Study, Amounts]) -> None:
-        self._shown = shown
-        self.summary.setText(views.summary(*shown))
-        self.note.setVisible(bool(shown[0].classes.known))
+    def _take(self, totals: Totals) -> None:
+        before, self._shown = self._shown, totals
+        self.summary.setText(totals.summary())
+        self.note.setVisible(bool(totals.study.classes.model and not totals.land_take))
+        titles = list(totals.tables(0))
+        if before is None or titles != list(before.tables(0)):
+            with QSignalBlocker(self.view):
+                self.view.clear()
+                self.view.addItems(titles)
         self._enable(True)
         self._fill()
 
@@ -100,18 +105,10 @@ class AmountsPanel(StudyPanel):
         self.save.setEnabled(enabled)
 
     def _fill(self) -> None:
-        view = self.view.currentIndex()
-        self.period.setVisible(view == 1 and self.period.count() > 1)
-        if self._shown is None:
-            return
-        study, amounts = self._shown
-        if tally := (None, None, amounts.added, amounts.removed)[view]:
-            figures = views.buildings(amounts, tally)
-        elif view:
-            figures = views.clusters(study, amounts, self.period.currentIndex())
-        else:
-            figures = views.overview(study, amounts)
-        self.table.show_figures(figures)
+        title = self.view.currentText()
+        self.period.setVisible(title == by_cluster_title() and self.period.count() > 1)
+        if self._shown:
+            self.table.show_figures(self._shown.tables(self.period.currentIndex())[title]())
 
     def _export(self) -> None:
         write = tables_writer(self.open, *AMOUNT_TABLES)

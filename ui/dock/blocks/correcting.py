@@ -97,7 +97,7 @@ class CorrectionBar(QWidget):
             self._offered = offered
             self.classes.clear()
             for index, code in enumerate(offered):
-                swatch = class_swatch(study.nomenclature, code)
+                swatch = class_swatch(study, code)
                 self.classes.addItem(colour_icon(str(swatch.colour)), swatch.name, code)
                 self.classes.setItemData(index, plain_tip(swatch.name), Qt.ItemDataRole.ToolTipRole)
             metrics, names = self.fontMetrics(), map(self.classes.itemText, range(len(offered)))

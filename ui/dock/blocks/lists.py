@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QPainter, QPaintEvent, QPalette
 from qgis.PyQt.QtWidgets import QTableView
 
-from ....core.common.i18n import tr
+from ....core.common.i18n import hectares, tr
 from ....core.study.classification import Correction
-from ....core.study.corrections import Doubt
+from ....core.study.doubts import Doubt, DoubtKind
 from ....core.study.study import Study
 from ...charts.chart import class_swatch
 from ...plain_text import plain_tip
@@ -86,20 +86,27 @@ class _Rows(QAbstractTableModel):
 
 
 def write_doubt(study: Study, doubt: Doubt) -> Cells:
-    codes = [doubt.likely, study.classes.codes[doubt.survey][doubt.row]]
-    why = tr("Its class changes, though its measures hardly do.")
-    if doubt.flips:
-        codes.append(doubt.likely)
-        why = tr("It has this class at one date only, and then goes back.")
-    names = [_name(study, code) for code in codes]
-    story = " → ".join([codes[0], names[1], *codes[2:]])
-    return str(study.dates[doubt.survey]), story, " → ".join(names) + "\n" + why
+    own = study.classes.codes[doubt.survey][doubt.row]
+    codes, why = {
+        DoubtKind.FLIPS: (
+            (doubt.likely, own, doubt.likely),
+            tr("It has this class at one date only, and then goes back."),
+        ),
+        DoubtKind.NO_CAUSE: (
+            (doubt.likely, own),
+            tr("Its class changes, though its measures hardly do."),
+        ),
+        DoubtKind.GUESSED: ((own,), tr("Its buildings were judged by their shape.")),
+    }[doubt.kind]
+    story = " → ".join(_name(study, code) for code in codes)
+    size = f"{hectares(doubt.hectares)} · " if doubt.hectares else ""
+    return str(study.dates[doubt.survey]), size + story, f"{story}\n{why}"
 
 
 def write_correction(study: Study, correction: Correction) -> Cells:
     date = str(correction.date)
     if correction.row < 0:
-        text = tr("Waiting: {name}", name=_name(study, correction.code))
+        text = tr("Block not found: {name}", name=_name(study, correction.code))
         why = tr(
             "The last run has no such block or class. It applies again if a run brings it back."
         )
@@ -112,4 +119,4 @@ def write_correction(study: Study, correction: Correction) -> Cells:
 
 
 def _name(study: Study, code: str) -> str:
-    return class_swatch(study.nomenclature, code).labels[0]
+    return class_swatch(study, code).labels[0]

@@ -10,13 +10,16 @@ from qgis.PyQt.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QVBoxLayout,
 
 from ....core.common.i18n import number, tr
 from ....core.study.classification import Correction
-from ....core.study.corrections import Doubt, list_doubts
+from ....core.study.doubts import Doubt, list_doubts
+from ....core.study.reasons import explain_block
 from ....core.study.study import Study
 from ...charts.block import block_charts, block_title
+from ...charts.chart import class_swatch
 from ...charts.view import ChartView
 from ...open_study import OpenStudy
-from ...plain_text import plain_tip
+from ...plain_text import plain_label, plain_tip
 from ..study_panel import StudyPanel, heading_label, tool_button
+from .building import BuildingBar
 from .correcting import CorrectionBar
 from .lists import BlockList, write_correction, write_doubt
 
@@ -37,9 +40,9 @@ class BlocksPanel(StudyPanel):
         self.charts = ChartView()
         self.charts.clicked.connect(self._go_to)
         self.bar = CorrectionBar(open)
-        self.doubts = BlockList(
-            tr("No block changes class and back, or changes class on almost the same measures.")
-        )
+        self.reason, self.building = plain_label(), BuildingBar(open)
+        self.reason.setIndent(self.heading.indent())
+        self.doubts = BlockList(tr("No class is in doubt."))
         self.doubts.chosen.connect(self._look_at_doubt)
         self.corrections = BlockList(tr("No class has been corrected."))
         self.corrections.chosen.connect(self._look_at_correction)
@@ -57,6 +60,7 @@ class BlocksPanel(StudyPanel):
         if self._drawn != (study, block):
             self._drawn = (study, block)
             self._show_block(study, block)
+        self.building.refresh()
         self._correcting.setVisible(bool(study.classes.known))
         if study.classes.known:
             self.bar.refresh()
@@ -73,7 +77,7 @@ class BlocksPanel(StudyPanel):
         line.addWidget(self.pick_button)
         self.tabs.setDocumentMode(True)
         self.tabs.addTab(self.doubts, tr("Worth a look"))
-        tip = tr("Blocks that change class and back, or change class on almost the same measures")
+        tip = tr("Blocks whose class may be wrong, the largest first")
         self.tabs.setTabToolTip(0, plain_tip(tip))
         self.tabs.addTab(self.corrections, "")
         self.tabs.setCornerWidget(self.remove_button)
@@ -87,6 +91,8 @@ class BlocksPanel(StudyPanel):
         splitter.setSizes([1150, 850])
         layout = QVBoxLayout(self)
         layout.addLayout(line)
+        layout.addWidget(self.reason)
+        layout.addWidget(self.building)
         layout.addWidget(splitter, 1)
         for each in (lower, layout):
             each.setContentsMargins(0, 0, 0, 0)
@@ -95,11 +101,16 @@ class BlocksPanel(StudyPanel):
     def _show_block(self, study: Study, block: tuple[int, int] | None) -> None:
         self.zoom_button.setVisible(block is not None)
         self.heading.setText(block_title(study, *block) if block else "")
+        reason = explain_block(study, *block) if block else ""
+        self.reason.setVisible(bool(reason))
         if block:
+            name = class_swatch(study, study.classes.codes[block[0]][block[1]]).name
+            self.reason.setText(tr("{measure}: {story}", measure=name, story=reason))
             self.charts.show_charts(block_charts(study, *block))
         else:
             hint = tr(
-                "Pick a block on the map to see where its ground came from and what it became."
+                "Pick a block on the map to see where its ground came from and what it became. "
+                "Zoom in and pick a building to correct its kind."
             )
             self.charts.show_charts((), hint)
 

@@ -7,16 +7,16 @@ from typing import Any
 
 from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
-from ....core.common.i18n import hectares, percent, tr
+from ....core.common.i18n import percent, tr
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
-from ...charts.catalogue import write_paths
+from ....core.study.wording import write_size
 from ...open_study import OpenStudy
 from ...plain_text import plain_tip
 from ..cluster_actions import amend, rename
 from ..study_panel import colour_icon
 
-NAME, SHARE = range(2)
+NAME, WHEN, SHARE = range(3)
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 
@@ -27,6 +27,7 @@ class ClusterRow:
 
     name: str
     tip: str
+    when: str = ""
     share: str = ""
     colour: str = ""
     node: int | None = None
@@ -52,7 +53,7 @@ class ClusterModel(QAbstractTableModel):
         if same_tree and [row.node for row in rows] == [row.node for row in self.rows]:
             self.rows = rows
             self.dataChanged.emit(self.index(0, NAME), self.index(len(rows) - 1, SHARE))
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, NAME, NAME)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, NAME, SHARE)
         else:
             self.beginResetModel()
             self.rows = rows
@@ -62,21 +63,12 @@ class ClusterModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: QModelIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else 2
+        return 0 if parent.isValid() else 3
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
+        if orientation != Qt.Orientation.Horizontal or role != _Role.DisplayRole:
             return None
-        if role == _Role.ToolTipRole:
-            tip = tr("A path is one piece of ground, followed over the dates.")
-            return plain_tip(tip)
-        if role != _Role.DisplayRole:
-            return None
-        if section == SHARE:
-            return "%"
-        if self.open.shares_by is Weighting.HECTARES and not self.open.study.is_of_lines:
-            return tr("Cluster, and its share of hectares")
-        return tr("Cluster, and its share of paths")
+        return (tr("Kind of change"), tr("Mostly in"), tr("Share"))[section]
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlags:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -87,7 +79,7 @@ class ClusterModel(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = 0) -> Any:
         row, named = self.rows[index.row()], index.column() == NAME
         if role in (_Role.DisplayRole, _Role.EditRole):
-            return row.name if named else row.share
+            return (row.name, row.when, row.share)[index.column()]
         if role == _Role.ToolTipRole:
             return plain_tip(row.tip)
         if role == _Role.TextAlignmentRole and not named:
@@ -114,13 +106,9 @@ def _list_rows(study: Study, by: Weighting) -> list[ClusterRow]:
     for cluster in study.clusters:
         hint = tr("Untick to hide it on the map. Double-click to rename it.")
         size = write_size(cluster.paths, cluster.hectares)
-        tip = f"{cluster.name} ({cluster.code})\n{size}\n{hint}"
-        share = percent(study.share(cluster.node, by))
+        name, tip = cluster.name, f"{cluster.name}\n{size}\n{hint}"
+        when, share = study.main_period(cluster.node), percent(study.share(cluster.nodes, by))
         rows.append(
-            ClusterRow(cluster.name, tip, share, cluster.colour, cluster.node, cluster.hidden)
+            ClusterRow(name, tip, when, share, cluster.colour, cluster.node, cluster.hidden)
         )
     return rows
-
-
-def write_size(paths: int, area: float) -> str:
-    return f"{write_paths(paths)}, {hectares(area)}" if area else write_paths(paths)

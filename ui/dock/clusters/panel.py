@@ -8,6 +8,8 @@ from qgis.PyQt.QtWidgets import QHBoxLayout, QMenu, QSplitter, QToolButton, QVBo
 
 from ....core.common.i18n import tr
 from ....core.common.progress import Progress
+from ....core.study.validation import typical_history
+from ....core.study.wording import describe_scope
 from ...charts.catalogue import cluster_charts, study_charts
 from ...charts.chart import Chart
 from ...charts.view import ChartView
@@ -15,7 +17,6 @@ from ...open_study import OpenStudy
 from ...plain_text import plain_label, plain_tip
 from ..cluster_actions import add_cluster_actions
 from ..study_panel import StudyPanel, heading_label, tool_button
-from .model import write_size
 from .table import ClusterTable
 
 _LIST_SHARE = 0.38
@@ -31,16 +32,8 @@ class ClustersPanel(StudyPanel):
         super().__init__(open, parent, open.settled, open.looked, open.assessed)
         self.table = ClusterTable(open)
         self.heading = heading_label()
-        self.left_out = plain_label()
-        self.left_out.setIndent(self.heading.indent())
-        self.left_out.setToolTip(
-            plain_tip(
-                tr(
-                    "Grey on the map, and in no share: what the switches beside the cut leave out, "
-                    "and ground that has nothing to compare at any date."
-                )
-            )
-        )
+        self.scope = plain_label()
+        self.scope.setIndent(self.heading.indent())
         self.charts = ChartView()
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
@@ -48,7 +41,7 @@ class ClustersPanel(StudyPanel):
         self.zoom_button.clicked.connect(lambda: open.zoom_wanted.emit(open.chosen))
         self.select_button = tool_button("mActionSelectRectangle", tr("Select its blocks"))
         self.select_button.clicked.connect(lambda: open.selection_wanted.emit(open.chosen))
-        self.menu_button = tool_button("mActionEditTable", tr("Rename, recolour or hide"))
+        self.menu_button = tool_button("mActionEditTable", tr("Rename, recolour, group or hide"))
         self.menu_button.setMenu(self.menu)
         self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._subject: tuple[object, ...] = ()
@@ -61,13 +54,11 @@ class ClustersPanel(StudyPanel):
     def refresh(self) -> None:
         self.table.refresh()
         study, node = self.open.study, self.open.chosen
-        paths, area = study.left_out
-        self.left_out.setVisible(paths > 0)
-        self.left_out.setText(tr("Left out, in grey: {size}", size=write_size(paths, area)))
+        self.scope.setText(describe_scope(study))
         if node is not None:
             metrics, side = self.heading.fontMetrics(), Qt.TextElideMode.ElideMiddle
             self.heading.setText(metrics.elidedText(study.name(node), side, 42 * metrics.height()))
-            self.heading.setToolTip(plain_tip(f"{study.name(node)} ({study.tree.code(node)})"))
+            self.heading.setToolTip(plain_tip(study.name(node)))
         for widget in (self.heading, self.zoom_button, self.select_button, self.menu_button):
             widget.setVisible(node is not None)
         self._divide()
@@ -87,7 +78,7 @@ class ClustersPanel(StudyPanel):
         column = QVBoxLayout(details)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
-        column.addWidget(self.left_out)
+        column.addWidget(self.scope)
         column.addLayout(line)
         column.addWidget(self.charts, 1)
         self._splitter.addWidget(self.table)
@@ -133,14 +124,12 @@ class ClustersPanel(StudyPanel):
 
     def _prototype(self) -> int | None:
         """Give the chosen cluster's most typical history, or ask for it to be found."""
-        study = self.open.study
-        if self.open.chosen not in study.typology.pruning:
+        study, node = self.open.study, self.open.chosen
+        if node is None:
             return None
-        self.open.assess()
-        if self.open.assessment is None:
-            return None
-        item = self.open.assessment.prototypes[study.typology.pruning.index(self.open.chosen)]
-        return int(study.clustering.members[item])
+        if study.settings.tree.measures:
+            self.open.assess()
+        return typical_history(study, node, self.open.assessment)
 
     def _fill_menu(self) -> None:
         self.menu.clear()

@@ -43,10 +43,12 @@ class ClusterTable(QTableView):
         self._following = True
         self.clusters.refresh()
         nodes = [row.node for row in self.clusters.rows]
-        if self.open.chosen not in nodes:
+        chosen = self.open.chosen
+        chosen = None if chosen is None else self.open.study.typology.lead(chosen)
+        if chosen not in nodes:
             self.selectionModel().clear()
-        elif not self.selectionModel().isRowSelected(nodes.index(self.open.chosen), QModelIndex()):
-            self.setCurrentIndex(self.clusters.index(nodes.index(self.open.chosen), NAME))
+        elif not self.selectionModel().isRowSelected(nodes.index(chosen), QModelIndex()):
+            self.setCurrentIndex(self.clusters.index(nodes.index(chosen), NAME))
         self._following = False
 
     def content_height(self) -> int:

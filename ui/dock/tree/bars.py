@@ -10,6 +10,7 @@ from qgis.PyQt.QtGui import QResizeEvent
 from qgis.PyQt.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QMenu,
@@ -19,8 +20,9 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.common.i18n import hectares, percent, tr
-from ...icons import theme_icon
+from ....core.common.i18n import tr
+from ....core.study.settings import Weighting
+from ....core.study.wording import describe_scope
 from ...open_study import MAX_CLUSTERS, OpenStudy
 from ...plain_text import plain_tip
 from ..study_panel import tool_button
@@ -30,41 +32,60 @@ from .view import TreeView
 
 
 class CutBar(QWidget):
-    """The number of clusters, the help in choosing it, and the options."""
+    """The number of clusters, the way back to the suggested ones, and the analyst's switch."""
 
-    def __init__(self, view: TreeView, options: QMenu) -> None:
+    def __init__(self, view: TreeView) -> None:
         super().__init__()
-        self._view, open = view, view.open
+        self._open = open = view.open
         self.count = QSpinBox(minimum=1, keyboardTracking=False)
         self.count.valueChanged.connect(view.cut_into)
         label = QLabel(tr("Clusters"))
         label.setBuddy(self.count)
-        self.plot = SilhouettePlot(open)
-        self.plot.picked.connect(view.cut_into)
-        self.suggestion = QToolButton()
-        tip = tr("The fewest clusters, from 4 to 10, that are nearly as distinct as the best cut.")
-        self.suggestion.setToolTip(plain_tip(tip))
-        self.suggestion.clicked.connect(
-            lambda: view.cut_into(open.study.clustering.suggested_count)
-        )
-        self.options = _menu_button(options, tr("Dissimilarity, linkage, stability and more"))
-        self.options.setIcon(theme_icon("mActionOptions"))
+        self.suggestion = QToolButton(text=tr("Back to the suggestion"))
+        self.suggestion.clicked.connect(open.suggest)
+        self.analyst = tool_button("mActionOptions", tr("Show the analyst’s controls"))
+        self.analyst.setCheckable(True)
+        self.analyst.setChecked(open.is_analyst)
+        self.analyst.toggled.connect(open.show_analyst_controls)
         layout = _row(self, 4)
         for widget in (label, self.count, self.suggestion):
             layout.addWidget(widget)
-        layout.addWidget(self.plot, 1)
         layout.addStretch()
-        layout.addWidget(self.options)
+        layout.addWidget(self.analyst)
         open.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
-        study = self._view.open.study
-        count, suggested = len(study.typology.pruning), study.clustering.suggested_count
+        study = self._open.study
+        count = len(study.typology.members)
         with QSignalBlocker(self.count):
             self.count.setMaximum(max(min(len(study.tree.leaves), MAX_CLUSTERS), count))
             self.count.setValue(count)
-        self.suggestion.setText(tr("Suggested: {count}", count=suggested))
+        self.suggestion.setVisible(not study.is_as_suggested)
+
+
+class AnalystBar(QWidget):
+    """How distinct each cut is, the method's options, and what is left out of the tree."""
+
+    def __init__(self, view: TreeView, options: QMenu) -> None:
+        super().__init__()
+        self._open = view.open
+        self.plot, self.switches = SilhouettePlot(view.open), Switches(view.open)
+        self.plot.picked.connect(view.cut_into)
+        self.options = _menu_button(options, tr("Dissimilarity, linkage, stability and more"))
+        self.options.setText(tr("Method"))
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.plot, 0, 0)
+        layout.addWidget(self.options, 0, 1)
+        layout.addWidget(self.switches, 1, 0, 1, 2)
+        layout.setColumnStretch(0, 1)
+        self.setHidden(not view.open.is_analyst)
+        view.open.looked.connect(self._follow)
+
+    def _follow(self) -> None:
+        self.setHidden(not self._open.is_analyst)
 
 
 class Switches(QWidget):
@@ -123,10 +144,7 @@ class Corner(QWidget):
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: fill_choices(menu, SHARES, open.shares_by, open.share_by))
         self.shares = _menu_button(menu, tr("What the shares count"))
-        tip = tr(
-            "A path is a piece of ground followed through the dates. A traffic island counts as "
-            "much as a field: click to count hectares instead."
-        )
+        tip = tr("A piece is ground that lies in the same blocks at every date, whatever its size.")
         self.shares.setToolTip(plain_tip(tip))
         layout = _row(self, 0)
         for widget in (self.zoom_in, self.zoom_out, self.whole, self.shares):
@@ -148,7 +166,8 @@ class Corner(QWidget):
         self.whole.setEnabled(bool(view.zoom > 1))
         has_area = bool(clustering.node_hectares[-1] > 0)
         self.shares.setEnabled(has_area)
-        self.shares.setText(tr(SHARES[view.open.shares_by] if has_area else "% of paths"))
+        self.shares.setVisible(view.open.is_analyst)
+        self.shares.setText(tr(SHARES[view.open.shares_by if has_area else Weighting.PATHS]))
         self.resize(self.sizeHint().width(), view.ruler_height - 1)
         self.move(view.viewport().geometry().right() + 1 - self.width(), view.frameWidth())
 
@@ -175,17 +194,7 @@ class StatusLine(QLabel):
         self.hint(self._hint)
 
     def _follow(self) -> None:
-        study = self._open.study
-        paths, area = study.left_out
-        if paths:
-            share = percent(paths / sum(study.histories.paths))
-            self._usual = tr(
-                "Left out, in grey: {share} of paths, {area}", share=share, area=hectares(area)
-            )
-        elif len(study.tree.leaves) > 1:
-            self._usual = tr("Drag the red cut, or click a branch.")
-        else:
-            self._usual = tr("All the ground has the same history.")
+        self._usual = describe_scope(self._open.study)
         self.setToolTip(plain_tip(self._usual))
         self.hint("")
 

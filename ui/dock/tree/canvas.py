@@ -87,9 +87,8 @@ class TreeCanvas(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         open, scene = self.open, self.scene
         cut = scene.cut if self.dragged_cut is None else self.dragged_cut
-        look = Look(
-            self.scrolled, open.shares_by, cut, self.lit, open.chosen, open.hovered, self.armed
-        )
+        attention = self.lit, open.chosen, open.hovered, self.armed
+        look = Look(self.scrolled, open.shares_by, cut, *attention, open.is_analyst)
         with QPainter(self.viewport()) as painter:
             TreePainter(painter, self.palette(), scene, look).paint()
 

@@ -6,11 +6,12 @@ from html import escape
 
 from ....core.clustering.pruning import merge, split
 from ....core.clustering.tree import Pruning
-from ....core.common.i18n import hectares, percent, tr, trn
+from ....core.common.i18n import percent, tr, trn
 from ....core.study.cluster_names import significant
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
 from ....core.study.validation import stability_word
+from ....core.study.wording import write_size
 from ...dendrogram.chronology import tell_leaf
 from .scene import Scene
 
@@ -37,10 +38,9 @@ def describe(scene: Scene, node: int, shares_by: Weighting) -> str:
     """Write a branch's tooltip."""
     study, tree = scene.study, scene.study.tree
     start, stop = tree.span(node)
-    paths = trn(round(study.clustering.node_paths[node]), "{n} path", "{n} paths")
-    area = hectares(study.clustering.node_hectares[node])
+    size = write_size(study.clustering.node_paths[node], study.clustering.node_hectares[node])
     story = tell_leaf(study, scene.main_leaf(node))
-    lines = [study.name(node), f"{percent(study.share(node, shares_by))} · {paths} · {area}"]
+    lines = [study.name(node), f"{percent(study.share(node, shares_by))} · {size}"]
     if tree.children(node):
         lines += [
             trn(stop - start, "{n} chronology", "{n} chronologies"),

@@ -21,15 +21,15 @@ from .validation import StabilityCheck, TrustDialog
 
 Choice = TypeVar("Choice")
 
-SHARES = {Weighting.PATHS: tr_noop("% of paths"), Weighting.HECTARES: tr_noop("% of hectares")}
+SHARES = {Weighting.PATHS: tr_noop("% of pieces"), Weighting.HECTARES: tr_noop("% of hectares")}
 _WEIGHTINGS = {
-    Weighting.PATHS: tr_noop("Each path counts alike"),
+    Weighting.PATHS: tr_noop("Each piece of ground counts alike"),
     Weighting.HECTARES: tr_noop("Each hectare counts alike"),
 }
 _LINKAGES = {
-    "average": tr_noop("Average: the usual one"),
-    "complete": tr_noop("Complete: compact clusters"),
-    "single": tr_noop("Single: sets odd histories apart"),
+    "average": tr_noop("By their mean difference (average linkage)"),
+    "complete": tr_noop("By their largest difference (complete linkage)"),
+    "single": tr_noop("By their least difference (single linkage)"),
 }
 
 
@@ -40,7 +40,10 @@ class OptionsMenu(QMenu):
         super().__init__(panel)
         self._open, self._check, self._panel = open, check, panel
         self.dialogs: dict[Callable[..., StudyDialog], StudyDialog] = {}
-        self._linkage, self._weighting = QMenu(tr("Linkage"), self), QMenu(tr("Weighting"), self)
+        self._linkage, self._weighting = (
+            QMenu(tr("How branches join"), self),
+            QMenu(tr("Weighting"), self),
+        )
         self.aboutToShow.connect(self._fill)
 
     def show_dialog(self, kind: Callable[..., StudyDialog], *arguments: object) -> Any:
@@ -65,8 +68,14 @@ class OptionsMenu(QMenu):
         self.addMenu(self._linkage)
         self.addMenu(self._weighting).setEnabled(settings.paths is PathRule.SAME_GROUND)
         self.addSeparator()
-        self.addAction(tr("Cut by inconsistency…"), lambda: self.show_dialog(InconsistencyDialog))
-        self.addAction(tr("Give each cluster its own hue"), self._open.refresh_colours)
+        self.addAction(
+            tr("Cut at the natural gaps…"), lambda: self.show_dialog(InconsistencyDialog)
+        )
+        self.addAction(tr("Give out the colours afresh"), self._open.refresh_colours)
+        stripes = self.addAction(tr("Stripes of equal width"))
+        stripes.setCheckable(True)
+        stripes.setChecked(self._open.study.settings.equal_stripes)
+        stripes.triggered.connect(self._open.stripe_equally)
         self.addSeparator()
         self.addAction(tr("Check stability"), self._check.run).setEnabled(not self._check.busy)
         self.addAction(

@@ -8,6 +8,7 @@ import numpy as np
 from qgis.PyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from qgis.PyQt.QtGui import QColor, QPainter, QPalette, QPen, QPolygonF
 
+from ....core.classes.flows import MAX_NAME
 from ....core.clustering.stability import SOLID
 from ....core.common.arrays import Ints
 from ....core.common.i18n import number, percent
@@ -35,6 +36,7 @@ class Look:
     hovered: int | None
     armed: int | None
     """The branch that a click would split or merge."""
+    is_analyst: bool
 
 
 class TreePainter:
@@ -58,9 +60,10 @@ class TreePainter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint_branches(painter, frame, self.ink, self._colour_of, self.em / 13)
         self._trace_lit()
-        titles = [self._paint_title(node, band) for node, band in self.bands.items()]
-        if self.scene.titled:
-            for end in frame.seen_ends:
+        leads = self.study.typology.members
+        titles = [self._paint_title(n, band) for n, band in self.bands.items() if n in leads]
+        for end in frame.seen_ends:
+            if self.scene.titled or end not in leads:
                 self._paint_end(end)
         cut = self._paint_cut()
         paint_shares(frame, self._forks(), self._share, self.small, self.ink.quiet, titles + cut)
@@ -84,9 +87,10 @@ class TreePainter:
 
     def _paint_grounds(self) -> None:
         self.painter.fillRect(self.scene.area, self.ink.paper)
+        leads = self.study.typology.members
         for node, band in self.bands.items():
             if not self.study.typology.edit(node).hidden:
-                colour = self.ink.tint(self._colour_of(node), 0.13)
+                colour = self.ink.tint(self._colour_of(node), 0.13 if node in leads else 0.25)
                 self.painter.fillRect(band.adjusted(0, 1, 0, 0) & self.scene.area, colour)
         if self.look.hovered is not None:
             self.painter.fillRect(
@@ -115,16 +119,21 @@ class TreePainter:
             bar.setLeft(self.frame.tips + (self.em if node in self.lit else 2))
         elif bar.top() < self.scene.area.top():  # The name stays in sight while its leaves do.
             bar.moveTop(min(self.scene.area.top(), band.bottom() - bar.height()))
-        hidden = self.study.typology.edit(node).hidden
+        name, hidden = self.study.name(node), self.study.typology.edit(node).hidden
+        share = percent(self.study.share(self.study.typology.nodes_of(node), self.look.shares_by))
+        beside = self.bold.width(share) + 4 * pad
+        lettering = self.plain if self.plain.width(name) + beside <= bar.width() else self.small
+        if len(name) <= MAX_NAME:  # It may cover some of the tree sooner than be cut short.
+            bar.setLeft(max(min(bar.left(), bar.right() - lettering.width(name) - beside), 0))
         text = self.ink.quiet if hidden else text_on(colour)
         painter.fillRect(bar, self.ink.paper if hidden else QColor(colour))
         if hidden:
             self._outline(bar, QPen(self.ink.stroke(colour), 1, Qt.PenStyle.DotLine))
         box = bar.adjusted(1.5 * pad, 0, -pad, 0)
-        box.setRight(box.right() - self.bold.write(box, percent(self._share(node)), text, 1) - pad)
+        box.setRight(box.right() - self.bold.write(box, share, text, 1) - pad)
         if word := stability_word(self.study, node):
             box.setRight(self._paint_mark(box, word, node) - pad)
-        self.plain.write(box, self.study.name(node), text)
+        lettering.write(box, name, text)
         return bar
 
     def _paint_mark(self, box: QRectF, word: str, node: int) -> float:
@@ -140,17 +149,14 @@ class TreePainter:
         return float(pill.left())
 
     def _paint_end(self, end: int) -> None:
-        """Write a leaf's chronology, or that of a wedge's main leaf with the number of others."""
+        """Write a leaf's chronology, or that of a wedge's main leaf."""
         pad, cluster = self.em / 4, self.scene.cluster_of(end)
         box = self._line_of(end).adjusted(pad, 0, -pad, 0)
-        if box.center().y() < self.scene.area.top() + self.frame.line or cluster is None:
+        is_lead = cluster in self.study.typology.members
+        if box.center().y() < self.scene.area.top() + is_lead * self.frame.line or cluster is None:
             return
-        notes, (start, stop) = [], self.study.tree.span(end)
-        if stop - start > 1:
-            notes.append(f"+{number(stop - start - 1)}")
-        if end != cluster:
-            notes.append(percent(self._share(end)))
-        taken = self.small.write(box, "  ".join(notes), self.ink.quiet, 1)
+        share = "" if end == cluster and is_lead else percent(self._share(end))
+        taken = self.small.write(box, share, self.ink.quiet, 1)
         leaf = self.lit[end] if end in self.lit else self.scene.main_leaf(end)
         box.setRight(box.right() - taken - pad)
         paint_leaf(self.painter, box, self.study, leaf, self.small, self.ink)
@@ -198,11 +204,11 @@ class TreePainter:
         painter.fillRect(QRectF(0, 0, self.scene.area.width(), bottom), ink.paper)
         painter.setPen(QPen(ink.faint, 1))
         painter.drawLine(QLineF(0, bottom - 0.5, self.scene.area.width(), bottom - 0.5))
-        count = number(len(self.scene.pruning))
+        count = number(len(self.study.typology.members))
         width = self.bold.width(count) + 1.5 * em
         left = max(self.look.cut - width / 2, 0)
         handle = taken = QRectF(left, bottom - 1.15 * em, width, 1.15 * em)
-        for text, x in self.scene.ticks():
+        for text, x in self.scene.ticks() if self.look.is_analyst else ():
             box = QRectF(0, bottom - 1.2 * em, self.small.width(text) + 4, em)
             box.moveLeft(x - box.width() / 2)
             if not box.intersects(handle) and not box.intersects(taken):

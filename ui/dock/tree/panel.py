@@ -11,7 +11,7 @@ from ..cluster_actions import add_cluster_actions
 from ..dissimilarity.dialog import DissimilarityDialog
 from ..dissimilarity.pairs import main_history, mark_pair
 from ..progress_row import ProgressRow
-from .bars import Corner, CutBar, StatusLine, Switches
+from .bars import AnalystBar, Corner, CutBar, StatusLine
 from .moves import name_toggle
 from .options import OptionsMenu
 from .validation import StabilityCheck
@@ -25,8 +25,8 @@ class TreePanel(QWidget):
         self.view = TreeView(open)
         self.check = StabilityCheck(open, self)
         self.options = OptionsMenu(open, self.check, self)
-        self.cut = CutBar(self.view, self.options)
-        self.switches = Switches(open)
+        self.cut = CutBar(self.view)
+        self.analyst = AnalystBar(self.view, self.options)
         self.corner = Corner(self.view)
         self.status = StatusLine(open)
         self.progress = ProgressRow(self)
@@ -34,7 +34,7 @@ class TreePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(2, 3, 2, 2)
         layout.setSpacing(2)
-        for widget in (self.cut, self.switches, self.view, self.status, self.progress):
+        for widget in (self.cut, self.analyst, self.view, self.status, self.progress):
             layout.addWidget(widget, widget is self.view)
         self.setFocusProxy(self.view)
         self.view.hinted.connect(self.status.hint)
@@ -62,7 +62,7 @@ class TreePanel(QWidget):
     def _add_teaching(self, menu: QMenu, node: int) -> None:
         """Offer to pair this branch's commonest history with that of the chosen one."""
         study, chosen = self._open.study, self._open.chosen
-        if chosen is None or study.settings.tree.measures:
+        if chosen is None or not self._open.is_analyst or study.settings.tree.measures:
             return
         first, second = main_history(study, chosen), main_history(study, node)
 

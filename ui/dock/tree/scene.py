@@ -51,10 +51,16 @@ class Scene:
         clustering, count, room = study.clustering, len(self.pruning), max(area.height(), em)
         if clustering not in _orders:
             _orders[clustering] = unfolding_order(tree, tree.totals(tree.weights))
-        self.titled = 2 * count * _TIGHT * em <= room * zoom
-        """Whether each cluster has a line for its name, or is only that line."""
-        ends = int(room * zoom / (_USUAL * em) + 1e-6) - count if self.titled else count
-        self.layout = lay_out(tree, self.pruning, _orders[clustering], ends, self.titled)
+        leads = study.typology.members
+        self.titled = (count + len(leads)) * _TIGHT * em <= room * zoom
+        """Whether each cluster has a line for its name, or is only that line.
+
+        The other nodes of a group have no name: they show their histories, in its colour.
+        """
+        ends = int(room * zoom / (_USUAL * em) + 1e-6) - len(leads) if self.titled else count
+        self.layout = lay_out(
+            tree, self.pruning, _orders[clustering], ends, leads if self.titled else ()
+        )
         fitting = int(room / self.layout.lines)
         self.line = min(fitting, round(_LOOSE * em)) if fitting >= em else round(_USUAL * em)
         self.height = self.line * self.layout.lines
@@ -97,7 +103,9 @@ class Scene:
             return Target(on_cut=abs(x - self.cut) <= reach)
         crossing = self.crossings(self.cut)[layout.cluster[nodes[0]]]
         on_cut = bool(abs(x - crossing) <= reach)
-        on_title = self.titled and line < layout.top[self.cluster_of(int(nodes[0]))] + 1
+        cluster = self.cluster_of(int(nodes[0]))
+        on_title = self.titled and cluster in self.study.typology.members
+        on_title = on_title and line < layout.top[cluster] + 1
         if x > (crossing if on_title else self.x[0]):
             return Target(int(nodes[0]), Part.LABEL, on_cut)
         # Forks crowd where heights tie, so the nearest one wins over the area around it.

@@ -58,9 +58,9 @@ class TrustDialog(StudyDialog):
         self.stability = self._add_figure(
             tr("Stability"),
             tr(
-                "The tree is built again many times, with paths drawn at random and the "
-                "dissimilarity slightly changed. A cluster is solid if it comes back with "
-                "{share} agreement or more. A fragile one may be chance: merge it, or read it "
+                "The tree is built again many times, with ground drawn at random and the "
+                "dissimilarity slightly changed. A cluster is reliable if it comes back with "
+                "{share} agreement or more. An uncertain one may be chance: merge it, or read it "
                 "with care.",
                 share=percent(SOLID),
             ),
@@ -110,7 +110,9 @@ def _count_marks(study: Study) -> str:
     solid = [known[node] >= SOLID for node in pruning if node in known]
     if not solid:
         return tr("Not checked yet")
-    text = tr("Solid: {solid} · Fragile: {fragile}", solid=sum(solid), fragile=solid.count(False))
+    text = tr(
+        "Reliable: {solid} · Uncertain: {fragile}", solid=sum(solid), fragile=solid.count(False)
+    )
     if len(solid) < len(pruning):
         text += " · " + tr("Not checked: {count}", count=len(pruning) - len(solid))
     return text

@@ -161,7 +161,7 @@ class TreeView(TreeCanvas):
                 (Key.Key_0,): partial(self.show_whole),
             }
         else:
-            count = len(self.scene.pruning)
+            count = len(self.open.study.typology.members)
             actions = {
                 more: partial(self.cut_into, count + 1),
                 fewer: partial(self.cut_into, count - 1),
