@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from qgis.core import (
@@ -24,7 +25,9 @@ _TITLES = {
     "railway": tr_noop("Railway"),
     "roads": tr_noop("Roads"),
     "buildings": tr_noop("Buildings"),
+    "farms": tr_noop("Farm buildings"),
 }
+_YEAR = "year_built"
 
 
 def write_town(town: Town, path: str | Path) -> None:
@@ -44,7 +47,7 @@ def town_layers(path: str | Path) -> list[tuple[QgsVectorLayer, LayerChoice]]:
         name = tr(_TITLES[theme]) + (f" {date}" if date else "")
         layer = QgsVectorLayer(table.uri(), name, "ogr")
         choice = LayerChoice(THEMES[theme][0], name, layer.id(), date, credit=tr("Synthetic data"))
-        layers.append((layer, choice))
+        layers.append((layer, replace(choice, start_field=_YEAR) if theme == "farms" else choice))
     return layers
 
 
@@ -56,6 +59,7 @@ def table_theme(name: str) -> tuple[str, int | None]:
 
 def _features(layer: TownLayer, crs: str) -> Features:
     kind = QgsWkbTypes.parseType(THEMES[layer.theme][1])
-    columns = {"kind": layer.kinds} if layer.kinds else {}
-    fields, rows = dict.fromkeys(columns, str), zip(layer.geometries, *columns.values())
+    known = {"kind": (str, layer.kinds), _YEAR: (int, layer.years)}
+    fields = {name: of_type for name, (of_type, values) in known.items() if values}
+    rows = zip(layer.geometries, *(known[name][1] for name in fields))
     return Features(layer.name, crs, kind, fields, rows, len(layer.geometries))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from random import Random
 
-from .plots import Plot, inset, unit
+from .plots import Plot, inset, leftward, unit
 
 Footprint = tuple[complex, ...]
 """Four corners, anticlockwise."""
@@ -46,16 +46,39 @@ def slabs(plot: Plot, dice: Random) -> list[Footprint]:
     return _in_rows(plot, dice.uniform(42, 54), 12, gap=17)
 
 
-def sheds(plot: Plot, dice: Random) -> list[Footprint]:
+def halls(plot: Plot, dice: Random) -> list[Footprint]:
     """Set out a few very large halls."""
-    halls = _in_rows(plot, dice.uniform(70, 76), 40, gap=14) or _in_rows(plot, 55, 50, gap=14)
-    return halls[: int(plot.area / 7800)]
+    found = _in_rows(plot, dice.uniform(70, 76), 40, gap=14) or _in_rows(plot, 55, 50, gap=14)
+    return found[: int(plot.area / 7800)]
 
 
 def farm(plot: Plot, dice: Random) -> list[Footprint]:
     """Put a house and its barns by the lane to town."""
     sites = _along_streets(plot, dice, width=(10, 22), depth=(8, 11), gap=6, setback=10)
     return sorted(sites, key=lambda footprint: abs(footprint[0]))[:3]
+
+
+def hamlet(plot: Plot, dice: Random) -> list[Footprint]:
+    """Gather a few houses at the corner nearest to town."""
+    sites, corner = houses(plot, dice), min(plot.corners, key=abs)
+    return sorted(sites, key=lambda footprint: abs(footprint[0] - corner))[:9]
+
+
+def ribbon(plot: Plot, dice: Random) -> list[Footprint]:
+    """String houses along the field's main road, if it has one, from the town outwards."""
+    roads = [edge for edge, side in zip(plot.edges, plot.sides) if side.kind == "main road"]
+    sites = (
+        site
+        for site in houses(plot, dice)
+        if any(leftward(start, unit(end - start), site[0]) < 10 for start, end in roads)
+    )
+    return sorted(sites, key=lambda footprint: abs(footprint[0]))
+
+
+def garden_shed(house: Footprint) -> Footprint:
+    """Put a shed behind a house."""
+    direction = unit(house[1] - house[0])
+    return _rectangle(house[3] + direction * (2 + 1.6j), direction, 3, 2.4)
 
 
 def _rectangle(centre: complex, direction: complex, width: float, depth: float) -> Footprint:

@@ -39,9 +39,9 @@ class Quarter:
 _CENTRE = Quarter("centre", 6_500, {0: layouts.terraces})
 _INNER = Quarter("inner suburb", 10_500, {0: layouts.town_houses})
 _PARK = Quarter("park", 20_000, {})
-_WORKS = Quarter("works", 34_000, {0: layouts.sheds, 3: None, 5: layouts.slabs})
+_WORKS = Quarter("works", 34_000, {0: layouts.halls, 3: None, 5: layouts.slabs})
 _ESTATE = Quarter("estate", 24_000, {1: layouts.slabs})
-_RETAIL = Quarter("retail park", 38_000, {4: layouts.sheds})
+_RETAIL = Quarter("retail park", 38_000, {4: layouts.halls})
 _FIELDS = Quarter("fields", 14_000, {})
 _SUBURBS = [Quarter("suburb", 14_000, {time: layouts.houses}) for time in range(len(DATES))]
 
@@ -54,6 +54,8 @@ class Building:
     built: int
     demolished: int = NEVER
     attached: bool = False
+    is_farm: bool = False
+    """Farms are in a register of their own, which seldom knows their year."""
 
 
 @dataclass
@@ -189,16 +191,28 @@ def _divide(story: Story, plot: Plot) -> int:
     if needed == 0 and left in story.blocks and right in story.blocks:
         story.pairs.append((plot, street, left, right))
     for part, time in zip((left, right), times):
-        if time == NEVER and part.area < _FIELD_AREA <= plot.area and dice.random() < 0.6:
-            story.buildings += (Building(each, 0) for each in layouts.farm(part, dice))
+        if time == NEVER and part.area < _FIELD_AREA <= plot.area:
+            _settle(story, part)
     return needed
+
+
+def _settle(story: Story, field: Plot) -> None:
+    """Give a field a ribbon of houses that lengthens at each date, a hamlet, a farm, or nothing."""
+    dice = story.dice
+    if sites := layouts.ribbon(field, dice):
+        times = (1 + index * (len(DATES) - 1) // len(sites) for index in range(len(sites)))
+        story.buildings += map(Building, sites, times)
+    elif (luck := dice.random()) < 0.2:
+        story.buildings += (Building(each, 0) for each in layouts.hamlet(field, dice))
+    elif luck < 0.7:
+        story.buildings += (Building(each, 0, is_farm=True) for each in layouts.farm(field, dice))
 
 
 def _remove_street(story: Story) -> tuple[Plot, ...]:
     """Replace two old blocks and the street between them by a shopping centre."""
     site = cmath.rect(0.6 * story.first, 0.5)
     for plot, street, *halves in sorted(story.pairs, key=lambda pair: abs(pair[0].centre - site)):
-        if halls := layouts.sheds(plot, story.dice):
+        if halls := layouts.halls(plot, story.dice):
             street.closed = _STREET_CLOSES
             story.buildings += (Building(hall, _STREET_CLOSES) for hall in halls)
             return tuple(halves)
@@ -223,6 +237,8 @@ def _build(story: Story, plot: Plot, quarter: Quarter, cleared: int) -> None:
             building.demolished = time
         footprints = layout(plot, dice) if layout else []
         standing = [Building(each, time, NEVER, layout is layouts.terraces) for each in footprints]
+        if layout is layouts.houses:
+            standing += [Building(layouts.garden_shed(each), time) for each in footprints[::5]]
         story.buildings += standing
 
 

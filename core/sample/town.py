@@ -27,6 +27,7 @@ THEMES = {
     "railway": (Role.NETWORK, "LineString"),
     "roads": (Role.NETWORK, "LineString"),
     "buildings": (Role.BUILDINGS, "Polygon"),
+    "farms": (Role.BUILDINGS, "Polygon"),
 }
 """The role and the geometry type of each theme."""
 
@@ -41,6 +42,8 @@ class TownLayer:
     """As WKB."""
     kinds: Sequence[str] = ()
     """For roads: `street`, `main road` or `bypass`."""
+    years: Sequence[int | None] = ()
+    """For farms: the year built, if it is known."""
 
     @property
     def name(self) -> str:
@@ -77,6 +80,7 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
     roads = [line for line in courses if line.kind not in ("bank", "railway")]
     footprints = _bent_footprints(story, bend)
     built, demolished = np.array([(each.built, each.demolished) for each in story.buildings]).T
+    is_farm = np.array([each.is_farm for each in story.buildings])
 
     # The area stops short of the plan's edge, so that every line runs out of it.
     limit = np.array(story.outline)
@@ -91,8 +95,11 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
         open_roads = [line for line in roads if line.opened <= time < line.closed]
         geometries = _lines([courses[line] for line in open_roads], survey)
         layers.append(TownLayer("roads", date, geometries, [line.kind for line in open_roads]))
-        standing = footprints[(built <= time) & (time < demolished)]
+        standing = footprints[(built <= time) & (time < demolished) & ~is_farm]
         layers.append(TownLayer("buildings", date, _polygons(survey(standing))))
+    farms = footprints[is_farm & (demolished == NEVER)]
+    years = [1870 + index % 60 if index // 3 % 2 else None for index in range(len(farms))]
+    layers.append(TownLayer("farms", None, _polygons(farms), years=years))
     return Town(tuple(layers), *_planted(story, bend))
 
 

@@ -20,7 +20,7 @@ MIN_SHARE = 0.02
 _LAND_TAKE_PRIORITY = 3
 """Where there are too many kinds, a hectare that takes land counts this many times."""
 _MAX_NODES = 40
-_MAX_MISPLACED = 0.01
+_MAX_MISPLACED = 0.001
 
 
 def suggest_typology(

@@ -90,8 +90,11 @@ class TreePainter:
         leads = self.study.typology.members
         for node, band in self.bands.items():
             if not self.study.typology.edit(node).hidden:
-                colour = self.ink.tint(self._colour_of(node), 0.13 if node in leads else 0.25)
+                colour = self.ink.tint(self._colour_of(node), 0.13 if node in leads else 0.2)
                 self.painter.fillRect(band.adjusted(0, 1, 0, 0) & self.scene.area, colour)
+                if node not in leads:
+                    tab = band.adjusted(band.width() - self.em / 4, 1, 0, 0) & self.scene.area
+                    self.painter.fillRect(tab, QColor(self._colour_of(node)))
         if self.look.hovered is not None:
             self.painter.fillRect(
                 self._area_of(self.look.hovered), self.ink.tint(self.ink.accent, 0.24)
