@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from ..classes.codes import MISSING
-from ..clustering.tree import clusters_of_leaves
 from ..common.arrays import Floats
 from ..common.i18n import tr, tr_noop
 from ..common.joins import combine
@@ -19,12 +18,15 @@ from ..study.episodes import direction_word
 from ..study.settings import Weighting
 from ..study.study import Study
 from ..study.transfer import reused_amounts
+from ..study.wording import left_out_name, no_class_name
 from .amounts import count_amounts, count_transitions, period_label, periods_of
+from .land_take import count_land_take
 from .zones import Zones
 
 Row = list[object]
 
 AMOUNT_TABLES = tr_noop("Amounts"), tr_noop("Amounts by cluster")
+LAND_TAKE_TABLE = tr_noop("Land take")
 EPISODES_TABLE, REUSED_TABLE = tr_noop("Episodes"), tr_noop("Reused clusters")
 
 
@@ -35,7 +37,11 @@ def table_names(study: Study) -> list[str]:
         names.append(tr_noop("Transitions"))
     if not study.is_of_lines:
         names += AMOUNT_TABLES
-    further = (EPISODES_TABLE, study.episode_set), (REUSED_TABLE, study.reuse)
+    further = (
+        (LAND_TAKE_TABLE, study.land_take),
+        (EPISODES_TABLE, study.episode_set),
+        (REUSED_TABLE, study.reuse),
+    )
     return names + [name for name, result in further if result]
 
 
@@ -50,6 +56,7 @@ def study_tables(
         "Transitions": transitions_table,
         "Amounts": partial(amounts_table, zones=zones),
         "Amounts by cluster": partial(cluster_amounts_table, zones=zones),
+        LAND_TAKE_TABLE: partial(land_take_table, zones=zones),
         EPISODES_TABLE: episodes_table,
         REUSED_TABLE: reused_table,
     }
@@ -62,12 +69,12 @@ def clusters_table(study: Study) -> Table:
     columns += [tr("Hectares"), tr("Share of hectares (%)")]
     rows: list[Row] = []
     for each in study.clusters:
-        paths, ground = (round(100 * study.share(each.node, by), 2) for by in Weighting)
+        paths, ground = (round(100 * study.share(each.nodes, by), 2) for by in Weighting)
         area = [None] * 2 if study.is_of_lines else [round(each.hectares, 4), ground]
         rows.append([each.code, each.name, each.colour, each.paths, paths, *area])
     paths, hectares = study.left_out
     if paths:
-        rows.append([None, tr("Left out"), None, paths, None, round(hectares, 4), None])
+        rows.append([None, left_out_name(study), None, paths, None, round(hectares, 4), None])
     return Table(tr("Clusters"), columns, rows)
 
 
@@ -127,7 +134,7 @@ def blocks_table(study: Study) -> Table:
 def transitions_table(study: Study) -> Table:
     """Give a row for each period and each pair of classes that some path has."""
     columns = [tr("Period"), tr("From"), tr("Class before"), tr("To"), tr("Class after")]
-    names = {**_class_names(study), MISSING: tr("No class")}
+    names = {**_class_names(study), MISSING: no_class_name(study)}
 
     def rows() -> Iterator[Row]:
         for period in periods_of(study):
@@ -159,13 +166,53 @@ def amounts_table(study: Study, zones: Zones | None) -> Table:
             tr("Footprint removed (m²)"): removed.footprint.round(),
             tr("Buildings removed where the class held"): removed.held_count,
             tr("Footprint removed where the class held (m²)"): removed.held_footprint.round(),
+            tr("Sheds added"): added.sheds,
+            tr("Sheds removed"): removed.sheds,
         }
+    return _by_zone_and_period(tr("Amounts"), amounts.zones, amounts.periods, figures)
+
+
+def land_take_table(study: Study, zones: Zones | None) -> Table:
+    """Give a row for each zone and period: the land taken, and what was built on it or not."""
+    take = count_land_take(study, zones)
+    if take is None:
+        return Table(tr(LAND_TAKE_TABLE), [tr("Zone"), tr("Period")], [])
+    figures = {
+        tr("Taken (ha)"): take.taken,
+        tr("Infill (ha)"): take.infill,
+        tr("Extension (ha)"): take.extension,
+        tr("Outlying (ha)"): take.outlying,
+        tr("Released (ha)"): take.released,
+        tr("Built-up at the end (ha)"): take.built_up,
+        tr("Of which built at an unknown date (ha)"): take.undated[:, None] + 0 * take.taken,
+        tr("Open inside the town at the last date (ha)"): take.open_inside[:, None]
+        + 0 * take.taken,
+    }
+    new, dense = take.on_new_ground, take.by_densification
+    if new and dense:
+        figures[tr("Buildings added on new ground")] = new.buildings.astype(np.int64)
+        figures[tr("Buildings added by densification")] = dense.buildings.astype(np.int64)
+        per_hectare = take.dwellings_per_hectare
+        if new.dwellings is not None and dense.dwellings is not None and per_hectare is not None:
+            figures[tr("Dwellings added on new ground")] = new.dwellings
+            figures[tr("Dwellings added by densification")] = dense.dwellings
+            figures[tr("Dwellings per hectare taken")] = per_hectare
+    figures = {heading: values.round(4) for heading, values in figures.items()}
+    return _by_zone_and_period(tr(LAND_TAKE_TABLE), take.zones, take.periods, figures)
+
+
+def _by_zone_and_period(
+    title: str,
+    zones: Sequence[str],
+    periods: Sequence[tuple[int, int]],
+    figures: dict[str, np.ndarray],
+) -> Table:
     rows = (
         [name, period_label(period), *(values[zone, at].item() for values in figures.values())]
-        for zone, name in enumerate(amounts.zones)
-        for at, period in enumerate(amounts.periods)
+        for zone, name in enumerate(zones)
+        for at, period in enumerate(periods)
     )
-    return Table(tr("Amounts"), [tr("Zone"), tr("Period"), *figures], rows)
+    return Table(title, [tr("Zone"), tr("Period"), *figures], rows)
 
 
 def cluster_amounts_table(study: Study, zones: Zones | None) -> Table:
@@ -245,7 +292,7 @@ def changed_heading(study: Study) -> str:
 
 def cluster_labels(study: Study) -> list[tuple[str | None, str]]:
     """Give each cluster's code and name, and last, for -1, those of what is left out."""
-    return [*((each.code, each.name) for each in study.clusters), (None, tr("Left out"))]
+    return [*((each.code, each.name) for each in study.clusters), (None, left_out_name(study))]
 
 
 def clusters_of_blocks(study: Study) -> list[list[str]]:
@@ -257,8 +304,7 @@ def clusters_of_blocks(study: Study) -> list[list[str]]:
 def clusters_of_sets(study: Study) -> np.ndarray:
     """Give the same text for each of `Clustering.leaf_sets`."""
     codes = [each.code for each in study.clusters]
-    of_leaf = clusters_of_leaves(study.tree, study.typology.pruning)
-    combinations, of_set = combine(study.clustering.leaf_sets, of_leaf, len(codes))
+    combinations, of_set = combine(study.clustering.leaf_sets, study.cluster_of_leaf, len(codes))
     return np.array([",".join(codes[at] for at in each) for each in combinations], object)[of_set]
 
 

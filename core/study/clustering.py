@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
+from scipy.sparse import csr_matrix
 
+from ..blocks.result import Blocks
 from ..classes.codes import MISSING, code_order
 from ..classes.nomenclature import Nomenclature
 from ..clustering.comparison import Comparison, Numeric, Symbolic
@@ -19,7 +20,8 @@ from ..common.arrays import Flags, Floats, Ints
 from ..common.errors import StudyError
 from ..common.i18n import tr
 from ..common.progress import Progress
-from ..evolution.result import Histories, PathRule
+from ..evolution.result import Evolution, Histories, PathRule
+from .block_looks import BlockLooks, block_looks
 from .settings import TreeSettings, Weighting
 
 _LIGHTEST_HECTARES = 0.01
@@ -41,6 +43,11 @@ class EncodedSequences:
     @cached_property
     def changed(self) -> Flags:
         return np.asarray(self.steps.any(axis=1))
+
+    @cached_property
+    def first_change(self) -> Ints:
+        """The survey at which each history first differs, or 0 if it never does."""
+        return np.where(self.changed, self.steps.argmax(axis=1) + 1, 0)
 
 
 def encode_histories(histories: Histories) -> EncodedSequences:
@@ -84,9 +91,10 @@ class Clustering:
     silhouettes: dict[int, float]
     """The weighted silhouette of a cut into each number of clusters."""
     leaf_sets: csr_matrix
-    """Sets by leaves: the distinct sets of leaves that blocks have. Set 0 is the empty one."""
+    """Sets by leaves: the leaves that blocks have. Set 0 is the empty one."""
     set_of_block: tuple[Ints, ...]
-    """Per survey, each row's set. Map styles list these, so that a new cut rewrites no block."""
+    """Per survey, each row's `leaf_set` in the file. Since format 2 it is the row's look."""
+    looks: BlockLooks
 
     @property
     def suggested_count(self) -> int:
@@ -95,9 +103,7 @@ class Clustering:
     @cached_property
     def leaf_of_history(self) -> Ints:
         """-1 for a history that is left out."""
-        leaves = np.full(len(self.histories.sequences), -1, np.int64)
-        leaves[self.members] = self.tree.leaf_of
-        return leaves
+        return leaves_of_histories(self.histories, self.members, self.tree)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -111,8 +117,8 @@ class Clustering:
         ]
 
     @cached_property
-    def sets_of_survey(self) -> tuple[Ints, ...]:
-        return tuple(np.unique(sets) for sets in self.set_of_block)
+    def node_weights(self) -> Floats:
+        return self.tree.totals(self.tree.weights)
 
     @cached_property
     def node_paths(self) -> Floats:
@@ -135,16 +141,17 @@ class Clustering:
     def leaves_of_block(self, survey: int, row: int) -> Ints:
         return self.leaf_sets[self.set_of_block[survey][row]].indices
 
-    def rows_under(self, node: int, survey: int) -> Ints:
-        """Find the blocks of one date that a path of this node goes through."""
+    def rows_under(self, nodes: Sequence[int], survey: int) -> Ints:
+        """Find the blocks of one date that a path of these nodes goes through."""
         under = np.zeros(len(self.tree.leaves), bool)
-        under[self.tree.leaves_under(node)] = True
+        under[np.concatenate([self.tree.leaves_under(node) for node in nodes])] = True
         return np.flatnonzero((self.leaf_sets @ under)[self.set_of_block[survey]])
 
 
 def cluster_histories(
     histories: Histories,
-    dates: Sequence[int],
+    blocks: Blocks,
+    evolution: Evolution,
     nomenclature: Nomenclature,
     settings: TreeSettings,
     progress: Progress,
@@ -153,14 +160,20 @@ def cluster_histories(
     encoded = encode_histories(histories)
     members = choose_members(encoded, nomenclature, settings)
     items = items_of(histories, members)
-    comparison = comparison_of(settings, nomenclature, dates)
+    comparison = comparison_of(settings, nomenclature, blocks.dates)
     weights = weights_of(histories, settings)[members]
     tree = build_tree(items, weights, comparison, settings.linkage, progress.part(0, 0.7))
     silhouettes = silhouette_curve(tree, items, comparison, progress.part(0.7, 0.9))
-    shape = (len(histories.sequences), len(tree.leaves))
-    leaf_of = csr_matrix((np.ones(len(members), bool), (members, tree.leaf_of)), shape)
-    sets = _number_leaf_sets([table @ leaf_of for table in histories.of_block], progress)
-    return Clustering(histories, encoded, members, tree, silhouettes, *sets)
+    leaf_of = leaves_of_histories(histories, members, tree)
+    looks = block_looks(blocks, evolution, histories, encoded.classes, leaf_of)
+    sets = looks.leaves, looks.of_block
+    return Clustering(histories, encoded, members, tree, silhouettes, *sets, looks)
+
+
+def leaves_of_histories(histories: Histories, members: Ints, tree: Tree) -> Ints:
+    leaves = np.full(len(histories.sequences), -1, np.int64)
+    leaves[members] = tree.leaf_of
+    return leaves
 
 
 def comparison_of(
@@ -181,7 +194,8 @@ def items_of(histories: Histories, members: Ints) -> Sequence[Any]:
 
 def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
     """Weigh every history. Hectares are rounded, so that noise in geometry breaks no tie."""
-    if settings.weighting is Weighting.HECTARES and settings.paths is PathRule.SAME_GROUND:
+    by_ground = settings.weighting is Weighting.HECTARES and settings.paths is PathRule.SAME_GROUND
+    if by_ground and histories.hectares.any():
         return np.maximum(histories.hectares.round(2), _LIGHTEST_HECTARES)
     return np.array(histories.paths, float)
 
@@ -189,20 +203,15 @@ def weights_of(histories: Histories, settings: TreeSettings) -> Floats:
 def choose_members(
     encoded: EncodedSequences, nomenclature: Nomenclature, settings: TreeSettings
 ) -> Ints:
-    """List the histories that the settings do not leave out."""
+    """List the histories that the settings do not leave out. If none changed, all are in."""
     kept = encoded.known.copy()
     if not kept.any():
         raise StudyError(
             tr("No block has anything to compare."),
             tr("Check the class or value fields, the model, or the measures that you chose."),
         )
-    if settings.only_changed:
+    if settings.only_changed and encoded.changed.any():
         kept &= encoded.changed
-        if not kept.any():
-            raise StudyError(
-                tr("No ground changed between these dates."),
-                tr("Switch off “Only ground that changed”."),
-            )
     if settings.leave_out_networks and encoded.codes:
         # The last entry answers for -1, a missing date.
         network = np.array([*(nomenclature.classes[c].is_network for c in encoded.codes), True])
@@ -213,17 +222,3 @@ def choose_members(
                 tr("Switch off “Leave out roads and water”."),
             )
     return np.flatnonzero(kept)
-
-
-def _number_leaf_sets(
-    tables: Sequence[csr_matrix], progress: Progress
-) -> tuple[csr_matrix, tuple[Ints, ...]]:
-    blocks = vstack([csr_matrix((1, tables[0].shape[1]), dtype=bool), *tables], format="csr")
-    blocks.sort_indices()
-    leaves, bounds = blocks.indices, blocks.indptr.tolist()
-    first: dict[bytes, int] = {}
-    rows = progress.part(0.9, 1).each(range(blocks.shape[0]), blocks.shape[0])
-    firsts = [first.setdefault(leaves[bounds[r] : bounds[r + 1]].tobytes(), r) for r in rows]
-    distinct, numbers = np.unique(firsts, return_inverse=True)
-    ends = np.cumsum([table.shape[0] for table in tables])
-    return blocks[distinct], tuple(np.split(numbers[1:].astype(np.int64), ends[:-1]))
