@@ -40,6 +40,7 @@ from .study.clustering import Clustering, cluster_histories
 from .study.corrections import relocate
 from .study.episodes import outline_episodes
 from .study.kind_corrections import carry_kinds, with_kinds
+from .study.report_settings import propose_place
 from .study.settings import Settings, TreeSettings
 from .study.study import Study, nomenclature_of
 from .study.suggestion import suggest_typology
@@ -106,7 +107,8 @@ def compute_study(
         evolution = follow_blocks(blocks, settings.tolerance, part)
     if not labelled:
         classes = settled_classes(classes, blocks, evolution.links, not model, progress.quiet())
-    return _analyse(settings, blocks, evolution, classes, earlier, progress.part(0.88, 1))
+    study = _analyse(settings, blocks, evolution, classes, earlier, progress.part(0.88, 1))
+    return replace(study, report=replace(study.report, proposed_place=propose_place(snapshots)))
 
 
 def recluster(
@@ -190,7 +192,7 @@ def _renew_additions(study: Study, earlier: Study, progress: Progress) -> Study:
             reuse = reuse_typology(study, reuse.reference, progress.part(0.5, 1))
         except StudyError:
             reuse = None
-    return replace(study, episode_set=episode_set, reuse=reuse)
+    return replace(study, episode_set=episode_set, reuse=reuse, report=earlier.report)
 
 
 def _group(

@@ -24,6 +24,7 @@ from ..core.results.zones import Zones
 from ..core.study.carry_over import carry_typology
 from ..core.study.classification import Correction
 from ..core.study.corrections import correct
+from ..core.study.report_settings import ReportSettings
 from ..core.study.settings import TreeSettings, Weighting
 from ..core.study.study import Study
 from ..core.study.typology import Edit, Typology, edit_cluster, grouped, ungrouped
@@ -169,9 +170,20 @@ class OpenStudy(QObject):
         settings = replace(self.study.settings, equal_stripes=equally)
         self.change(replace(self.study, settings=settings))
 
+    def set_report(self, report: ReportSettings) -> None:
+        """Save the report's settings. They are no step of undo, which would lose them unseen."""
+        if report != self.study.report:
+            self._versions.amend(lambda study: replace(study, report=report))
+            if self.is_dragging:
+                self.study = replace(self.study, report=report)
+            else:
+                self._show(self._versions.present)
+                self._rest()
+
     def change(self, study: Study) -> None:
         """Take any changed version of the study as one step."""
-        self._show(study)
+        report = self.study.report  # It may be newer than the version that a worker began from.
+        self._show(study if study.report is report else replace(study, report=report))
         self.settle()
 
     def settle(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 
 from ..core.study.study import Study
 
@@ -21,6 +22,12 @@ class UndoStack:
         self.past.append(self.present)
         self.future.clear()
         self.present = study
+
+    def amend(self, change: Callable[[Study], Study]) -> None:
+        """Change every version, in a way that undo does not take back."""
+        self.present = change(self.present)
+        self.past = deque(map(change, self.past), _STEPS)
+        self.future = list(map(change, self.future))
 
     def undo(self) -> Study:
         self.future.append(self.present)

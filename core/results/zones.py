@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -37,6 +38,7 @@ from ..inputs.cleaning import cleaned
 from ..inputs.crs import moved
 from ..inputs.reading import read_layer
 from ..inputs.snapshot import Snapshot, take_snapshot
+from ..study.report_settings import SavedZones
 from ..study.study import Study
 
 MAX_ZONES = 5_000
@@ -82,18 +84,40 @@ def read_zones(snapshot: Snapshot, name_field: str, study: Study, progress: Prog
     With no name field, each feature is a zone, and they are numbered.
     """
     names, patches = _read_outlines(snapshot, name_field, study, progress.part(0, 0.3))
+    zones = _overlay(snapshot.choice.name, names, patches, study, progress.part(0.3, 1))
+    if zones is None:
+        raise _elsewhere(snapshot)
+    return zones
+
+
+def to_save(zones: Zones, layer_id: str, name_field: str, study: Study) -> SavedZones:
+    outlines = tuple(zones.outlines.wkb)
+    return SavedZones(layer_id, zones.layer, name_field, study.blocks.crs, zones.names, outlines)
+
+
+def saved_zones(study: Study, progress: Progress) -> Zones | None:
+    """Overlay the zones that a study holds, unless a new run has left them behind."""
+    saved = study.report.zones
+    if saved is None or saved.crs != study.blocks.crs:
+        return None
+    return _overlay(saved.layer, saved.names, _measured(saved.outlines), study, progress)
+
+
+def _overlay(
+    layer: str, names: Sequence[str], patches: PolygonArray, study: Study, progress: Progress
+) -> Zones | None:
     evolution = study.evolution
     pieces = PolygonArray(np.array(evolution.pieces, object), evolution.hectares * HECTARE)
-    ground = _share_ground(patches, pieces, progress.part(0.3, 0.7))
+    ground = _share_ground(patches, pieces, progress.part(0, 0.6))
     changes = study.blocks.building_changes
     spots = changes.x + 1j * changes.y if changes else np.zeros(0, complex)
-    inside, holders = _holding(spots, patches, progress.part(0.7, 0.8))
+    inside, holders = _holding(spots, patches, progress.part(0.6, 0.8))
     buildings = csr_matrix((np.ones(len(inside)), (holders, inside)), (len(patches), len(spots)))
     met = (ground @ np.ones(ground.shape[1]) >= MIN_HECTARES) | (buildings.getnnz(axis=1) > 0)
     if not met[:-1].any():
-        raise _elsewhere(snapshot)
+        return None
     kept = tuple(name for name, wanted in zip(names, met) if wanted)
-    zones = Zones(snapshot.choice.name, kept, ground[met], buildings[met], patches[met])
+    zones = Zones(layer, kept, ground[met], buildings[met], patches[met])
     zones.patches(study.land_take, progress.part(0.8, 1))
     return zones
 
@@ -125,8 +149,11 @@ def _read_outlines(
     names = sorted(polygons, key=lambda name: (not name, code_order(fold(name)), name))
     zones = [_united(polygons[name], progress) for name in progress.each(names, 2 * len(names))]
     zones.append(_united(zones, progress))
-    areas = [from_wkb(wkb).area() for wkb in zones]
-    return names, PolygonArray(np.array(zones, object), np.array(areas))
+    return names, _measured(zones)
+
+
+def _measured(wkbs: Sequence[bytes]) -> PolygonArray:
+    return PolygonArray(np.array(wkbs, object), np.array([from_wkb(w).area() for w in wkbs]))
 
 
 def _box_in(

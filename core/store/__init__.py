@@ -17,6 +17,7 @@ from .database import Database, clear_journal, connected, get, transaction
 from .install import install
 from .outlines import write_outlines
 from .reading import read_study
+from .report_settings import write_report_settings
 from .schema import FORMAT, create_schema
 from .writing import fingerprint, number_outlines, write_clustering, write_ground, write_typology
 
@@ -62,6 +63,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
                 write_typology(database, study, progress.part(0.8, 0.9))
                 write_episodes(database, study, progress)
                 write_reuse(database, study, progress)
+                write_report_settings(database, study.report)
         if _is_free(path):
             move_into_place(draft.parent, [path])
         else:
@@ -82,6 +84,8 @@ def update_study(study: Study, saved: Study, path: Path, progress: Progress = SI
         if study.clustering is not saved.clustering or study.classes is not saved.classes:
             write_clustering(database, study, progress.part(0, 0.6))
         write_typology(database, study, progress.part(0.6, 1))
+        if study.report != saved.report:
+            write_report_settings(database, study.report)
         if study.episode_set is not saved.episode_set:
             write_episodes(database, study, progress)
         if study.reuse is not saved.reuse or study.histories is not saved.histories:

@@ -25,6 +25,7 @@ from ..study.typology import Edit, Typology
 from .additions import read_episodes, read_reuse
 from .built import read_land_take, read_stock, read_streets
 from .database import Database, fetch, get, wkb_of
+from .report_settings import read_report_settings
 
 
 def read_study(database: Database, progress: Progress) -> Study:
@@ -83,7 +84,7 @@ def read_study(database: Database, progress: Progress) -> Study:
     )
     if not all(whole):
         raise LookupError(tr("Some of its rows are missing."))
-    return study
+    return replace(study, report=read_report_settings(database))
 
 
 def _numbers(rows: list[tuple[Any, ...]], progress: Progress) -> np.ndarray:
@@ -183,8 +184,12 @@ def _clustering(
 
 def _typology(database: Database) -> Typology:
     nodes = database.execute("SELECT * FROM uf_nodes").fetchall()
-    edits = {node: Edit(name, colour, bool(hidden)) for node, _, name, colour, hidden, _ in nodes}
     has_groups = get(database, "format") > 1
+    comments = dict(get(database, "comments")) if has_groups else {}
+    edits = {
+        node: Edit(name, colour, bool(hidden), comments.get(node, ""))
+        for node, _, name, colour, hidden, _ in nodes
+    }
     return Typology(
         tuple(get(database, "pruning")),
         {node: colour for node, colour, *_ in nodes if colour},

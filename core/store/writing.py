@@ -128,12 +128,13 @@ def write_typology(database: Database, study: Study, progress: Progress) -> None
         (
             int(n),
             typology.colours.get(n),
-            *astuple(typology.edits.get(n, Edit())),
+            *astuple(typology.edits.get(n, Edit()))[:3],
             typology.stability.get(n),
         )
         for n in {*typology.colours, *typology.edits, *typology.stability}
     )
     fill(database, "uf_nodes", nodes, progress)
+    put(database, comments=[(int(n), e.comment) for n, e in typology.edits.items() if e.comment])
     shown = (
         (fid, c.code, c.name, c.colour, float(c.paths), c.hectares)
         for fid, c in enumerate(clusters, 1)

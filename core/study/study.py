@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -25,6 +25,7 @@ from .clustering import Clustering, comparison_of, items_of, weights_of
 from .episodes import EpisodeSet
 from .history_flows import weights_under
 from .reference import Reuse
+from .report_settings import ReportSettings
 from .settings import Settings, Weighting
 from .suggestion import suggest_typology
 from .typology import Typology, coloured, histories_of, prune
@@ -65,6 +66,7 @@ class Study:
     """Another study's clusters, if the planner applied them here."""
     land_take: LandTake | None = None
     """None for whole street blocks, for series, and while no class is known to be artificial."""
+    report: ReportSettings = field(default_factory=ReportSettings)
 
     @property
     def dates(self) -> tuple[int, ...]:

@@ -27,6 +27,8 @@ class Edit:
     name: str = ""
     colour: str = ""
     hidden: bool = False
+    comment: str = ""
+    """For the report."""
 
 
 @dataclass(frozen=True)
