@@ -87,7 +87,7 @@ def dated_layers(
             for each, own in zip(buildings, np.split(years_found, cuts)):
                 inferred[each][kind] = own
     return [
-        _settled(each, inferred[each], settings.undated, dates[-1], progress)
+        _settled(each, inferred[each], settings.undated, dates, progress)
         if _by_field(each)
         else each
         for each in read
@@ -199,7 +199,11 @@ def _from_nearest(
 
 
 def _settled(
-    dated: Dated, inferred: dict[Kind, Floats], undated: Undated, last: int, progress: Progress
+    dated: Dated,
+    inferred: dict[Kind, Floats],
+    undated: Undated,
+    dates: Sequence[int],
+    progress: Progress,
 ) -> Dated:
     layer, starts, missing = dated.layer, dated.starts, np.isnan(dated.starts)
     layer = _noting(layer, Kind.UNDATED, missing, progress)
@@ -209,6 +213,11 @@ def _settled(
     # A field that is empty throughout, as BD TOPO's often is for rivers, dates nothing.
     if missing.all():
         return replace(dated, layer=layer, starts=starts)
+    first, last = dates[0], dates[-1]
+    if layer.choice.role is Role.BUILDINGS:
+        earliest, latest = np.nanmin(starts), np.nanmax(starts)
+        layer = layer.noting(Kind.FIRST_YEAR, earliest if earliest > first + 1 else 0)
+        layer = layer.noting(Kind.LAST_YEAR, latest if latest < last else 0)
     if undated is Undated.LAST_DATE:
         starts = np.where(missing & ~(dated.ends <= last), last, starts)
     elif undated is Undated.LEFT_OUT:

@@ -139,6 +139,10 @@ def _describe(finding: Finding) -> str:
         text = trn(finding.count, *_COUNTED[finding.kind], amount=number(amount))
     elif finding.kind is Kind.TOLERANCE:
         text = tr("Boundaries that moved under {metres} m count as unmoved", metres=number(amount))
+    elif finding.kind is Kind.FIRST_YEAR:
+        text = tr("No building is dated before {year}", year=finding.count)
+    elif finding.kind is Kind.LAST_YEAR:
+        text = tr("No building is dated after {year}", year=finding.count)
     elif finding.kind is Kind.SLIVERS:
         text = tr("{area} of slivers along boundaries were dropped", area=hectares(amount))
     elif finding.kind is Kind.NOT_COMMON:
