@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 from qgis.core import QgsMapLayer
 
@@ -14,7 +14,6 @@ from ...core.inputs.layer_config import credit_of
 from ...core.study.study import Study
 
 _MAX_SOURCES = 6
-_PROPOSED = re.compile(r"(?:study|étude)?[ (]*\d?\d?\)?", re.IGNORECASE)
 _SECRET = re.compile(
     r"://[^/\s]*@|\b(?:dbname|host|server|user|username|uid|password|pwd|service|authcfg|url|uri"
     r"|key|api_?key|token|access_token)\s*=",
@@ -29,23 +28,18 @@ _PATH = re.compile(
 )
 
 
-def study_name(study: Study, study_path: Path) -> str:
-    """Name a study after its file, less the years and the bare word that a proposed name has."""
-    stem = re.sub(f"{study.dates[0]}.{study.dates[-1]}", "", study_path.stem)
-    name = " ".join(stem.replace("_", " ").split()).strip(" -,")
-    if _PROPOSED.fullmatch(name):
-        return tr("Urban fabric evolution")
-    return name[:1].upper() + name[1:]
+def title_of(place: str) -> str:
+    return place or tr("Urban fabric evolution")
 
 
 def sources_of(study: Study) -> str:
-    """Credit each layer as its makers ask, or else by its name."""
-    layers = study.settings.blocks.layers
-    return _listed(public_text(choice.credit) or public_name(choice.name) for choice in layers)
+    """Credit the layers as their makers ask. A layer's name means nothing to a reader."""
+    return _listed(public_text(choice.credit) for choice in study.settings.blocks.layers)
 
 
-def credit_line(sources: str, backgrounds: Iterable[str] = ()) -> str:
+def credit_line(study: Study, backgrounds: Iterable[str] = ()) -> str:
     """Write the line that goes under maps."""
+    sources = study.report.sources.strip() or sources_of(study)
     others = _listed(each for each in backgrounds if each not in sources)
     listed = " · ".join(filter(None, (sources, others))).rstrip(".")
     made = tr("Made with Urban Fabric Evolution for QGIS.")
@@ -53,7 +47,7 @@ def credit_line(sources: str, backgrounds: Iterable[str] = ()) -> str:
 
 
 def layer_credit(layer: QgsMapLayer) -> str:
-    return public_text(credit_of(layer)) or public_name(layer.name())
+    return public_text(credit_of(layer))
 
 
 def public_text(text: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
 
-from ...core.common.i18n import tr
 from ...core.common.progress import Progress
 from ...core.study.study import Study
 from .images import draw_maps
@@ -39,7 +38,6 @@ def with_images(
     maps, opaque = draft.maps, draft.backdrop.opacity == 1
     if not always and opaque and suit_vectors(draft.study, [shown for shown, _ in maps]):
         return draft
-    progress = progress.part(0, 1, tr("Drawing the maps"))
     return replace(
         draft, images=draw_maps(draft.study, maps, draft.dpi, most_bytes, draft.backdrop, progress)
     )

@@ -14,24 +14,26 @@ from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ..charts.chart import Chart
 from ..dendrogram.figure import paint_tree_top, tree_top_height
-from .page import BLACK, Band, Label, Picture, Placed, Style, stack
-from .typeset import CAPTION, POINT, SMALL, plain_font, text, text_height, text_width
+from .content import Figure
+from .page import BLACK, Band, Label, Picture, Placed, Style
+from .typeset import POINT, SMALL, plain_font, text_height, text_width
 
 _PIXELS = 60
 """The size of the font that is painted with. It is large, so that rounding does not show."""
-CHART_POINTS = 2.5 / POINT
 _BLEED = 0.4
 """Room for the outer half of a line along a picture's edge."""
 
 
-def chart_band(
-    chart: Chart, width: float, titled: bool = True, points: float = CHART_POINTS
-) -> Band:
-    """Set a chart under its title."""
+def chart_figure(chart: Chart, of: str = "", points: float = SMALL.points) -> Figure:
+    """Put a chart under its title. `of` tells it from its namesakes in a list."""
+    title = tr("{name}: {value}", name=of, value=chart.title) if of else chart.title
+    return Figure(title, lambda width, _: _chart_band(chart, width, points), caption=chart.title)
+
+
+def _chart_band(chart: Chart, width: float, points: float) -> Band:
     unit = points * POINT / _PIXELS
     height = chart.height_for(width / unit, QFontMetricsF(_font())) * unit
-    picture = _record(lambda on, area: chart.paint(on, area, _palette()), width, height, unit)
-    return stack([text(chart.title, CAPTION, width), picture], 1) if titled else picture
+    return _record(lambda on, area: chart.paint(on, area, _palette()), width, height, unit)
 
 
 def tree_height(study: Study, node: int | None = None, points: float = SMALL.points) -> float:
@@ -60,7 +62,7 @@ def shares_note(study: Study, by: Weighting | None = None) -> str:
     """Say what the tree's shares are of."""
     if (by or study.settings.tree.weighting) is Weighting.HECTARES and not study.is_of_lines:
         return tr("Shares are of hectares.")
-    return tr("Shares are of paths.")
+    return tr("Shares are of pieces of ground, whatever their size.")
 
 
 class _Recorder(QPainter):

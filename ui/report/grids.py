@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.common.i18n import hectares
 from ...core.common.progress import Progress
@@ -14,10 +15,10 @@ _PADDING = 2 * CELL_PADDING
 _AIR = 1.8
 _WIDEST_HEADING, _MIN_WORDS, _MIN_CODE, _ROOMY_FIGURES = 24.0, 44.0, 20.0, 30.0
 _CHIP = 3.0
-_MARKED = "#dde5ee"
+MARKED = "#dde5ee"
 _MAX_LINES = 45
-_BODY = SMALL.sized(7.5)
-_HEAD = Style(7, bold=True, colour="#ffffff")
+_BODY = SMALL
+_HEAD = Style(7.5, bold=True, colour="#ffffff")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,17 @@ class TextTable:
     headings: Sequence[str]
     rows: Sequence[Row]
     words: int = 1
+
+    def without_empty_columns(self) -> TextTable:
+        """Drop the columns of figures that hold nothing but zeros."""
+        kept = [
+            column
+            for column in range(len(self.headings))
+            if column < self.words
+            or any(re.search("[1-9]", row.cells[column]) for row in self.rows)
+        ]
+        rows = [replace(row, cells=[row.cells[at] for at in kept]) for row in self.rows]
+        return TextTable([self.headings[at] for at in kept], rows, self.words)
 
 
 @dataclass(frozen=True)
@@ -117,5 +129,5 @@ def _line(
         style = _HEAD if number < 0 else _BODY.weighted(row.bold)
         style = style if column < table.words else style.aligned("right")
         label = wrap(row.cells[column], style, width - _PADDING + 0.01, _MAX_LINES)
-        cells.append(Cell(label, _MARKED if column == row.marked else tint))
+        cells.append(Cell(label, MARKED if column == row.marked else tint))
     return SetRow(tuple(cells), max(text_height(cell.label) for cell in cells) + _PADDING)

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 from math import inf, sqrt
 
 import numpy as np
 from qgis.core import (
     QgsFeature,
+    QgsFillSymbol,
+    QgsGeometry,
     QgsMapSettings,
     QgsRectangle,
     QgsRenderContext,
+    QgsSymbol,
 )
 from qgis.PyQt.QtCore import QBuffer, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
 from ...core.common.progress import Progress
+from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
-from ...core.symbology.swatches import swatches_of_rows
-from .maps import crs_of, features_of
-from .page import MM_PER_INCH, Backdrop, Map, Picture, Placed
-from .symbols import PrintSymbols
+from .map_layers import MapLayer, outlines_in
+from .maps import crs_of
+from .page import BLACK, MM_PER_INCH, Backdrop, Map, Picture, Placed
+from .symbols import PrintStyle, PrintSymbols
 
 _MIN_DPI = 120
 
@@ -36,24 +39,20 @@ def draw_maps(
 ) -> dict[Map, Picture]:
     """Draw maps at their size on paper, more coarsely if they look like passing `most_bytes`."""
     pictures: dict[Map, Picture] = {}
-    paper = QColor(Qt.GlobalColor.transparent if backdrop.below else Qt.GlobalColor.white)
     area_left, spent, pixels = sum(place.width * place.height for _, place in maps), 0, 0
-    ordered = sorted(maps, key=lambda pair: pair[0].survey)
-    for survey, dated in groupby(ordered, lambda pair: pair[0].survey):
-        features = features_of(study, survey, progress)
-        for shown, place in dated:
-            affordable = max(most_bytes - spent, 0) * pixels / spent if spent else inf
-            finest = max(MM_PER_INCH * sqrt(affordable / area_left), _MIN_DPI)
-            image = blank_image(place.width, place.height, round(min(dpi, finest)), paper)
-            with QPainter(image) as painter:
-                _draw(study, shown, features, _context(study, shown, painter), progress)
-                if backdrop.opacity < 1:
-                    _fade(painter, backdrop)
-            pictures[shown] = picture_of(image)
-            area_left -= place.width * place.height
-            spent += len(pictures[shown].content)
-            pixels += image.width() * image.height()
-            progress.done(len(pictures) / len(maps))
+    for shown, place in maps:
+        affordable = max(most_bytes - spent, 0) * pixels / spent if spent else inf
+        finest = max(MM_PER_INCH * sqrt(affordable / area_left), _MIN_DPI)
+        behind = backdrop if shown.has_background else Backdrop()
+        paper = QColor(Qt.GlobalColor.transparent if behind.below else Qt.GlobalColor.white)
+        image = blank_image(place.width, place.height, round(min(dpi, finest)), paper)
+        with QPainter(image) as painter:
+            _draw_map(study, shown, behind, _context(study, shown, painter), progress)
+        pictures[shown] = picture_of(image)
+        area_left -= place.width * place.height
+        spent += len(pictures[shown].content)
+        pixels += image.width() * image.height()
+        progress.done(len(pictures) / len(maps))
     return pictures
 
 
@@ -88,33 +87,44 @@ def _context(study: Study, shown: Map, painter: QPainter) -> QgsRenderContext:
     return context
 
 
-def _draw(
-    study: Study,
-    shown: Map,
-    features: Sequence[QgsFeature],
-    context: QgsRenderContext,
-    progress: Progress,
+def _draw_map(
+    study: Study, shown: Map, backdrop: Backdrop, context: QgsRenderContext, progress: Progress
 ) -> None:
-    """Draw swatch by swatch, the blank ones first so that they hide no ring.
+    for layer in shown.layers:
+        _draw(study, layer.within(study, shown.extent, progress), shown.ink, context, progress)
+        if layer is shown.layers[0] and backdrop.opacity < 1:
+            _fade(context.painter(), backdrop)
+    if shown.zone:
+        around = QgsGeometry.fromRect(context.extent().buffered(context.extent().width() / 20))
+        veil = {"color": "255,255,255,175", "outline_color": BLACK, "outline_width": "0.35"}
+        outside = around.difference(from_wkb(shown.zone))
+        _render(QgsFillSymbol.createSimple(veil), [outside], context, progress)
 
-    A map job could not be cancelled from its own thread, and would test each block against the
+
+def _draw(
+    study: Study, layer: MapLayer, ink: PrintStyle, context: QgsRenderContext, progress: Progress
+) -> None:
+    """Draw swatch by swatch.
+
+    A map job could not be cancelled from its own thread, and would test each feature against the
     list of all the others.
     """
-    swatches, swatch_of = (
-        shown.symbology.swatches,
-        swatches_of_rows(study, shown.symbology, shown.survey),
-    )
-    symbols, extent = PrintSymbols(study.blocks, shown.symbology, shown.ink), context.extent()
-    for index in sorted(
-        set(swatch_of.tolist()) - {-1}, key=lambda at: (len(swatches[at].colours), at)
-    ):
-        symbol = symbols(swatches[index].colours)
-        symbol.startRender(context)
-        for row in np.flatnonzero(swatch_of == index).tolist():
-            progress.check()
-            if extent.intersects(features[row].geometry().boundingBox()):
-                symbol.renderFeature(features[row], context)
-        symbol.stopRender(context)
+    symbols, outlines = PrintSymbols(study.blocks, layer, ink), outlines_in(study, layer.table)
+    for index in np.unique(layer.swatch_of).tolist():
+        shapes = (from_wkb(outlines[row]) for row in layer.rows[layer.swatch_of == index].tolist())
+        _render(symbols(layer.swatches[index].colours), shapes, context, progress)
+
+
+def _render(
+    symbol: QgsSymbol, shapes: Iterable[QgsGeometry], context: QgsRenderContext, progress: Progress
+) -> None:
+    feature = QgsFeature()
+    symbol.startRender(context)
+    for shape in shapes:
+        progress.check()
+        feature.setGeometry(shape)
+        symbol.renderFeature(feature, context)
+    symbol.stopRender(context)
 
 
 def _fade(painter: QPainter, backdrop: Backdrop) -> None:

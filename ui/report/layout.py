@@ -35,6 +35,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QFont
 
 from ...core.common.i18n import RESOURCES
+from .backdrops import project_layers
 from .draft import Draft
 from .maps import crs_of
 from .page import (
@@ -53,6 +54,9 @@ from .page import (
 )
 from .typeset import NOTE, plain_font
 
+OwnLayers = Callable[[Map], list[QgsMapLayer]]
+"""Gives the layers of the study that a map shows, from the top down."""
+
 _SIDES = {
     "left": Qt.AlignmentFlag.AlignLeft,
     "centre": Qt.AlignmentFlag.AlignHCenter,
@@ -63,9 +67,9 @@ _EVALUATED = re.compile(r"\[(?=%)|\$(?=CURRENT_DATE)")
 
 
 def build_layout(
-    draft: Draft, pages: Sequence[Page], blocks: Callable[[Map], QgsMapLayer]
+    draft: Draft, pages: Sequence[Page], own: OwnLayers, names: QgsMapLayer | None
 ) -> QgsPrintLayout:
-    """Lay out some of a draft's pages. `blocks` gives a map's layer, and must keep it alive."""
+    """Lay out some of a draft's pages. The caller keeps the layers that it gives alive."""
     layout = QgsPrintLayout(QgsProject.instance())
     # Any step of undo would mark the planner's project as changed.
     layout.undoStack().blockCommands(True)
@@ -74,7 +78,7 @@ def build_layout(
         sheet.setPageSize(QgsLayoutSize(page.width, page.height))
         layout.pageCollection().addPage(sheet)
     for number, page in enumerate(pages):
-        builder = _Builder(layout, number, draft, blocks)
+        builder = _Builder(layout, number, draft, own, names)
         for item in page.items:
             builder.add(item.content, item)
     layout.undoStack().blockCommands(False)
@@ -85,12 +89,18 @@ class _Builder:
     """Adds the items of one page."""
 
     def __init__(
-        self, layout: QgsPrintLayout, page: int, draft: Draft, blocks: Callable[[Map], QgsMapLayer]
+        self,
+        layout: QgsPrintLayout,
+        page: int,
+        draft: Draft,
+        own: OwnLayers,
+        names: QgsMapLayer | None,
     ) -> None:
         self._layout = layout
         self._page = page
         self._draft = draft
-        self._blocks = blocks
+        self._own = own
+        self._names = [] if names is None else [names]
         self._last_map: QgsLayoutItemMap | None = None
 
     @singledispatchmethod
@@ -114,7 +124,11 @@ class _Builder:
     def _box(self, content: Box, place: Placed) -> None:
         shape = QgsLayoutItemShape(self._layout)
         fill = {"color": content.colour} if content.colour else {"style": "no"}
-        edge = {"outline_color": content.edge, "outline_width": "0.1", "joinstyle": "miter"}
+        edge = {
+            "outline_color": content.edge,
+            "outline_width": "0.1" if content.colour else "0.2",
+            "joinstyle": "miter",
+        }
         shape.setSymbol(
             QgsFillSymbol.createSimple(fill | (edge if content.edge else {"outline_style": "no"}))
         )
@@ -146,9 +160,10 @@ class _Builder:
     @add.register
     def _map(self, content: Map, place: Placed) -> None:
         backdrop, image = self._draft.backdrop, self._draft.images.get(content)
-        above, below = _layers(backdrop.above), _layers(backdrop.below)
+        above = [*self._names, *project_layers(backdrop.above)]
+        below = project_layers(backdrop.below) if content.has_background else []
         if image is None:
-            self._frame(content, place, [*above, self._blocks(content), *below])
+            self._frame(content, place, [*above, *self._own(content), *below])
             return
         if below:
             self._frame(content, place, below)
@@ -208,11 +223,6 @@ class _Builder:
         item.attemptResize(QgsLayoutSize(place.width, place.height))
         item.attemptMove(QgsLayoutPoint(place.x, place.y), page=self._page)
         self._layout.addLayoutItem(item)
-
-
-def _layers(ids: Sequence[str]) -> list[QgsMapLayer]:
-    """Find those of the project's layers that are still there."""
-    return [layer for layer in map(QgsProject.instance().mapLayer, ids) if layer is not None]
 
 
 def _nothing(layout: QgsPrintLayout) -> QgsVectorLayer:

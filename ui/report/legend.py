@@ -5,29 +5,63 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import ceil
 
+import numpy as np
 from qgis.core import QgsRenderContext
 from qgis.PyQt.QtGui import QColor, QPainter
 
 from ...core.common.i18n import trn
+from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .images import blank_image, picture_of
+from .map_layers import MapLayer, Part
 from .page import GREY, Band, Box, Style, band_of, beside, overlay, stack
-from .symbols import PrintSymbols
+from .symbols import PrintStyle, PrintSymbols
 from .typeset import NOTE, SMALL, text, text_width
 
 _PATCH = (6.0, 3.4)
 _INDENT = 7.5
 _GUTTER, _GAP = 4.0, 1.0
-_PATCH_DPI = 600
-_SQUEEZES = ((130, 8), (60, 8), (60, 7), (40, 6.5))
+_PATCH_DPI = 400
+_SQUEEZES = ((130, 8.5), (60, 8), (60, 7), (40, 6.5))
 """Ways to fit, the roomiest first: a column's least width, and the size of its text."""
+
+_ORDER = (Part.SUBJECT, Part.BLOCKS, Part.GROUND, Part.DETAIL)
 
 Entry = tuple[Band, str]
 
 
-def legend_entries(swatches: Sequence[Swatch], symbols: PrintSymbols, plain: bool) -> list[Entry]:
-    """Pair each swatch's patch with its words. `plain` says that one colour is a flat fill."""
-    return [(_patch(swatch, symbols, plain), swatch.label) for swatch in swatches]
+def legend_entries(
+    study: Study, layers: Sequence[MapLayer], ink: PrintStyle, whole: bool = False
+) -> list[Entry]:
+    """Pair a patch with words for each symbol that is drawn or, if `whole`, that could be."""
+    entries: dict[tuple[str, tuple[str, ...]], Entry] = {}
+    drawn = [layer.swatches[at] for layer in layers for at in np.unique(layer.swatch_of).tolist()]
+    colours = {colour for swatch in drawn for colour in swatch.colours}
+    is_striped = any(len(set(swatch.colours)) > 1 for swatch in drawn)
+    for layer in sorted(layers, key=lambda layer: _ORDER.index(layer.part)):
+        symbols = PrintSymbols(study.blocks, layer, ink)
+        is_plain = not (ink.greys or symbols.lines)
+        for swatch in layer.swatches:
+            is_seen = is_striped if swatch.colours[1:] else not colours.isdisjoint(swatch.colours)
+            is_wanted = is_seen or (whole and layer.part in _ORDER[:2])
+            key = swatch.label, swatch.colours
+            if swatch.in_legend and is_wanted and key not in entries:
+                entries[key] = _patch(swatch, symbols, is_plain), swatch.label
+    return list(entries.values())
+
+
+def in_lines(entries: Sequence[Entry], width: float, style: Style = SMALL) -> Band:
+    """Set a few entries one after the other."""
+    lines: list[list[Band]] = []
+    left = width
+    for patch, words in entries:
+        own = min(text_width(words, style), width - _INDENT)
+        if left + _INDENT + own > width:
+            lines.append([])
+            left = 0
+        lines[-1].append(overlay([patch, text(words, style, own, 2).moved(_INDENT)]).moved(left))
+        left += _INDENT + own + _GUTTER
+    return stack(map(overlay, lines), _GAP)
 
 
 def legend(entries: Sequence[Entry], width: float, most_height: float) -> Band | None:

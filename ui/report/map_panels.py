@@ -1,4 +1,4 @@
-"""A plate: some dates side by side at one scale, with a legend, a scale bar and a north arrow."""
+"""One map, or several side by side at one scale, with a legend, a scale bar and a north arrow."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ from math import ceil, floor, log10, sqrt
 
 import numpy as np
 
-from ...core.common.arrays import Extent, Ints
+from ...core.common.arrays import Extent
 from ...core.common.i18n import tr
 from ...core.study.study import Study
-from ...core.symbology.swatches import Swatch, Symbology, swatches_of_rows
 from .legend import Entry, legend, legend_entries, short_legend
-from .maps import painted_rows
-from .page import Band, Map, NorthArrow, ScaleBar, band_of, overlay, stack
-from .symbols import EDGE_MM, PrintStyle, PrintSymbols
+from .map_layers import MapLayer, Part, details
+from .page import BLACK, Band, Box, Map, NorthArrow, ScaleBar, band_of, overlay, stack
+from .symbols import EDGE_MM, PrintStyle
 from .typeset import CAPTION, text
 
 _GAP = 4.0
@@ -27,11 +26,11 @@ _KEY = (44.0, 9.0)
 _LONGEST_BAR = 27.0
 _SIDE_LEGENDS, _LOW_LEGENDS = (0.5, 0.4, 0.3), (0.25, 0.35, 0.5)
 """Shares of the width, and of the height."""
-_STRETCH = 1.25
+_STRETCH = 1.3
 """How far a frame may grow beyond its ground to fill the page."""
 _SMALLEST_OUTLINED = 0.7
 """The side of a typical block, in millimetres on paper."""
-_MAX_RINGS, _SPECK_MM = 40, 2.0
+_TAG = 4.0
 
 
 @dataclass(frozen=True)
@@ -56,41 +55,55 @@ class Arrangement:
 
 
 @dataclass(frozen=True, eq=False)
-class MapPanel:
-    """One painting at some dates."""
+class MapView:
+    """What one map of a panel shows."""
 
+    layers: tuple[MapLayer, ...]
+    survey: int
+    """The date of its streets and buildings."""
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class MapPanel:
     study: Study
-    symbology: Symbology
-    surveys: tuple[int, ...]
+    views: tuple[MapView, ...]
     extent: Extent
     greyscale: bool = False
-    merge: bool = False
-    """Whether dates that look the same share one map."""
     whole_legend: bool = False
-    """Whether to list what these dates lack too, so that a series of frames has one legend."""
+    """Whether to list what these views lack too, so that a series of frames has one legend."""
+    zone: bytes = b""
+    marks: tuple[tuple[str, Extent], ...] = ()
+    """The letters and frames of close-ups."""
 
     def band(self, width: float, height: float) -> Band:
-        """Make the maps as large as the room allows."""
-        plan = self.arrange(width, height)
-        maps = overlay(
-            self._cell(survey, caption, plan).moved(
-                index % plan.columns * (plan.width + _GAP),
-                index // plan.columns * (plan.height + _CAPTION_HEIGHT + _GAP / 2),
-            )
-            for index, (survey, caption) in enumerate(self._captions.items())
+        """Make the maps as large as the room allows, with streets and buildings if they read."""
+        scale = self.arrange(width, height).metres_per_mm
+        views = (
+            replace(view, layers=(*view.layers, *details(self.study, view.survey, scale)))
+            for view in self.views
         )
-        key = _key(plan.metres_per_mm)
-        if plan.side:
-            left = plan.columns * (plan.width + _GAP)
-            key_top = max(maps.height - key.height, plan.legend.height + _CAPTION_HEIGHT + 2)
-            return overlay(
-                [maps, plan.legend.moved(left, _CAPTION_HEIGHT), key.moved(left, key_top)]
-            )
-        return stack([maps, overlay([plan.legend, key.moved(width - _KEY[0])])], 3)
+        return replace(self, views=tuple(views))._band(width, height)
 
     def arrange(self, width: float, height: float) -> Arrangement:
         """Choose the grid, and the legend's side, that give the largest scale."""
         return min(self._arrangements(width, height), key=lambda plan: plan.cost)
+
+    def _band(self, width: float, height: float) -> Band:
+        plan, top = self.arrange(width, height), self._caption_height
+        maps = overlay(
+            self._cell(view, plan).moved(
+                index % plan.columns * (plan.width + _GAP),
+                index // plan.columns * (plan.height + top + _GAP / 2),
+            )
+            for index, view in enumerate(self.views)
+        )
+        key = _key(plan.metres_per_mm)
+        if plan.side:
+            left = plan.columns * (plan.width + _GAP)
+            key_top = max(maps.height - key.height, plan.legend.height + top + 2)
+            return overlay([maps, plan.legend.moved(left, top), key.moved(left, key_top)])
+        return stack([maps, overlay([plan.legend, key.moved(width - _KEY[0])])], 3)
 
     def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
         low = [
@@ -104,8 +117,8 @@ class MapPanel:
             for plan in self._grids(width, height - max(band.height, _KEY[1]) - 3, band, 0):
                 yield replace(plan, is_cut=not low)
         for side in (share * width for share in _SIDE_LEGENDS):
-            upright = legend(self._entries, side, height - _CAPTION_HEIGHT - _KEY[1] - 2)
-            if upright:
+            upright = legend(self._entries, side, height - self._caption_height - _KEY[1] - 2)
+            if upright and side >= _KEY[0]:
                 yield from self._grids(width - side - _GAP, height, upright, side)
 
     def _low_legends(self, width: float, height: float, top: float) -> Iterator[Band]:
@@ -116,73 +129,81 @@ class MapPanel:
 
     def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[Arrangement]:
         west, south, east, north = self.extent
-        count = len(self._captions)
+        count = len(self.views)
         for columns in range(1, count + 1):
             rows = ceil(count / columns)
             across = (width + _GAP) / columns - _GAP
-            down = (height + _GAP / 2) / rows - _GAP / 2 - _CAPTION_HEIGHT
+            down = (height + _GAP / 2) / rows - _GAP / 2 - self._caption_height
             if min(across, down) > 0 and (count > 3 or rows * columns == count):
                 scale = max((east - west) / across, (north - south) / down)
                 down = min(down, max(_STRETCH * (north - south) / scale, across / 4))
                 yield Arrangement(columns, across, down, scale, key, side)
 
-    def _cell(self, survey: int, caption: str, plan: Arrangement) -> Band:
+    def _cell(self, view: MapView, plan: Arrangement) -> Band:
         west, south, east, north = self.extent
-        x, y = (west + east) / 2, (south + north) / 2
-        across, down = (plan.metres_per_mm * size / 2 for size in (plan.width, plan.height))
-        extent = (x - across, y - down, x + across, y + down)
-        shown = Map(survey, self.symbology, extent, self._ink(plan.metres_per_mm))
-        frame = band_of(shown, plan.width, plan.height).moved(0, _CAPTION_HEIGHT)
-        return overlay([text(caption, CAPTION, plan.width, 1), frame])
+        centre = (west + east) / 2, (south + north) / 2
+        extent = extent_at(*centre, plan.width, plan.height, plan.metres_per_mm)
+        shown = Map(view.layers, extent, self._ink(plan.metres_per_mm), self.zone)
+        marks = (_mark(*mark, extent, plan) for mark in self.marks)
+        frame = overlay([band_of(shown, plan.width, plan.height), *marks])
+        return overlay(
+            [text(view.caption, CAPTION, plan.width, 1), frame.moved(0, self._caption_height)]
+        )
 
     def _ink(self, metres_per_mm: float) -> PrintStyle:
-        last = self.surveys[-1]
-        areas = np.nan_to_num(self.study.blocks.surveys[last].measures["area"]) / metres_per_mm**2
+        areas = np.nan_to_num(self.study.blocks.surveys[-1].measures["area"]) / metres_per_mm**2
         side = sqrt(np.quantile(areas, 0.8))
         edge = 0 if side < _SMALLEST_OUTLINED else min(EDGE_MM, side / 25)
-        painted = areas[painted_rows(self.study, self.symbology, last)]
-        specks = len(painted) <= min(_MAX_RINGS, len(areas) / 4) and (painted < _SPECK_MM**2).all()
-        return PrintStyle(self.greyscale, edge, bool(specks))
+        return PrintStyle(self._greys, edge, street_width(metres_per_mm))
+
+    @property
+    def _caption_height(self) -> float:
+        return _CAPTION_HEIGHT if any(view.caption for view in self.views) else 0
 
     @cached_property
-    def _rows(self) -> dict[int, Ints]:
-        return {at: swatches_of_rows(self.study, self.symbology, at) for at in self.surveys}
+    def _layers(self) -> list[MapLayer]:
+        return [layer for view in self.views for layer in view.layers]
 
     @cached_property
-    def _captions(self) -> dict[int, str]:
-        """The dates that get a map, each with its heading."""
-        dates, first = self.study.dates, self.surveys[0]
-        if self.merge and all(self._alike(first, other) for other in range(len(dates))):
-            span = tr("Every date from {first} to {last}", first=dates[0], last=dates[-1])
-            return {self.surveys[-1]: span}
-        return {survey: str(dates[survey]) for survey in self.surveys}
-
-    def _alike(self, first: int, second: int) -> bool:
-        surveys = self.study.blocks.surveys
-        return np.array_equal(surveys[first].blocks, surveys[second].blocks) and np.array_equal(
-            self._rows[first], swatches_of_rows(self.study, self.symbology, second)
-        )
+    def _greys(self) -> tuple[str, ...]:
+        layers = (each for each in self._layers if each.part in (Part.BLOCKS, Part.SUBJECT))
+        colours = (s.colours[0] for each in layers for s in each.swatches if len(s.colours) == 1)
+        return tuple(dict.fromkeys(colours)) if self.greyscale else ()
 
     @cached_property
     def _entries(self) -> Sequence[Entry]:
-        swatches = self.symbology.swatches
-        used = {swatches[at] for rows in self._rows.values() for at in np.unique(rows[rows >= 0])}
-        colours = {colour for swatch in used for colour in swatch.colours}
-        striped = any(swatch.colours[1:] for swatch in used)
+        ink = PrintStyle(self._greys, street=0.25)
+        entries = legend_entries(self.study, self._layers, ink, self.whole_legend)
+        if self.marks:
+            entries.append((band_of(Box("", BLACK), 6, 3.4), tr("Close-up")))
+        return entries
 
-        def is_seen(swatch: Swatch) -> bool:
-            if swatch.colours[1:]:
-                return striped
-            return swatch in used or not colours.isdisjoint(swatch.colours)
 
-        listed = [s for s in swatches if s.in_legend and (self.whole_legend or is_seen(s))]
-        symbols = PrintSymbols(self.study.blocks, self.symbology, PrintStyle(self.greyscale))
-        return legend_entries(listed, symbols, plain=not (self.greyscale or symbols.lines))
+def extent_at(x: float, y: float, width: float, height: float, metres_per_mm: float) -> Extent:
+    across, down = metres_per_mm * width / 2, metres_per_mm * height / 2
+    return (x - across, y - down, x + across, y + down)
+
+
+def street_width(metres_per_mm: float) -> float:
+    return float(np.clip(4 / metres_per_mm, 0.08, 0.9))
+
+
+def scale_bar(metres_per_mm: float, most: float = _LONGEST_BAR) -> Band:
+    longest = max(most * metres_per_mm, 1)
+    power = 10 ** floor(log10(longest))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= longest)
+    return band_of(ScaleBar(metres), most + 10, _KEY[1] - 2)
+
+
+def _mark(letter: str, frame: Extent, extent: Extent, plan: Arrangement) -> Band:
+    """Outline a close-up on the map, as far as the map goes, with its letter in a corner."""
+    left, right = np.clip((np.array(frame[::2]) - extent[0]) / plan.metres_per_mm, 0, plan.width)
+    low, top = np.clip((extent[3] - np.array(frame[1::2])) / plan.metres_per_mm, 0, plan.height)
+    words = text(letter, replace(CAPTION, colour="#ffffff", align="centre"), _TAG, 1)
+    tag = overlay([band_of(Box(BLACK), _TAG, _TAG), words.moved(0, 0.15)])
+    box = band_of(Box("", BLACK), max(right - left, 1), max(low - top, 1))
+    return overlay([box.moved(left, top), tag.moved(left, max(top - _TAG, 0))])
 
 
 def _key(metres_per_mm: float) -> Band:
-    longest = max(_LONGEST_BAR * metres_per_mm, 1)
-    power = 10 ** floor(log10(longest))
-    metres = max(step * power for step in (1, 2, 5) if step * power <= longest)
-    arrow = band_of(NorthArrow(), 5, _KEY[1])
-    return overlay([arrow, band_of(ScaleBar(metres), _KEY[0] - 7, _KEY[1] - 2).moved(7, 2)])
+    return overlay([band_of(NorthArrow(), 5, _KEY[1]), scale_bar(metres_per_mm).moved(7, 2)])

@@ -1,4 +1,4 @@
-"""The blocks of a page's maps: which look each has, and a layer of them for a layout."""
+"""A map's layers as QGIS's layouts take them, to be drawn as vectors."""
 
 from __future__ import annotations
 
@@ -13,14 +13,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.common.arrays import Ints
-from ...core.common.progress import SILENT, Progress
 from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
 from ...core.symbology.renderers import make_renderer
-from ...core.symbology.swatches import Symbology, swatches_of_rows
+from ...core.symbology.swatches import Symbology
+from .map_layers import MapLayer, outlines_in
 from .page import Map
-from .symbols import PrintSymbols
+from .symbols import PrintStyle, PrintSymbols
 
 _MAX_VECTOR_BYTES = 6_000_000
 """Of WKB, over all the maps of a document. Past this, images are smaller and quicker to open."""
@@ -28,34 +27,29 @@ _VECTOR_STRIPES = hasattr(QgsLinePatternFillSymbolLayer, "setClipMode")
 """Before QGIS 3.24, each striped block becomes an image as large as its box."""
 
 
-def is_striped(symbology: Symbology) -> bool:
-    return any(len(swatch.colours) > 1 for swatch in symbology.swatches)
+def is_striped(shown: Map) -> bool:
+    return any(len(set(each.colours)) > 1 for layer in shown.layers for each in layer.swatches)
 
 
-def painted_rows(study: Study, symbology: Symbology, survey: int) -> Ints:
-    """Find the blocks of one date that are not blank."""
-    coloured = np.array([*(bool(swatch.colours) for swatch in symbology.swatches), False])
-    return np.flatnonzero(coloured[swatches_of_rows(study, symbology, survey)])
+def renderer_of(study: Study, layer: MapLayer, ink: PrintStyle) -> QgsFeatureRenderer:
+    symbology = Symbology("fid", layer.swatches, (layer.rows + 1,), (layer.swatch_of,))
+    return make_renderer(symbology, 0, PrintSymbols(study.blocks, layer, ink))[0]
 
 
-def renderer_of(study: Study, shown: Map) -> QgsFeatureRenderer:
-    symbols = PrintSymbols(study.blocks, shown.symbology, shown.ink)
-    return make_renderer(shown.symbology, shown.survey, symbols)[0]
-
-
-def layer_of(study: Study, survey: int) -> QgsVectorLayer:
-    """Copy one date's blocks to a layer in memory, since the file may lag behind an edit."""
-    kind = "MultiLineString" if study.is_of_lines else "MultiPolygon"
-    fields = "field=block:integer&field=class:string&field=leaf_set:integer"
-    layer = QgsVectorLayer(f"{kind}?{fields}", str(study.dates[survey]), "memory")
-    layer.setCrs(crs_of(study))
-    features = features_of(study, survey, SILENT)
-    blocks, sets = study.blocks.surveys[survey].blocks, study.clustering.set_of_block[survey]
-    columns = blocks.tolist(), study.classes.codes[survey], sets.tolist()
-    for feature, *values in zip(features, *columns):
-        feature.setAttributes(values)
-    layer.dataProvider().addFeatures(features)
-    return layer
+def in_memory(study: Study, layer: MapLayer, shown: Map) -> QgsVectorLayer:
+    """Copy what a map shows of a layer, since the study's file may lag behind an edit."""
+    layer, outlines = layer.within(study, shown.extent), outlines_in(study, layer.table)
+    kind = "MultiLineString" if study.is_of_lines or layer.table == "streets" else "MultiPolygon"
+    copy = QgsVectorLayer(f"{kind}?field=fid:integer", layer.table, "memory")
+    copy.setCrs(crs_of(study))
+    features = []
+    for row in layer.rows[np.argsort(layer.swatch_of, kind="stable")].tolist():
+        features.append(QgsFeature())
+        features[-1].setGeometry(from_wkb(outlines[row]))
+        features[-1].setAttributes([row + 1])
+    copy.dataProvider().addFeatures(features)
+    copy.setRenderer(renderer_of(study, layer, shown.ink))
+    return copy
 
 
 def crs_of(study: Study) -> QgsCoordinateReferenceSystem:
@@ -66,18 +60,13 @@ def suit_vectors(study: Study, maps: Sequence[Map]) -> bool:
     """Tell whether maps can stay vector without making a file slow and large."""
     size = 0
     for shown in maps:
-        striped = is_striped(shown.symbology)
-        blocks = study.blocks.surveys[shown.survey].blocks.tolist()
-        size += sum(len(study.blocks.outlines[block]) for block in blocks)
-        if size > _MAX_VECTOR_BYTES or shown.ink.greyscale or (striped and not _VECTOR_STRIPES):
+        for layer in shown.layers:
+            outlines = outlines_in(study, layer.table)
+            size += sum(
+                len(outlines[row]) for row in layer.within(study, shown.extent).rows.tolist()
+            )
+        if size > _MAX_VECTOR_BYTES or shown.ink.greys or shown.zone:
+            return False
+        if is_striped(shown) and not _VECTOR_STRIPES:
             return False
     return True
-
-
-def features_of(study: Study, survey: int, progress: Progress) -> list[QgsFeature]:
-    features = []
-    for block in study.blocks.surveys[survey].blocks.tolist():
-        progress.check()
-        features.append(QgsFeature())
-        features[-1].setGeometry(from_wkb(study.blocks.outlines[block]))
-    return features

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Union
 from ...core.common.arrays import Extent
 
 if TYPE_CHECKING:
-    from ...core.symbology.swatches import Symbology
+    from .map_layers import MapLayer
     from .symbols import PrintStyle
 
 MARGIN = 15.0
 CELL_PADDING = 0.9
 MM_PER_INCH = 25.4
+_HAIR = 0.5
 BLACK, GREY, RULE, TINT, ACCENT = "#1f2328", "#5b6168", "#c9cdd2", "#f3f4f6", "#1f4e79"
 
 
@@ -25,6 +26,10 @@ class Paper(Enum):
     A4 = (210.0, 297.0)
     A3 = (297.0, 420.0)
     LETTER = (215.9, 279.4)
+
+    @classmethod
+    def named(cls, name: str) -> Paper:
+        return cls.__members__.get(name, cls.A4)
 
     @property
     def label(self) -> str:
@@ -89,23 +94,28 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """One date's blocks."""
+    """Some of the study's layers, from the bottom up."""
 
-    survey: int
-    symbology: Symbology
+    layers: tuple[MapLayer, ...]
     extent: Extent
     ink: PrintStyle
+    zone: bytes = b""
+    """The WKB outside which the map is veiled."""
+    has_background: bool = True
+    """False for a view of the past, which today's background would belie."""
 
 
 @dataclass(frozen=True)
 class Backdrop:
-    """The project's layers around the blocks, by their ids and from the top down."""
+    """The project's layers around the study's, by their ids and from the top down."""
 
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
     credits: tuple[str, ...] = ()
     opacity: float = 1.0
-    """Of the blocks."""
+    """Of the blocks. What is drawn above them stays opaque."""
+    names: tuple[str, str] = ("", "")
+    """The layer and the field that give place names."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +161,11 @@ class Page:
     width: float
     height: float
     items: tuple[Placed, ...]
+
+
+def page_around(band: Band, width: float) -> Page:
+    """Make a page that is only a hair larger than a band."""
+    return Page(width + 2 * _HAIR, band.height + 2 * _HAIR, band.moved(_HAIR, _HAIR).items)
 
 
 def band_of(content: Content, width: float, height: float) -> Band:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 
 from qgis.core import (
-    QgsCentroidFillSymbolLayer,
     QgsFillSymbol,
     QgsLinePatternFillSymbolLayer,
     QgsLineSymbol,
@@ -17,12 +17,13 @@ from qgis.core import (
     QgsSymbol,
     QgsSymbolLayer,
 )
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, qGray
 
 from ...core.blocks.result import Blocks
 from ...core.symbology.renderers import Symbols
-from ...core.symbology.swatches import Symbology
-from .page import BLACK, TINT
+from .map_layers import MapLayer, Part
+from .page import RULE, TINT
 
 EDGE_MM = 0.1
 
@@ -39,11 +40,12 @@ _SPACING_MM = 1.0
 class PrintStyle:
     """How one map is printed."""
 
-    greyscale: bool = False
+    greys: tuple[str, ...] = ()
+    """In greyscale, the colours that each need a pattern."""
     edge: float = EDGE_MM
     """The width of the blocks' outlines; 0 where blocks are so small that these would hide them."""
-    rings: bool = False
-    """Whether to circle the painted blocks, which would otherwise be too small to find."""
+    street: float = 0.15
+    """The width of streets."""
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,8 @@ class Pattern:
     spacing: float
 
 
-def patterns_of(symbology: Symbology) -> dict[str, Pattern]:
+def patterns_of(colours: Iterable[str]) -> dict[str, Pattern]:
     """Give each colour its own pattern. Pale ones stay pale, so that change still stands out."""
-    colours = [swatch.colours[0] for swatch in symbology.swatches if len(swatch.colours) == 1]
     ranks, patterns = {_PALE_TONES: count(), _STRONG_TONES: count()}, {}
     for colour in dict.fromkeys(colours):
         tones = _PALE_TONES if qGray(QColor(colour).rgb()) >= _PALE_FROM else _STRONG_TONES
@@ -73,23 +74,37 @@ def patterns_of(symbology: Symbology) -> dict[str, Pattern]:
 class PrintSymbols:
     """Makes the symbol for a swatch's colours."""
 
-    def __init__(self, blocks: Blocks, symbology: Symbology, ink: PrintStyle) -> None:
+    def __init__(self, blocks: Blocks, layer: MapLayer, ink: PrintStyle) -> None:
         self._screen = Symbols(blocks)
-        self._patterns = patterns_of(symbology) if ink.greyscale else {}
-        self._ink = ink
-        self.lines = self._screen.lines
+        self._patterns = patterns_of(ink.greys)
+        self._part, self._ink = layer.part, ink
+        self.lines = self._screen.lines or layer.table == "streets"
 
     def __call__(self, colours: tuple[str, ...]) -> QgsSymbol:
-        grey = self._ink.greyscale and colours
+        if self._part in (Part.GROUND, Part.DETAIL):
+            return self._context(QColor(colours[0]))
+        grey = self._ink.greys and colours
         if self.lines:
             return self._grey_line(colours) if grey else self._screen(colours)
         symbol = self._grey_fill(colours) if grey else self._screen(colours)
-        if self._ink.edge:
+        if self._part is Part.BLOCKS and self._ink.edge:
             _set_edge(symbol, self._ink.edge)
-        else:
-            symbol = _without_edge(symbol if colours else self._screen((TINT,)))
-        if self._ink.rings and colours:
-            symbol.appendSymbolLayer(_ring())
+            return symbol
+        return _without_edge(symbol if colours else self._screen((TINT,)))
+
+    def _context(self, colour: QColor) -> QgsSymbol:
+        if self._ink.greys:
+            colour = QColor(*[qGray(colour.rgb())] * 3)
+        if self.lines:
+            own, width = (
+                (RULE, 0.3) if self._part is Part.GROUND else (colour.name(), self._ink.street)
+            )
+            line = {"line_color": own, "line_width": str(width), "capstyle": "round"}
+            return QgsLineSymbol.createSimple(line)
+        symbol = QgsFillSymbol.createSimple({"color": colour.name(), "outline_style": "no"})
+        if self._part is Part.GROUND:
+            symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
+            return _without_edge(symbol)
         return symbol
 
     def _grey_line(self, colours: tuple[str, ...]) -> QgsSymbol:
@@ -103,7 +118,7 @@ class PrintSymbols:
         return QgsLineSymbol.createSimple(style)
 
     def _grey_fill(self, colours: tuple[str, ...]) -> QgsSymbol:
-        if len(colours) > 1:
+        if len(set(colours)) > 1:
             return self._screen(("#ffffff", "#404040"))
         pattern = self._patterns[colours[0]]
         symbol = QgsFillSymbol.createSimple({"color": pattern.tone, "outline_style": "no"})
@@ -146,11 +161,3 @@ def _without_edge(symbol: QgsSymbol) -> QgsSymbol:
         symbol.symbolLayer(0).setStrokeColor(symbol.color())
         symbol.symbolLayer(0).setStrokeWidth(0)
     return symbol
-
-
-def _ring() -> QgsSymbolLayer:
-    ring = QgsCentroidFillSymbolLayer()
-    ring.setPointOnAllParts(False)
-    style = {"color": "0,0,0,0", "size": "3", "outline_color": BLACK, "outline_width": "0.15"}
-    ring.setSubSymbol(QgsMarkerSymbol.createSimple(style))
-    return ring

@@ -9,12 +9,13 @@ from qgis.PyQt.QtGui import QFont, QFontInfo, QFontMetricsF
 
 from .page import ACCENT, GREY, MM_PER_INCH, Band, Label, Style, band_of, overlay
 
-TITLE = Style(22, bold=True, colour=ACCENT)
+TITLE = Style(24, bold=True, colour=ACCENT)
 HEADING = Style(15, bold=True, colour=ACCENT)
-SUBHEADING = Style(10.5, bold=True)
+SUBHEADING = Style(11, bold=True)
 SUBTITLE = Style(10.5, colour=GREY)
+LEAD = Style(10.5)
 BODY = Style(9.5)
-CAPTION = Style(8.5, bold=True)
+CAPTION = Style(9, bold=True)
 SMALL = Style(8)
 NOTE = Style(7, colour=GREY)
 

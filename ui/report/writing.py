@@ -1,36 +1,31 @@
-"""The final write, which QGIS's layouts do on the main thread.
-
-Writers yield the finished fraction after each page, so that their caller can let the interface
-breathe. Closing one early leaves no file.
-"""
+"""The final write. Any thread may ask for it, and the main one then makes each page in turn."""
 
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from qgis.core import (
     Qgis,
     QgsLayoutExporter,
     QgsLayoutRenderContext,
-    QgsVectorLayer,
 )
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QBuffer, QMarginsF, QSize, QSizeF
 from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ...core.common.errors import StudyError
-from ...core.common.files import replacing, replacing_all, unwritable
+from ...core.common.files import replacing_all, unwritable
 from ...core.common.i18n import tr
-from ...core.common.progress import Progress
+from ...core.common.progress import SILENT, Progress
 from ..threads import call_on_gui, spare_pool_thread
+from .backdrops import names_layer
 from .draft import Draft
 from .layout import build_layout
-from .maps import layer_of, renderer_of
+from .maps import in_memory
 from .page import Map, Page
-
-Steps = Generator[float, None, None]
 
 _AS_TEXT = Qgis.TextRenderFormat.AlwaysText
 _PDF_DPI = 300
@@ -45,54 +40,70 @@ def check_suffix(target: Path, suffixes: tuple[str, ...]) -> None:
         )
 
 
-def write(draft: Draft, target: Path) -> Steps:
-    """Write one PDF, or else a PNG or an SVG for each page, by the target's suffix."""
-    suffix = target.suffix.lower()
-    if suffix == ".pdf":
-        yield from _write_pdf(draft, target)
-        return
-    files, save = files_of(draft, target), _save_svg if suffix == ".svg" else _save_png
-    with replacing_all(files) as drafts:
-        for index, (page, file) in enumerate(zip(draft.pages, drafts), 1):
-            if not save(draft, page, file):
-                raise unwritable(file, "")
-            yield index / len(files)
-
-
-def files_of(draft: Draft, target: Path) -> list[Path]:
-    """List the files that `write` makes. Frames are numbered, so that they sort in order."""
-    count = len(draft.pages)
+def numbered_files(target: Path, count: int) -> list[Path]:
+    """List the files that hold some pages. Frames are numbered, so that they sort in order."""
     if count == 1 or target.suffix.lower() == ".pdf":
         return [target]
     digits = max(2, len(str(count)))
     return [target.with_stem(f"{target.stem}_{n:0{digits}}") for n in range(1, count + 1)]
 
 
-def write_now(draft: Draft, target: Path, progress: Progress) -> None:
-    """Write every page before returning. A worker has the main thread make them, one at a time."""
-    progress, steps = progress.part(0, 1, tr("Writing the pages")), write(draft, target)
+def write_pages(draft: Draft, target: Path, progress: Progress) -> None:
+    """Write one PDF, or else a PNG or an SVG for each page, by the target's suffix."""
+    suffix, progress = target.suffix.lower(), progress.part(0, 1, tr("Writing the pages"))
+    with replacing_all(numbered_files(target, len(draft.pages))) as files:
+        if suffix == ".pdf":
+            files[0].write_bytes(pdf_of(draft, progress))
+            return
+        for page, file in progress.each(zip(draft.pages, files), len(files)):
+            if suffix == ".png":
+                file.write_bytes(png_of(draft, page, progress))
+            elif not progress.result_of(call_on_gui(partial(_save_svg, draft, page, file))):
+                raise unwritable(file, "")
+        progress.done(1)
+
+
+def page_image(draft: Draft, page: Page, progress: Progress = SILENT) -> QImage:
+    """Render one page at the draft's resolution."""
+
+    def render() -> QImage:
+        with _exporter(draft, page) as exporter:
+            image = exporter.renderPageToImage(0, QSize(), draft.dpi)
+            return image.convertToFormat(QImage.Format.Format_RGB32)
+
+    image = progress.result_of(call_on_gui(render))
+    if image.isNull():
+        raise MemoryError
+    return image
+
+
+def png_of(draft: Draft, page: Page, progress: Progress) -> bytes:
+    content = QBuffer()  # Qt does not report a full disk.
+    page_image(draft, page, progress).save(content, "PNG")
+    return bytes(content.data().data())
+
+
+def pdf_of(draft: Draft, progress: Progress) -> bytes:
+    written: list[bytes] = []
+    steps = _pdf_steps(draft, written)
     try:
-        while (fraction := progress.result_of(call_on_gui(lambda: next(steps, None)))) is not None:
-            progress.done(fraction)
+        while (done := progress.result_of(call_on_gui(lambda: next(steps, None)))) is not None:
+            progress.done(done)
     finally:
         call_on_gui(steps.close)
+    return written[0]
 
 
-def page_image(draft: Draft, page: Page) -> QImage:
-    """Render one page at the draft's resolution. The image is null if memory ran short."""
-    with _exporter(draft, page) as exporter:
-        return exporter.renderPageToImage(0, QSize(), draft.dpi)
-
-
-def _write_pdf(draft: Draft, target: Path) -> Steps:
-    # QGIS's own export cannot pause between pages, and Qt does not report a full disk.
+def _pdf_steps(draft: Draft, written: list[bytes]) -> Generator[float, None, None]:
+    """Yield the finished fraction after each page, where QGIS's own export could not pause."""
     content, first = QBuffer(), draft.pages[0]
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(content)
     pdf.setTitle(draft.title)
     pdf.setCreator("Urban Fabric Evolution")
     pdf.setResolution(_PDF_DPI)
-    pdf.setPageSize(QPageSize(QSizeF(first.width, first.height), QPageSize.Unit.Millimeter))
+    size = QSizeF(first.width, first.height)
+    pdf.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter))
     pdf.setPageMargins(QMarginsF())
     painter = QPainter(pdf)
     try:
@@ -107,15 +118,7 @@ def _write_pdf(draft: Draft, target: Path) -> Steps:
             yield (index + 1) / len(draft.pages)
     finally:
         painter.end()
-    with replacing(target) as file:
-        file.write_bytes(content.data().data())
-
-
-def _save_png(draft: Draft, page: Page, file: Path) -> bool:
-    with spare_pool_thread():
-        image = page_image(draft, page).convertToFormat(QImage.Format.Format_RGB32)
-    content = QBuffer()  # Qt does not report a full disk.
-    return bool(image.save(content, "PNG") and file.write_bytes(content.data().data()))
+    written.append(content.data().data())
 
 
 def _save_svg(draft: Draft, page: Page, file: Path) -> bool:
@@ -133,14 +136,14 @@ def _save_svg(draft: Draft, page: Page, file: Path) -> bool:
 
 @contextmanager
 def _exporter(draft: Draft, page: Page) -> Iterator[QgsLayoutExporter]:
-    layers: list[QgsVectorLayer] = []
-
-    def blocks(shown: Map) -> QgsVectorLayer:
-        layers.append(layer_of(draft.study, shown.survey))
-        layers[-1].setRenderer(renderer_of(draft.study, shown))
-        return layers[-1]
-
-    layout = build_layout(draft, [page], blocks)
+    study, maps = draft.study, [i.content for i in page.items if isinstance(i.content, Map)]
+    own = {
+        shown: [in_memory(study, layer, shown) for layer in reversed(shown.layers)]
+        for shown in maps
+        if shown not in draft.images
+    }
+    names = names_layer(draft.backdrop) if maps else None
+    layout = build_layout(draft, [page], own.__getitem__, names)
     layout.renderContext().setTextRenderFormat(_AS_TEXT)
     layout.renderContext().setFlag(QgsLayoutRenderContext.Flag.FlagLosslessImageRendering)
     try:

@@ -2,59 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ....core.classes.codes import MISSING
-from ....core.common.i18n import hectares, number, percent, tr
-from ....core.common.progress import Progress
-from ....core.results.amounts import NOT_LAND_TAKE, count_transitions, period_label
-from ....core.results.tables import changed_heading, cluster_labels
+from ....core.common.i18n import number, percent, tr
+from ....core.results.amounts import count_transitions, period_label
+from ....core.results.doubtful_periods import doubtful_periods
+from ....core.results.tables import changed_heading
 from ....core.results.zones import MIN_HECTARES
 from ....core.study.study import Study
+from ....core.symbology.views import paint_classes
 from ...charts.catalogue import study_charts
-from ..drawings import chart_band
+from ..content import Element, Figure, Heading, Paragraph, Voice
+from ..drawings import chart_figure
 from ..facts import Facts
-from ..flow import Flow
 from ..grids import Row, TextTable, figure
-from ..typeset import SMALL
-from .summary import one_survey_sentence
+from ..map_layers import layers_of
+from ..map_panels import MapView
 
 _MAX_CROSSED, _MAX_LISTED, _MAX_PERIODS = 12, 20, 25
-_MAX_ZONES, _MAX_ZONE_ROWS = 200, 240
+_MAX_ZONES = 200
+
+_Column = tuple[np.ndarray, Callable[[float], str]]
+"""Values, as zones by periods, and how each is written."""
 
 
-def write_flows(facts: Facts, flow: Flow, _progress: Progress) -> None:
-    study = facts.study
-    flow.chapter(tr("The whole study through time"))
-    for chart in study_charts(study):
-        flow.heading(chart.title)
-        flow.add(chart_band(chart, flow.width, titled=False, points=SMALL.points))
-    if study.classes.known:
-        _write_transitions(facts, flow)
-
-
-def write_amounts(facts: Facts, flow: Flow, _progress: Progress) -> None:
-    if not facts.has_ground:
+def write_amounts(facts: Facts) -> Iterator[Element]:
+    study, amounts = facts.study, facts.territory.amounts
+    if not facts.kinds:
         return
-    study, count = facts.study, len(facts.amounts.periods)
+    count = len(amounts.periods)
     periods = range(count) if count <= _MAX_PERIODS else range(count - 1, count)
-    flow.chapter(tr("How much, when and where"))
+    yield Heading(tr("How much, when and where"), 1)
+    if facts.has_ground and (study.histories.series is None or facts.territory.take):
+        yield from _by_period(facts, periods)
+        yield Heading(tr("{figures}, by cluster", figures=changed_heading(study)))
+        yield _by_cluster(facts, periods)
+        if len(periods) > 1:
+            twice = tr("Ground that changes twice counts in both periods, but once in the total.")
+            yield Paragraph(twice, Voice.NOTE)
+    if facts.has_ground and facts.territory.zones:
+        yield from _zones(facts)
+    yield from map(chart_figure, study_charts(study))
     if study.classes.known:
-        flow.introduce(tr(NOT_LAND_TAKE))
-    flow.heading(tr("Change by period"))
-    flow.table(_by_period(facts, [0], periods))
-    twice = tr("Ground that changes twice counts in both periods, but once in the total.")
-    flow.note(
-        twice if len(periods) > 1 else "",
-        see_tables() if len(periods) < count else "",
-        one_survey_sentence(study),
-    )
-    flow.heading(tr("{figures}, by cluster", figures=changed_heading(study)))
-    flow.table(_by_cluster(facts, periods))
-    if facts.zones:
-        _write_zones(facts, flow, periods)
+        yield from _transitions(facts)
+        ends = (0, len(study.dates) - 1)
+        views = (
+            MapView(layers_of(study, paint_classes(study), at), at, str(study.dates[at]))
+            for at in ends
+        )
+        title = tr("Classes by date")
+        yield Figure(title, facts.panel(*views).band, (110, 170), title)
 
 
 def class_label(study: Study, code: str) -> str:
@@ -65,16 +65,16 @@ def class_label(study: Study, code: str) -> str:
     return code if name == code else f"{code} {name}"
 
 
-def _write_transitions(facts: Facts, flow: Flow) -> None:
+def _transitions(facts: Facts) -> Iterator[Element]:
     """Cross a few classes in a table, and list the largest changes among many."""
     study = facts.study
     span = {"first": study.dates[0], "last": study.dates[-1]}
     found = count_transitions(study, (study.dates[0], study.dates[-1]))
     values, write = (found.hectares, figure) if facts.has_ground else (found.paths, number)
-    unit = tr("Hectares") if facts.has_ground else tr("Paths")
+    unit = tr("Hectares") if facts.has_ground else tr("Lines")
     labels = [class_label(study, code) for code in found.codes]
     sources, targets = (np.flatnonzero(values.sum(axis=axis)).tolist() for axis in (1, 0))
-    flow.heading(tr("From class to class, {first}–{last}", **span))
+    yield Heading(tr("From class to class, {first}–{last}", **span))
     if len(targets) > _MAX_CROSSED:
         moved = values * (1 - np.eye(len(values)))
         cells = np.argsort(-moved, axis=None, kind="stable")[: np.count_nonzero(moved)]
@@ -86,7 +86,7 @@ def _write_transitions(facts: Facts, flow: Flow) -> None:
             rows.append(Row([tr("Other changes"), "", write(moved.flat[cells[len(rows) :]].sum())]))
         rows.append(Row([tr("Same class at both dates"), "", write(values.trace())]))
         rows.append(Row([tr("Total"), "", write(values.sum())], bold=True))
-        flow.table(TextTable([tr("Class before"), tr("Class after"), unit], rows, words=2))
+        yield TextTable([tr("Class before"), tr("Class after"), unit], rows, words=2)
         return
     rows = [
         Row(
@@ -102,91 +102,126 @@ def _write_transitions(facts: Facts, flow: Flow) -> None:
     sums = [*values.sum(axis=0)[targets], values.sum()]
     rows.append(Row([tr("Total"), *map(write, sums)], bold=True))
     codes = (tr("No class") if found.codes[at] == MISSING else found.codes[at] for at in targets)
-    flow.introduce(
+    yield Paragraph(
         tr(
             "{unit}, by class in {first} (rows) and in {last} (columns). "
             "Shaded cells have the same class at both dates.",
             unit=unit,
             **span,
-        )
+        ),
+        introduces=True,
     )
-    flow.table(TextTable([tr("Class"), *codes, tr("Total")], rows))
+    yield TextTable([tr("Class"), *codes, tr("Total")], rows)
 
 
-def _write_zones(facts: Facts, flow: Flow, periods: range) -> None:
-    amounts = facts.amounts
-    busiest = 1 + np.argsort(-amounts.changed[1:, -1], kind="stable")
+def _by_period(facts: Facts, periods: range) -> Iterator[Element]:
+    amounts, doubts = facts.territory.amounts, doubtful_periods(facts.territory)
+    labels = [period_label(amounts.periods[at]) for at in periods]
+    labels = [
+        tr("{period}, in doubt", period=x) if at in doubts else x for at, x in zip(periods, labels)
+    ]
+    for title, columns in _columns(facts).items():
+        rows = [
+            Row(
+                [label, *(write(values[0, at]) for values, write in columns.values())],
+                bold=at == periods[-1] != periods[0],
+            )
+            for at, label in zip(periods, labels)
+        ]
+        table = TextTable([tr("Period"), *columns], rows).without_empty_columns()
+        if len(table.headings) > 1:
+            yield from (Heading(title), table)
+    if len(periods) < len(amounts.periods):
+        yield see_tables()
+
+
+def _columns(facts: Facts) -> dict[str, dict[str, _Column]]:
+    """Give each table's columns, by its title and their headings."""
+    amounts, take, tables = facts.territory.amounts, facts.territory.take, {}
+    if take:
+        years = np.diff(amounts.periods)[:, 0]
+        sound = [at not in doubtful_periods(facts.territory) for at in range(len(years))]
+        sound[-1] = all(sound)
+        areas = {
+            tr("Taken"): take.taken,
+            tr("A year"): np.where(sound, take.taken / years, np.nan),
+            tr("Inside the town"): take.infill,
+            tr("At its edge"): take.extension,
+            tr("Away from it"): take.outlying,
+            tr("No longer built-up"): take.released,
+            tr("Built-up at the end"): take.built_up,
+        }
+        tables[tr("Land take, in hectares")] = {name: (own, _or_dot) for name, own in areas.items()}
+    else:
+        share = amounts.changed / np.maximum(amounts.land, MIN_HECTARES)[:, None]
+        tables[tr("Change by period")] = {
+            changed_heading(facts.study): (amounts.changed, figure),
+            tr("Share of the land"): (share, percent),
+        }
+    if amounts.added and amounts.removed:
+        counts = {tr("Buildings added"): amounts.added.count}
+        if take and take.on_new_ground and take.by_densification:
+            new, denser = take.on_new_ground, take.by_densification
+            counts[tr("Of which on built-up ground")] = denser.buildings
+            if new.dwellings is not None and denser.dwellings is not None:
+                counts[tr("Dwellings added")] = new.dwellings + denser.dwellings
+        counts[tr("Footprint added (m²)")] = amounts.added.footprint
+        counts[tr("Buildings removed")] = amounts.removed.count
+        counts[tr("Footprint removed (m²)")] = amounts.removed.footprint
+        tables[tr("Buildings")] = {name: (own, number) for name, own in counts.items()}
+    return tables
+
+
+def _zones(facts: Facts) -> Iterator[Element]:
+    """Give each zone's figures for the whole span, and then its change by cluster."""
+    territory, amounts = facts.territory, facts.territory.amounts
+    main = territory.take.taken if territory.take else amounts.changed
+    busiest = 1 + np.argsort(-main[1:, -1], kind="stable")
     zones = sorted(busiest[:_MAX_ZONES].tolist())
-    shown = periods if len(zones) * len(periods) <= _MAX_ZONE_ROWS else periods[-1:]
-    flow.heading(tr("Change by zone"))
+    title, columns = next(iter(_columns(facts).items()))
+    yield Heading(
+        tr("{figures}, by zone", figures=title if territory.take else changed_heading(facts.study))
+    )
     if len(zones) < len(busiest):
         counts = {"count": len(zones), "total": number(len(busiest))}
-        flow.introduce(tr("These are the {count} zones of {total} that changed most.", **counts))
-    flow.table(_by_period(facts, zones, shown))
-    if len(zones) < len(busiest) or shown != periods:
-        flow.note(see_tables())
-    flow.heading(tr("Hectares by zone and cluster"))
-    flow.table(_by_zone_and_cluster(facts, zones))
-
-
-def _by_zone_and_cluster(facts: Facts, zones: Sequence[int]) -> TextTable:
-    """Give a few clusters a column each, and list many, the largest first."""
-    names, ground = facts.amounts.zones, facts.amounts.by_cluster
-    labels = [code or name for code, name in cluster_labels(facts.study)]
-    clusters = np.flatnonzero(ground[0])
-    if len(clusters) <= _MAX_CROSSED:
-        rows = [Row([names[zone], *map(_or_dot, ground[zone, clusters])]) for zone in zones]
-        return TextTable([tr("Zone"), *(labels[at] for at in clusters)], rows)
-    rows = []
-    for zone in zones:
-        order = np.argsort(-ground[zone], kind="stable")
-        held = (
-            f"{labels[at]}\u00a0({hectares(ground[zone, at])})"
-            for at in order
-            if ground[zone, at] >= MIN_HECTARES
+        yield Paragraph(
+            tr("These are the {count} zones of {total} that changed most.", **counts),
+            introduces=True,
         )
-        rows.append(Row([names[zone], ", ".join(held)]))
-    return TextTable([tr("Zone"), tr("Clusters")], rows, words=2)
+    rows = [
+        Row([amounts.zones[zone], *(write(values[zone, -1]) for values, write in columns.values())])
+        for zone in zones
+    ]
+    yield TextTable([tr("Zone"), *columns], rows).without_empty_columns()
+    if 1 < len(facts.kinds) <= _MAX_CROSSED:
+        clusters = [facts.study.clusters.index(kind.cluster) for kind in facts.kinds]
+        changed = amounts.changed_by_cluster[:, -1, clusters]
+        rows = [
+            Row([amounts.zones[z], *map(_or_dot, changed[z])]) for z in zones if changed[z].any()
+        ]
+        yield Heading(tr("Hectares by zone and cluster"))
+        names = (kind.cluster.name for kind in facts.kinds)
+        yield TextTable([tr("Zone"), *names], rows).without_empty_columns()
 
 
 def _or_dot(area: float) -> str:
     return figure(area) if area >= MIN_HECTARES else "·"
 
 
-def _by_period(facts: Facts, zones: Sequence[int], periods: range) -> TextTable:
-    amounts, rows = facts.amounts, []
-    for zone in zones:
-        for period in periods:
-            changed, area = amounts.changed[zone, period], amounts.hectares[zone]
-            cells = {tr("Zone"): amounts.zones[zone]} if zone else {}
-            cells[tr("Period")] = period_label(amounts.periods[period])
-            cells[changed_heading(facts.study)] = figure(changed)
-            cells[tr("Share of ground")] = percent(changed / area if area else 0)
-            if amounts.added and amounts.removed:
-                counts = {
-                    tr("Buildings added"): amounts.added.count,
-                    tr("Of which where the class held"): amounts.added.held_count,
-                    tr("Footprint added (m²)"): amounts.added.footprint,
-                    tr("Buildings removed"): amounts.removed.count,
-                    tr("Footprint removed (m²)"): amounts.removed.footprint,
-                }
-                cells |= {name: number(values[zone, period]) for name, values in counts.items()}
-            rows.append(Row(list(cells.values()), bold=period == periods[-1] != periods[0]))
-    return TextTable(list(cells), rows, words=2 if zones[0] else 1)
-
-
 def _by_cluster(facts: Facts, periods: range) -> TextTable:
-    study, amounts = facts.study, facts.amounts
+    study, amounts = facts.study, facts.territory.amounts
     changed = amounts.changed_by_cluster[0, list(periods)]
-    labels = [(f"{c.name} ({c.code})", c.colour) for c in study.clusters]
-    labels += [(tr("Left out"), "")] if study.left_out[0] else []
+    labels = [*((c.name, c.colour) for c in study.clusters), (tr("Left out"), "")]
     rows = [
         Row([label, *map(_or_dot, values)], colour=colour)
         for (label, colour), values in zip(labels, changed.T)
+        if values.max() >= MIN_HECTARES
     ]
     rows.append(Row([tr("Total"), *map(figure, changed.sum(axis=1))], bold=True))
-    return TextTable([tr("Cluster"), *(period_label(amounts.periods[at]) for at in periods)], rows)
+    headings = [tr("Cluster"), *(period_label(amounts.periods[at]) for at in periods)]
+    return TextTable(headings, rows).without_empty_columns()
 
 
-def see_tables() -> str:
-    return tr("This table is shortened. The exported tables hold every figure.")
+def see_tables() -> Paragraph:
+    words = tr("This table is shortened. The exported tables hold every figure.")
+    return Paragraph(words, Voice.NOTE)

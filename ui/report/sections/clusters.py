@@ -1,128 +1,75 @@
-"""A page for each cluster."""
+"""A map of all the clusters, and a closer look at those that weigh."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 
-from ....core.common.i18n import number, percent, tr
-from ....core.common.progress import Progress
-from ....core.results import profiles
-from ....core.study.study import Cluster
-from ....core.study.validation import stability_figure, stability_word
-from ....core.symbology.views import paint_focus
+from ....core.common.i18n import percent, tr
+from ....core.results.change_kinds import ChangeKind, write_amount
+from ....core.study.validation import typical_history
+from ...charts.bars import PeriodBars, StackedBars
 from ...charts.catalogue import cluster_charts
 from ...charts.chart import Chart
-from ..drawings import CHART_POINTS, chart_band
+from ...charts.lines import LineChart
+from ...charts.lists import KeyFigures
+from ...charts.strips import ChronologyStrips
+from ..content import Columns, Element, Figure, Heading, Paragraph
+from ..drawings import chart_figure
 from ..facts import Facts
-from ..flow import Flow
-from ..framing import extent_around, telling_surveys
-from ..map_panels import MapPanel
-from ..page import ACCENT, GREY, Band, Box, band_of, beside, overlay, rule, stack
-from ..symbologies import paint_classes_of, paint_only, without_sea
-from ..typeset import BODY, CAPTION, HEADING, SUBTITLE, text
+from ..ground_maps import cluster_map, clusters_map
 
-_PLATE_TITLE = replace(CAPTION, colour=ACCENT)
-_TITLE_HEIGHT = 4.0
-_GUTTER, _GAP = 6.0, 3.0
-_LOWER_SHARE = 0.52
-_COLUMNS = 3
-_VAST = 0.1
-"""From this share, an unchanged cluster keeps its pale colour: a dark one would flood the map."""
-_ONE_PLATE, _TWO_PLATES = 60.0, 112.0
-"""The least height that they need."""
+_MIN_SHARE, _MIN_AREA = 0.05, 1.0
+"""Of the change, and in hectares. Smaller clusters have their line in the tables."""
+_ALL = 0.995
+_BESIDE_THE_MAP = 3
 
 
-def write_clusters(facts: Facts, flow: Flow, progress: Progress) -> None:
+def write_clusters(facts: Facts) -> Iterator[Element]:
     study = facts.study
-    flow.chapter(tr("Cluster by cluster"), shown=False)
-    for index, cluster in progress.each(enumerate(study.clusters), len(study.clusters)):
-        prototype = int(study.clustering.members[facts.assessment.prototypes[index]])
-        size, *charts = cluster_charts(study, cluster.node, prototype, facts.by)
-        flow.new_page()
-        flow.add(_head(cluster, index + 1, len(study.typology.pruning), flow.width))
-        flow.add(chart_band(size, flow.width, titled=False, points=BODY.points), gap=1.5)
-        flow.paragraph(*_sentences(facts, cluster))
-        ways = (_in_columns(charts, flow.width, count) for count in (1, 2, _COLUMNS))
-        below = min(ways, key=lambda band: band.height)
-        room = flow.room - below.height - 4
-        flow.add(_maps(facts, cluster, flow.width, max(room, _ONE_PLATE)), gap=4)
-        if room >= _ONE_PLATE:
-            flow.add(below)
-        else:  # Many measures are compared, and their charts run over.
-            for start in range(0, len(charts), _COLUMNS):
-                flow.add(_in_columns(charts[start : start + _COLUMNS], flow.width, _COLUMNS), gap=4)
-    flow.new_page()
-
-
-def _head(cluster: Cluster, place: int, count: int, width: float) -> Band:
-    rank = text(tr("Cluster {place} of {count}", place=place, count=count), SUBTITLE, width - 9)
-    name = text(f"{cluster.name} ({cluster.code})", HEADING.sized(14), width - 9, 3)
-    words = stack([rank, name])
-    chip = band_of(Box(cluster.colour, GREY), 6, words.height - 1).moved(0, 0.5)
-    return stack([overlay([chip, words.moved(9)]), rule(width, ACCENT, 0.4)], 1.5)
-
-
-def _sentences(facts: Facts, cluster: Cluster) -> Iterator[str]:
-    study = facts.study
-    group = profiles.weigh(study, study.clustering.histories_under(cluster.node), facts.by)
-    shares = profiles.change_shares(study, group)
-    if not shares.any():
-        yield tr("Nothing in it changed between these dates.")
-    elif study.histories.series is None:
-        peak = int(shares.argmax())
-        yield tr(
-            "Its busiest period is {first}–{last}, when {share} of it changed class.",
-            first=study.dates[peak],
-            last=study.dates[peak + 1],
-            share=percent(shares[peak]),
+    if not facts.kinds:
+        return
+    yield Heading(tr("Cluster by cluster"), 1)
+    if study.histories.series is None:  # Otherwise the brief has this map.
+        words = tr("A colour tells the whole history of its ground, not the state at one date.")
+        yield Paragraph(words, introduces=True)
+        yield Figure(
+            tr("Where each cluster lies"), facts.map_of(clusters_map(study)).band, (130, 400)
         )
-    if len(study.typology.pruning) > 1:
-        yield tr("Its silhouette is {value}.", value=number(facts.silhouette(cluster.node), 2))
-    if word := stability_word(study, cluster.node):
-        agreement = stability_figure(study, cluster.node)
-        yield tr("It is {verdict} (stability {value}).", verdict=word, value=agreement)
-    if cluster.hidden:
-        yield tr("It is hidden on the overview maps.")
+    for kind in facts.kinds:
+        if (
+            kind.share >= _MIN_SHARE
+            and kind.size >= _MIN_AREA
+            and kind.cluster.node != study.typology.others
+        ):
+            yield from _cluster(facts, kind)
 
 
-def _maps(facts: Facts, cluster: Cluster, width: float, height: float) -> Band:
-    """Show where a cluster lies and, if there is room, the classes that its blocks went through."""
-    study, histories = facts.study, facts.study.clustering.histories_under(cluster.node)
-    surveys = telling_surveys(study, cluster.node)
-    symbology = without_sea(study, paint_focus(study, cluster.node))
-    if not study.clustering.encoded.changed[histories].any():
-        surveys = surveys[-1:]
-        if study.share(cluster.node, facts.by) >= _VAST:
-            symbology = paint_only(study, [cluster.node])
-    where = facts.plate(symbology, surveys)
-    changing, lower = np.intersect1d(histories, profiles.changing_class(study)), Band()
-    if height >= _TWO_PLATES and len(changing):
-        symbology = paint_classes_of(study, changing)
-        closer = extent_around(study, symbology, surveys, facts.extent)
-        classes = replace(facts.plate(symbology, surveys), extent=closer)
-        if not classes.arrange(width, height * _LOWER_SHARE - _TITLE_HEIGHT).is_cut:
-            lower = _titled(
-                tr("Its blocks that changed, by class"), classes, width, height * _LOWER_SHARE
-            )
-    upper = _titled(tr("Where it lies"), where, width, height - lower.height - _GAP)
-    return stack([upper, lower], _GAP)
+def _cluster(facts: Facts, kind: ChangeKind) -> Iterator[Element]:
+    study, cluster = facts.study, kind.cluster
+    assessment = facts.assessment if study.settings.tree.measures else None
+    typical = typical_history(study, cluster.node, assessment)
+    found = cluster_charts(study, cluster.node, typical, facts.by)
+    charts = [chart_figure(chart, cluster.name, 7.5) for chart in found if _tells(facts, chart)]
+    size = {"size": write_amount(study, kind.size), "share": percent(kind.share)}
+    title = tr("{name}: {value}", name=cluster.name, value=tr("Where it lies"))
+    where = Figure(
+        title, facts.map_of(cluster_map(study, cluster.node)).band, (0, 98), tr("Where it lies")
+    )
+    yield Heading(cluster.name, colour=cluster.colour)
+    yield Paragraph(tr("{size}, or {share} of all that changed.", **size), introduces=True)
+    yield Columns([where], charts[:_BESIDE_THE_MAP])
+    for at in range(_BESIDE_THE_MAP, len(charts), 2):
+        yield Columns(charts[at : at + 1], charts[at + 1 : at + 2])
 
 
-def _titled(title: str, plate: MapPanel, width: float, height: float) -> Band:
-    maps = plate.band(width, height - _TITLE_HEIGHT).moved(0, _TITLE_HEIGHT)
-    return overlay([text(title, _PLATE_TITLE, width), maps])
-
-
-def _in_columns(charts: Sequence[Chart], width: float, count: int) -> Band:
-    """Put each chart under the shortest column so far."""
-    step, columns = (width + _GUTTER) / count, [Band()] * count
-    points = BODY.points if len(charts) == 1 else CHART_POINTS
-    for chart in charts:
-        shortest = min(range(count), key=lambda column: columns[column].height)
-        columns[shortest] = stack(
-            [columns[shortest], chart_band(chart, step - _GUTTER, points=points)], _GAP
-        )
-    return beside(columns, step)
+def _tells(facts: Facts, chart: Chart) -> bool:
+    """Leave out a chart that has one bar at 100%, or that repeats another."""
+    if isinstance(chart, PeriodBars):
+        return bool(np.count_nonzero(chart.shares > 1 - _ALL) > 1)
+    if isinstance(chart, ChronologyStrips):
+        return chart.strips[0][1] < _ALL
+    if isinstance(chart, (StackedBars, LineChart)):
+        return facts.study.histories.series is not None and isinstance(chart, LineChart)
+    return not isinstance(chart, KeyFigures)

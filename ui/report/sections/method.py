@@ -13,9 +13,9 @@ import numpy as np
 import scipy
 from qgis.core import Qgis
 
+from ....core.blocks.land_take import ENVELOPE
 from ....core.classes.codes import code_order
 from ....core.common.i18n import RESOURCES, number, tr, tr_noop, trn
-from ....core.common.progress import Progress
 from ....core.evolution.result import PathRule
 from ....core.inputs.choices import LayerChoice, Role
 from ....core.inputs.layer_config import UNDATED_LABELS
@@ -23,13 +23,12 @@ from ....core.study.cluster_names import measure_label
 from ....core.study.data_check import check_lines
 from ....core.study.settings import Weighting
 from ....core.study.study import Study
-from ..credits import public_name
+from ..content import Element, Heading, Paragraph
+from ..credits import public_name, with_public_names
 from ..facts import Facts
-from ..flow import Flow
 from ..grids import Row, TextTable
 from ..maps import crs_of
 from .amounts import class_label, see_tables
-from .summary import uses_default_model
 
 CITATION = (
     "Gançarski, P., Puissant, A. and Petitjean, F. (2016). Use of symbolic dynamic time warping in "
@@ -46,54 +45,67 @@ _ROLES = {
     Role.AREA: tr_noop("Study area"),
 }
 _LINKAGES = {
-    "average": tr_noop("Average"),
-    "single": tr_noop("Single"),
-    "complete": tr_noop("Complete"),
+    "average": tr_noop("By their mean difference (average linkage)"),
+    "complete": tr_noop("By their largest difference (complete linkage)"),
+    "single": tr_noop("By their least difference (single linkage)"),
 }
 _MAX_CLASSES, _MAX_NAMED, _MAX_CORRECTIONS, _MAX_FIELDS = 45, 16, 120, 12
 
 
-def write_method(facts: Facts, flow: Flow, _progress: Progress) -> None:
-    study = facts.study
-    flow.chapter(tr("Method and data"))
-    flow.paragraph(*_method(study))
-    if uses_default_model(study):
-        flow.paragraph(
-            tr(
-                "The default rules that give the classes use the thresholds of GeOpenSim (IGN; "
-                "Florence Curie, after Julien Lesbegueries), published in GeOxygene under the "
-                "LGPL. They are not known to be the paper's own model, and have not been checked "
-                "against ground truth."
-            )
-        )
-    flow.heading(tr("Software and reference"))
-    flow.introduce(_versions())
-    flow.paragraph(CITATION)
-    flow.heading(tr("Layers"))
-    flow.table(TextTable([tr("Layer"), tr("Role"), tr("Use")], list(_layers(study)), words=3))
-    flow.heading(tr("Settings"))
-    settings = [Row(pair) for pair in _settings(facts)]
-    flow.table(TextTable([tr("Setting"), tr("Value")], settings, words=2))
+def write_method(facts: Facts) -> Iterator[Element]:
+    study = with_public_names(facts.study)
+    yield Heading(tr("Method and data"), 1)
+    yield Paragraph(" ".join(_method(study)))
+    if study.land_take:
+        yield Paragraph(" ".join(_land_take(study)))
+    yield Heading(tr("Layers"))
+    yield TextTable([tr("Layer"), tr("Role"), tr("Use")], list(_layers(study)), words=3)
+    yield Heading(tr("Settings"))
+    yield TextTable([tr("Setting"), tr("Value")], [Row(pair) for pair in _settings(facts)], words=2)
     if not study.settings.tree.measures:
-        _write_dissimilarity(study, flow)
-    flow.heading(tr("Data check"))
-    flow.table(TextTable([tr("Date"), tr("What was found")], list(_check(study)), words=2))
-    _write_corrections(study, flow)
+        yield from _dissimilarity(study)
+    yield Heading(tr("Data check"))
+    yield TextTable([tr("Date"), tr("What was found")], list(_check(study)), words=2)
+    yield from _corrections(study)
+    yield Heading(tr("Software and reference"))
+    yield Paragraph(_versions(), introduces=True)
+    yield Paragraph(CITATION)
+
+
+def _land_take(study: Study) -> Iterator[str]:
+    if study.blocks.land_take:
+        yield tr(
+            "Ground is built-up within {clearance} m of a building, and where less than {width} m of open ground is left.",
+            clearance=_exact(study.settings.blocks.clearance),
+            width=_exact(study.settings.blocks.open_width),
+        )
+    else:
+        codes = study.settings.tree.artificial or study.nomenclature.artificial
+        used = sorted(set(codes) & study.classes.known, key=code_order)
+        yield tr("Built-up ground is that of these classes: {codes}.", codes=", ".join(used))
+    yield tr(
+        "Land take is ground that is open at one date and built-up at the next. It is inside the town if it fills a gap of under {gap} m in the earlier built-up ground, at its edge if it touches that ground, and otherwise away from it.",
+        gap=_exact(2 * ENVELOPE),
+    )
 
 
 def _method(study: Study) -> Iterator[str]:
     settings = study.settings.tree
     if _has(study, Role.NETWORK) and not _has(study, Role.BLOCKS, Role.LABELLED):
         yield tr("At each date, a block is the ground enclosed by roads, railways and water.")
+    if study.blocks.land_take:
+        yield tr("The edge of built-up ground cuts the blocks too.")
     if study.classes.model:
-        yield tr("A model gives each block a class from its shape and its buildings.")
+        yield tr("Rules give each block a class from its shape and its buildings, if it has any.")
     if not study.blocks.row_by_row:
-        yield tr("Blocks that overlap from one date to the next are linked into paths.")
+        yield tr(
+            "Blocks that overlap from one date to the next give each piece of ground its history."
+        )
     if settings.measures:
-        yield tr("The values along each path are compared by dynamic time warping (DTW).")
+        yield tr("Histories of values are compared by dynamic time warping (DTW).")
     else:
         yield tr(
-            "The classes along each path are compared by symbolic dynamic time warping (SDTW), "
+            "Histories of classes are compared by symbolic dynamic time warping (SDTW), "
             "under the dissimilarity below."
         )
         if settings.timing:
@@ -163,41 +175,53 @@ def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
         given = settings.tolerance
         yield tr("Tolerance"), tr("Automatic") if given is None else f"{_exact(given)}\u00a0m"
         same = tree.paths is PathRule.SAME_GROUND
-        yield tr("Paths"), tr("Same ground") if same else tr("All paths")
+        yield (
+            tr("Histories follow"),
+            tr("Each piece of ground") if same else tr("Every chain of overlapping blocks"),
+        )
     if tree.measures:
         yield tr("What to compare"), ", ".join(map(measure_label, tree.measures))
-        yield tr("Greatest lag"), tr("No limit") if tree.window is None else str(tree.window)
+        yield (
+            tr("Greatest shift, in dates"),
+            tr("No limit") if tree.window is None else str(tree.window),
+        )
     else:
         yield tr("What to compare"), study.nomenclature.name
         yield tr("Weight of timing"), _exact(tree.timing)
-    yield tr("Linkage"), tr(_LINKAGES[tree.linkage])
+    yield tr("How branches join"), tr(_LINKAGES[tree.linkage])
     by_ground = tree.weighting is Weighting.HECTARES and tree.paths is PathRule.SAME_GROUND
-    yield tr("Weighting"), tr("Hectares") if by_ground else tr("Paths")
+    yield (
+        tr("Weighting"),
+        tr("Each hectare counts alike")
+        if by_ground and facts.has_ground
+        else tr("Each piece of ground counts alike"),
+    )
     yield tr("Only ground that changed"), tr("Yes") if tree.only_changed else tr("No")
     if study.classes.known:
         yield tr("Leave out roads and water"), tr("Yes") if tree.leave_out_networks else tr("No")
-        yield (
-            tr("Classes corrected by hand"),
-            number(sum(c.row >= 0 for c in study.classes.corrections)),
-        )
     yield tr("Distinct histories"), number(len(study.clustering.members))
     yield tr("Leaves of the tree"), number(len(study.tree.leaves))
-    if facts.zones:
-        yield tr("Zones"), public_name(facts.zones.layer) or tr("Unnamed layer")
+    if zones := facts.territory.zones:
+        yield tr("Zones"), public_name(zones.layer) or tr("Unnamed layer")
 
 
-def _write_dissimilarity(study: Study, flow: Flow) -> None:
+def _dissimilarity(study: Study) -> Iterator[Element]:
     codes = sorted(study.clustering.encoded.codes, key=code_order)
     values = study.dissimilarity.among(codes)
     apart = np.unique(values[values > 0])
-    flow.heading(tr("Dissimilarity between classes"))
+    if not len(apart):
+        return
+    yield Heading(tr("Dissimilarity between classes"))
     if len(apart) == 1:
-        flow.paragraph(tr("Any two classes differ by {value}.", value=_exact(apart[0])))
+        yield Paragraph(tr("Any two classes differ by {value}.", value=_exact(apart[0])))
     elif len(codes) > _MAX_CLASSES:
-        flow.paragraph(tr("The table is too large to print. It is saved in the study's file."))
+        yield Paragraph(tr("The table is too large to print. It is saved in the study's file."))
     else:
         if study.settings.tree.dissimilarity is None:
-            flow.introduce(tr("This is the default table, for the classes that the study has."))
+            yield Paragraph(
+                tr("This is the default table, for the classes that the study has."),
+                introduces=True,
+            )
         rows = [
             Row(
                 [
@@ -208,7 +232,7 @@ def _write_dissimilarity(study: Study, flow: Flow) -> None:
             )
             for at, (code, row) in enumerate(zip(codes, values), 1)
         ]
-        flow.table(TextTable([tr("Class"), *codes], rows), whole_up_to=np.inf)
+        yield TextTable([tr("Class"), *codes], rows)
 
 
 def _check(study: Study) -> Iterator[Row]:
@@ -223,15 +247,18 @@ def _check(study: Study) -> Iterator[Row]:
         yield Row([span, " ".join(lines)])
 
 
-def _write_corrections(study: Study, flow: Flow) -> None:
+def _corrections(study: Study) -> Iterator[Element]:
     applied = sorted(
         (c for c in study.classes.corrections if c.row >= 0), key=lambda c: (c.date, c.row)
     )
     if not applied:
         return
-    flow.heading(tr("Corrections"))
-    flow.introduce(
-        trn(len(applied), "{n} class was corrected by hand.", "{n} classes were corrected by hand.")
+    yield Heading(tr("Corrections"))
+    yield Paragraph(
+        trn(
+            len(applied), "{n} class was corrected by hand.", "{n} classes were corrected by hand."
+        ),
+        introduces=True,
     )
     rows = []
     for each in applied[:_MAX_CORRECTIONS]:
@@ -243,11 +270,11 @@ def _write_corrections(study: Study, flow: Flow) -> None:
         rows.append(
             Row([str(each.date), str(block), *(class_label(study, c) for c in (before, each.code))])
         )
-    flow.table(
+    yield (
         TextTable([tr("Date"), tr("Block"), tr("Class before"), tr("Class after")], rows, words=4)
     )
     if len(applied) > len(rows):
-        flow.note(see_tables())
+        yield see_tables()
 
 
 def _versions() -> str:

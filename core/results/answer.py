@@ -1,0 +1,359 @@
+"""The report's answer: how much was taken, how fast and where, in sentences that hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..common.i18n import hectares, number, percent, tr, trn
+from ..study.cluster_names import is_share, measure_label, significant
+from .amounts import period_label
+from .doubtful_periods import doubtful_periods
+from .territory import Territory
+from .zones import MIN_HECTARES
+
+_STEADY = 0.15
+"""Two paces within this share of the greater are about the same."""
+_MIN_SPAN = 5
+"""In years: shorter periods are pooled, since one estate makes a year's pace."""
+_MAX_REASONS = 2
+
+
+@dataclass(frozen=True)
+class FirstPage:
+    """The first page: figures with their meanings, and paragraphs."""
+
+    figures: tuple[tuple[str, str], ...]
+    paragraphs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Span:
+    start: int
+    end: int
+    area: float
+
+    @property
+    def pace(self) -> float:
+        return self.area / (self.end - self.start)
+
+    @property
+    def label(self) -> str:
+        return period_label((self.start, self.end))
+
+
+def answer(territory: Territory) -> FirstPage:
+    """Speak of land take where it is known, or else of classes, or else of values."""
+    study = territory.study
+    if territory.take is None and study.histories.series is not None:
+        return _of_values(territory)
+    doubts = doubtful_periods(territory)
+    figures, said = [], [[_total(territory, doubts), *_against_whole(territory)]]
+    if territory.take:
+        figures = list(_take_figures(territory, doubts))
+        said[0] += _beside_the_total(territory)
+        said += [list(_pace(territory, doubts)), [*_where(territory), *_buildings(territory)]]
+    else:
+        figures = list(_change_figures(territory, doubts))
+        said.append([*_busiest(territory, doubts), *_buildings(territory)])
+    return FirstPage(tuple(figures), tuple(" ".join(each) for each in said if each))
+
+
+def _span(territory: Territory) -> dict[str, int]:
+    return {"first": territory.study.dates[0], "last": territory.study.dates[-1]}
+
+
+def _has(area: float) -> bool:
+    return area >= MIN_HECTARES
+
+
+def _share(territory: Territory, area: float) -> str:
+    return percent(min(area / max(territory.land, MIN_HECTARES), 1))
+
+
+def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
+    """State the total, and in the same sentence what casts doubt on it."""
+    area = territory.main[-1]
+    facts = {**_span(territory), "area": hectares(area), "share": _share(territory, area)}
+    if not _has(area) and territory.take:
+        claim = tr(
+            "From {first} to {last}, the data show no open land that became built-up", **facts
+        )
+    elif not _has(area):
+        claim = tr("From {first} to {last}, the data show no ground that changed", **facts)
+    elif territory.take and doubts:
+        claim = tr(
+            "From {first} to {last}, the data show {area} of open land becoming built-up", **facts
+        )
+    elif territory.take:
+        claim = tr(
+            "From {first} to {last}, {area} of open land became built-up, or {share} of all the land",
+            **facts,
+        )
+    elif territory.study.nomenclature.key == "grain":
+        claim = tr(
+            "From {first} to {last}, the street blocks became clearly smaller or larger on {area}, or {share} of the land",
+            **facts,
+        )
+    else:
+        claim = tr(
+            "From {first} to {last}, the data show a change of use on {area}, or {share} of the land",
+            **facts,
+        )
+    if not doubts:
+        return f"{claim}."
+    reasons = list(dict.fromkeys(doubts.values()))[:_MAX_REASONS]
+    facts = {
+        "claim": claim,
+        "periods": _listed(territory, list(doubts)),
+        "why": tr("; ").join(reasons),
+    }
+    part = territory.main[list(doubts)].sum()
+    if _has(part) and part < area - MIN_HECTARES:
+        return tr(
+            "{claim}, but {area} of that are in doubt, in {periods}: {why}.",
+            area=hectares(part),
+            **facts,
+        )
+    return tr("{claim}, but the figure for {periods} is in doubt: {why}.", **facts)
+
+
+def _listed(territory: Territory, periods: Sequence[int]) -> str:
+    """Write periods, those that follow each other as one."""
+    runs = np.split(periods, np.flatnonzero(np.diff(periods) > 1) + 1)
+    dates = territory.study.dates
+    return ", ".join(period_label((dates[run[0]], dates[run[-1] + 1])) for run in runs)
+
+
+def _against_whole(territory: Territory) -> Iterator[str]:
+    whole = replace(territory, zone=0)
+    if territory.zone and _has(whole.main[-1]):
+        yield tr(
+            "Over the whole territory the figure is {area}: {zone} has {share} of it, on {land} of the land.",
+            area=hectares(whole.main[-1]),
+            zone=territory.name,
+            share=percent(min(territory.main[-1] / whole.main[-1], 1)),
+            land=_share(whole, territory.land),
+        )
+
+
+def _beside_the_total(territory: Territory) -> Iterator[str]:
+    take, zone = territory.take, territory.zone
+    if take is None:
+        return
+    if _has(take.undated[zone]):
+        yield tr(
+            "Another {area} were built at an unknown date, so more may have been taken.",
+            area=hectares(take.undated[zone]),
+        )
+    if _has(take.released[zone, -1]):
+        yield tr(
+            "The other way, {area} ceased to be built-up.", area=hectares(take.released[zone, -1])
+        )
+    if _has(built := take.built_up[zone, -1]):
+        yield tr(
+            "In {last}, built-up ground covers {area}, or {share} of the land.",
+            area=hectares(built),
+            share=_share(territory, built),
+            **_span(territory),
+        )
+
+
+def _sound_spans(territory: Territory, doubts: Mapping[int, str]) -> list[_Span]:
+    """List the periods that are beyond doubt, the short ones pooled from the last backwards."""
+    main = territory.main
+    single = [_Span(*step, main[at]) for at, step in enumerate(territory.steps) if at not in doubts]
+    pooled: list[_Span] = []
+    for span in reversed(single):
+        if pooled and pooled[0].start == span.end and pooled[0].end - span.end < _MIN_SPAN:
+            pooled[0] = _Span(span.start, pooled[0].end, span.area + pooled[0].area)
+        else:
+            pooled.insert(0, span)
+    return pooled if len(pooled) > 1 else single
+
+
+def _mean_pace(spans: Sequence[_Span]) -> float:
+    return sum(span.area for span in spans) / sum(span.end - span.start for span in spans)
+
+
+def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
+    spans = _sound_spans(territory, doubts)
+    if not _has(territory.main[-1]):
+        return
+    if not spans:
+        yield tr("No pace can be drawn from these data.")
+        return
+    mean, periods = hectares(_mean_pace(spans)), _listed(territory, list(doubts)) if doubts else ""
+    if not _has(sum(span.area for span in spans)):
+        yield tr("Outside {periods}, no land was taken.", periods=periods)
+        return
+    if doubts:
+        yield tr(
+            "Leaving {periods} aside, land was taken at {pace} a year on average.",
+            periods=periods,
+            pace=mean,
+        )
+    else:
+        yield tr("Land was taken at {pace} a year on average.", pace=mean)
+    if territory.zone:
+        whole = _sound_spans(replace(territory, zone=0), doubts)
+        yield tr("Over the whole territory it was {pace} a year.", pace=hectares(_mean_pace(whole)))
+    if len(spans) < 2:
+        return
+    before, now = spans[-2:]
+    facts = {
+        "before": hectares(before.pace),
+        "earlier": before.label,
+        "now": hectares(now.pace),
+        "later": now.label,
+    }
+    if not _has(before.area + now.area):
+        yield tr("None was taken in {earlier} or in {later}.", **facts)
+    elif abs(now.pace - before.pace) <= _STEADY * max(now.pace, before.pace):
+        yield tr(
+            "The pace has held about steady: {before} a year in {earlier}, and {now} in {later}.",
+            **facts,
+        )
+    elif now.pace > before.pace:
+        yield tr(
+            "The pace has risen, from {before} a year in {earlier} to {now} in {later}.", **facts
+        )
+    else:
+        yield tr(
+            "The pace has slowed, from {before} a year in {earlier} to {now} in {later}.", **facts
+        )
+    peak = max(spans, key=lambda span: span.pace)
+    if peak.pace * (1 - _STEADY) > max(before.pace, now.pace):
+        yield tr(
+            "It had reached {pace} a year in {period}.", pace=hectares(peak.pace), period=peak.label
+        )
+
+
+def _where(territory: Territory) -> Iterator[str]:
+    take, zone, total = territory.take, territory.zone, territory.main[-1]
+    if take is None or not _has(total):
+        return
+    inside, edge, away = (
+        percent(each[zone, -1] / total) for each in (take.infill, take.extension, take.outlying)
+    )
+    yield tr(
+        "Of the land taken, {inside} lay inside the town, {edge} at its edge and {away} away from it.",
+        inside=inside,
+        edge=edge,
+        away=away,
+    )
+    if zone:
+        share = percent(take.infill[0, -1] / take.taken[0, -1])
+        yield tr("Over the whole territory, {share} lay inside a town.", share=share)
+
+
+def _added(territory: Territory) -> int:
+    added = territory.amounts.added
+    return int(added.count[territory.zone, -1]) if added else 0
+
+
+def _buildings(territory: Territory) -> Iterator[str]:
+    count, take = _added(territory), territory.take
+    if count and take and take.by_densification:
+        yield trn(
+            count,
+            "{n} building was added, sheds apart: {within} on ground that was built-up already.",
+            "{n} buildings were added, sheds apart: {within} on ground that was built-up already.",
+            within=number(take.by_densification.buildings[territory.zone, -1]),
+        )
+    elif count:
+        yield trn(count, "{n} building was added.", "{n} buildings were added.")
+
+
+def _busiest(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
+    """Give no pace: whole blocks change class at once, whatever was built in them."""
+    areas = territory.main[: len(territory.steps)]
+    if len(areas) < 2 or not _has(areas.max()):
+        return
+    if (peak := int(areas.argmax())) not in doubts and np.count_nonzero(areas == areas.max()) == 1:
+        period = period_label(territory.steps[peak])
+        yield tr(
+            "Most ground changed in {period}: {area}.", period=period, area=hectares(areas[peak])
+        )
+    if _has(areas.sum() - territory.main[-1]):
+        yield tr("Ground that changes twice counts in both periods, but once in the total.")
+
+
+def _total_figure(territory: Territory, doubts: Mapping[int, str], what: str) -> tuple[str, str]:
+    area = territory.main[-1]
+    part = min(territory.main[list(doubts)].sum(), area)
+    if _has(part):
+        what = tr("{what}, with {area} in doubt", what=what, area=hectares(part))
+    return hectares(area if _has(area) else 0), what
+
+
+def _take_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[tuple[str, str]]:
+    take, spans, total = territory.take, _sound_spans(territory, doubts), territory.main[-1]
+    yield _total_figure(territory, doubts, tr("of land taken"))
+    if take is None or not _has(total):
+        yield hectares(territory.land), tr("of land studied")
+    else:
+        if spans:
+            yield hectares(spans[-1].pace), tr("a year in {period}", period=spans[-1].label)
+        yield (
+            percent(take.infill[territory.zone, -1] / total),
+            tr("of the land taken lay inside the town"),
+        )
+    yield from _added_figure(territory)
+
+
+def _change_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[tuple[str, str]]:
+    yield _total_figure(territory, doubts, tr("of ground changed"))
+    yield hectares(territory.land), tr("of land studied")
+    yield from _added_figure(territory)
+
+
+def _added_figure(territory: Territory) -> Iterator[tuple[str, str]]:
+    if count := _added(territory):
+        yield number(count), trn(count, "building added", "buildings added")
+
+
+def _of_values(territory: Territory) -> FirstPage:
+    """Compare the first date with the last, over the places that have a value at both."""
+    study, said, figures = territory.study, [], []
+    series = study.histories.series[study.histories.of_path]
+    for index, name in enumerate(study.settings.tree.measures):
+        first, last = series[:, 0, index], series[:, -1, index]
+        known = np.isfinite(first + last) & (territory.ground > 0)
+        if not known.any():
+            continue
+        first, last, weights = first[known], last[known], territory.ground[known]
+        rose, fell = (
+            percent(weights @ flags / weights.sum()) for flags in (last > first, last < first)
+        )
+        write = percent if is_share(study.blocks, name) else lambda value: significant(value, 3)
+        before, after = (write(np.average(each, weights=weights)) for each in (first, last))
+        facts = {**_span(territory), "before": before, "after": after, "rose": rose, "fell": fell}
+        story = tr("On average, the value was {before} in {first} and {after} in {last}.", **facts)
+        if study.is_of_lines:
+            spread = tr(
+                "Of the places that have a value at both dates, it rose in {rose} and fell in {fell}.",
+                **facts,
+            )
+        else:
+            spread = tr(
+                "Of the ground that has a value at both dates, it rose on {rose} and fell on {fell}.",
+                **facts,
+            )
+        story = f"{story} {spread}"
+        said.append(
+            story
+            if name == "value"
+            else tr("{name}: {value}", name=measure_label(name), value=story)
+        )
+        figures = figures or [
+            (before, tr("on average in {date}", date=study.dates[0])),
+            (after, tr("on average in {date}", date=study.dates[-1])),
+            (rose, tr("of the places rose") if study.is_of_lines else tr("of the ground rose")),
+        ]
+    return FirstPage(
+        tuple(figures),
+        tuple(said or [tr("No place has a value at both the first and the last date.")]),
+    )

@@ -1,0 +1,154 @@
+"""The kinds of change in a territory: how much of each, when, and where best to look at it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from qgis.core import QgsGeometry
+
+from ..common.arrays import Floats, Ints
+from ..common.i18n import hectares, percent, tr, trn
+from ..common.progress import Progress
+from ..geometry.point_in_polygon import holding_pairs
+from ..geometry.polygon_array import PolygonArray
+from ..geometry.qgs_geometry import HECTARE, from_wkb
+from ..study.cluster_names import main_period
+from ..study.study import Cluster, Study
+from .doubtful_periods import doubtful_periods
+from .territory import Territory
+from .zones import MIN_HECTARES
+
+_TAIL = 0.1
+"""The share of a change that may come before the first date shown, or after the last."""
+_CANDIDATES = 80
+_WIDTHS = (300.0, 600.0)
+"""Of a close-up, in metres, within which buildings can be read."""
+_AROUND = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class ChangeKind:
+    """What changed of one cluster in a territory."""
+
+    cluster: Cluster
+    paths: Ints
+    amounts: Floats
+    """Of each of those paths, as `Territory.ground` counts."""
+    share: float
+    """Of all that changed in the territory."""
+
+    @property
+    def size(self) -> float:
+        return float(self.amounts.sum())
+
+
+@dataclass(frozen=True)
+class CloseUp:
+    """The place that holds most of a kind of change, and the surveys before and after it."""
+
+    x: float
+    y: float
+    width: float
+    before: int
+    after: int
+
+
+def change_kinds(territory: Territory) -> list[ChangeKind]:
+    """List them from the largest, with "Other changes" last."""
+    study, of_path = territory.study, territory.study.histories.of_path
+    changed = territory.ground * study.clustering.encoded.changed[of_path]
+    kinds, clusters = [], study.cluster_of_history[of_path]
+    for index, cluster in enumerate(study.clusters):
+        paths = np.flatnonzero((clusters == index) & (changed > 0))
+        if (size := changed[paths].sum()) >= MIN_HECTARES:
+            kinds.append(ChangeKind(cluster, paths, changed[paths], size / changed.sum()))
+    return sorted(kinds, key=lambda kind: (kind.cluster.node == study.typology.others, -kind.size))
+
+
+def write_amount(study: Study, amount: float) -> str:
+    return trn(round(amount), "{n} line", "{n} lines") if study.is_of_lines else hectares(amount)
+
+
+def period_of(study: Study, kind: ChangeKind) -> str:
+    """Give the years that hold most of it."""
+    return main_period(kind.amounts @ _steps(study, kind.paths), study.dates)
+
+
+def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) -> Iterator[str]:
+    study = territory.study
+    facts = {"size": write_amount(study, kind.size), "share": percent(kind.share)}
+    yield tr("{size}, or {share} of all that changed.", **facts)
+    if study.histories.series is not None:
+        return
+    if (period := period_of(study, kind)) != f"{study.dates[0]}–{study.dates[-1]}":
+        yield tr("Most of it dates from {period}.", period=period)
+    doubts = list(doubtful_periods(territory))
+    if doubtful := kind.amounts @ _steps(study, kind.paths)[:, doubts].any(axis=1):
+        yield tr(
+            "{share} of it falls in years that are in doubt.", share=percent(doubtful / kind.size)
+        )
+    if study.blocks.building_changes:
+        here = territory.buildings[territory.zone].toarray()[0] > 0
+        if count := np.count_nonzero(
+            here & np.isin(_paths_built_on(territory, progress), kind.paths)
+        ):
+            yield trn(count, "{n} building was added there.", "{n} buildings were added there.")
+    if territory.zone:
+        whole = territory.amounts.changed_by_cluster[0, -1]
+        share = percent(whole[study.clusters.index(kind.cluster)] / whole.sum())
+        yield tr("Over the whole territory, its share is {share}.", share=share)
+
+
+def close_up(territory: Territory, kind: ChangeKind) -> CloseUp:
+    """Centre a window on the largest pieces, where it takes in most of them."""
+    study, zone = territory.study, from_wkb(territory.outline)
+    largest = np.argsort(-kind.amounts, kind="stable")[:_CANDIDATES]
+    paths, areas = kind.paths[largest], kind.amounts[largest]
+    spots = np.array([_spot(from_wkb(study.evolution.pieces[path]), zone) for path in paths])
+    typical = areas[np.searchsorted(np.cumsum(areas), areas.sum() / 2)]
+    width = max(_AROUND * np.sqrt(typical * HECTARE), _WIDTHS[0])
+    width = min(width, _WIDTHS[1]) if study.blocks.stock else width
+    apart = spots[:, None] - spots
+    near = (abs(apart.real) < 0.4 * width) & (abs(apart.imag) < 0.3 * width)
+    inside = near[(near @ areas).argmax()]
+    centre = np.average(spots[inside], weights=areas[inside])
+    before, after = bracket(areas[inside] @ _steps(study, paths[inside]))
+    if (_classes(study, paths[inside], before) == _classes(study, paths[inside], after)).all():
+        after = before + 1  # It changed back.
+    return CloseUp(centre.real, centre.imag, width, before, after)
+
+
+def bracket(change: Floats) -> tuple[int, int]:
+    """Give the surveys just before and just after the bulk of some periods' change."""
+    done = np.append(0, np.cumsum(change)) / change.sum()
+    return int(np.flatnonzero(done <= _TAIL)[-1]), int(np.flatnonzero(done >= 1 - _TAIL)[0])
+
+
+def _steps(study: Study, paths: Ints) -> np.ndarray:
+    return study.clustering.encoded.steps[study.histories.of_path[paths]]
+
+
+def _classes(study: Study, paths: Ints, survey: int) -> Ints:
+    return study.clustering.encoded.classes[study.histories.of_path[paths], survey]
+
+
+def _spot(piece: QgsGeometry, zone: QgsGeometry) -> complex:
+    part = piece if zone.isEmpty() else piece.intersection(zone)
+    box = (piece if part.isEmpty() else part).pointOnSurface().boundingBox()
+    return complex(box.xMinimum(), box.yMinimum())
+
+
+def _paths_built_on(territory: Territory, progress: Progress) -> Ints:
+    """Give the changed path under each building that was added, sheds apart, or else -1."""
+    study, changes = territory.study, territory.study.blocks.building_changes
+    if changes and "built on" not in territory.shared:
+        evolution, changed = study.evolution, study.clustering.encoded.changed
+        paths = np.flatnonzero(changed[study.histories.of_path] & (evolution.hectares > 0))
+        pieces = PolygonArray(np.array(evolution.pieces, object), evolution.hectares)[paths]
+        spot, piece = holding_pairs(changes.x + 1j * changes.y, pieces.rings(), progress.quiet())
+        under = np.full(len(changes.x), -1)
+        under[spot] = paths[piece]
+        territory.shared["built on"] = np.where((changes.footprint > 0) & ~changes.sheds, under, -1)
+    return np.asarray(territory.shared["built on"])
