@@ -47,16 +47,16 @@ def no_error_in_a_slot(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def qgis_app(tmp_path_factory):
     os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(tmp_path_factory.mktemp("profile"))
-    from qgis.core import QgsApplication, QgsProject
+    from qgis.core import QgsApplication, QgsProject, QgsVectorLayer
     from qgis.PyQt import sip
 
     application = QgsApplication([], True)
     application.initQgis()
     yield application
     gc.collect()  # A widget or a layer that outlives QGIS crashes Python as it exits.
-    for project in [each for each in gc.get_objects() if type(each) is QgsProject]:
-        if not sip.isdeleted(project) and sip.ispyowned(project):
-            sip.delete(project)
+    for left in [each for each in gc.get_objects() if type(each) in (QgsProject, QgsVectorLayer)]:
+        if not sip.isdeleted(left) and sip.ispyowned(left):
+            sip.delete(left)
     application.exitQgis()
 
 

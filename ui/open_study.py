@@ -130,6 +130,7 @@ class OpenStudy(QObject):
         self._versions = UndoStack(study)
         self._wanted = _Request.of(study)
         self.saver.failed.connect(self.failed)
+        self.saver.merged.connect(self._take_merged)
         self.jobs.failed.connect(self._give_up)
         self._assessor.failed.connect(self.failed)
 
@@ -190,9 +191,11 @@ class OpenStudy(QObject):
         if settings != self.tree_settings:
             self._regroup(replace(self._request, settings=settings))
 
-    def correct(self, blocks: Iterable[tuple[int, int]], code: str | None) -> None:
+    def correct(
+        self, blocks: Iterable[tuple[int, int]], code: str | None, every_date: bool = False
+    ) -> None:
         """Give (survey, row) blocks a class, or with None the proposed one again."""
-        corrections = correct(self.study, self._request.corrections, blocks, code)
+        corrections = correct(self.study, self._request.corrections, blocks, code, every_date)
         self._regroup(replace(self._request, corrections=corrections))
 
     def correct_building(self, row: int, kind: BuildingKind) -> None:
@@ -329,6 +332,10 @@ class OpenStudy(QObject):
             self.hovered_changed.emit()
             self.looked.emit()
         self.changed.emit()
+
+    def _take_merged(self, mine: Study, merged: Study) -> None:
+        if self.study is mine:  # Or else the save of the later version merges again.
+            self.change(merged)
 
     def _rest(self) -> None:
         self.saver.save(self.study)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from qgis.core import QgsProject
@@ -13,6 +14,8 @@ from ..core.common.i18n import tr
 from ..core.inputs.snapshot import take_snapshot
 from ..core.pipeline import make_study
 from ..core.store import load_study
+from ..core.store.merging import Overtaken
+from ..core.study.lost_work import lost_work
 from ..core.study.settings import Settings
 from ..core.study.study import Study
 from .map.layers import is_newcomer, mark_current, studies_in, was_current
@@ -40,6 +43,8 @@ class Workspace(QObject):
         self.jobs = Jobs(self)
         self._opened: dict[Path, tuple[OpenStudy, StudyMap]] = {}
         self._unreadable: set[Path] = set()
+        self._stale: set[Path] = set()
+        """The studies that another program has changed, and that must be read again."""
         self._scan_soon = QTimer(self)
         self._scan_soon.setSingleShot(True)
         self._scan_soon.timeout.connect(self._scan)
@@ -82,6 +87,10 @@ class Workspace(QObject):
         def show(study: Study) -> None:
             self._adopt(study, path, rewritten=True)
             self.ran.emit()
+            if lost := lost_work(earlier, study) if earlier else []:
+                self.failed.emit(
+                    StudyError(tr("The run could not keep all your work."), " ".join(lost))
+                )
 
         self.running = path
         self.jobs.start(
@@ -114,14 +123,21 @@ class Workspace(QObject):
     def _adopt(self, study: Study, path: Path, rewritten: bool) -> None:
         self._close(path)
         opened = OpenStudy(study, path, self)
-        opened.failed.connect(self.failed)
+        opened.failed.connect(partial(self._report, path))
         shown = StudyMap(opened, self.project, self.canvas, rewritten)
         self._opened[path] = (opened, shown)
         self._unreadable.discard(path)
+        self._stale.discard(path)
         shown.style_loaded.connect(self._notice_layers)
         self._make_current(opened)
         shown.zoom_to_study(is_new=rewritten)
         self._scan()
+
+    def _report(self, path: Path, error: StudyError) -> None:
+        self.failed.emit(error)
+        if isinstance(error, Overtaken):
+            self._stale.add(path)
+            self._scan_soon.start(0)
 
     def _make_current(self, study: OpenStudy | None) -> None:
         self.current = study
@@ -170,7 +186,7 @@ class Workspace(QObject):
         if self.jobs.busy:
             return
         readable = [path for path in found if path not in self._unreadable]
-        arrived = [path for path in readable if any(map(is_newcomer, found[path]))]
+        arrived = [p for p in readable if p in self._stale or any(map(is_newcomer, found[p]))]
         if arrived:
             self.open(arrived[0], rewritten=True)
         elif readable and self.current is None:

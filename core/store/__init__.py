@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..common.errors import StudyError
+from ..common.errors import Cancelled, StudyError
 from ..common.files import drafting, move_into_place, unwritable
 from ..common.i18n import tr
 from ..common.progress import SILENT, Progress
@@ -15,10 +16,12 @@ from ..study.study import Study
 from .additions import write_episodes, write_reuse
 from .database import Database, clear_journal, connected, get, transaction
 from .install import install
+from .merging import holds, merged
 from .outlines import write_outlines
 from .reading import read_study
-from .schema import FORMAT, create_schema
-from .writing import fingerprint, number_outlines, write_clustering, write_ground, write_typology
+from .schema import FORMAT, create_schema, upgrade
+from .user_fields import keeping_user_fields
+from .writing import number_outlines, write_clustering, write_ground, write_typology
 
 __all__ = ["load_study", "read_earlier", "save_study", "update_study"]
 
@@ -39,7 +42,7 @@ def read_earlier(path: Path, known: Study | None, progress: Progress) -> Study |
     if _is_free(path):
         return None
     with _opened(path, tr("It is left as it is: choose another name for the study.")) as database:
-        if known and get(database, "fingerprint") == fingerprint(known):
+        if known and holds(database, known):
             return known
         return read_study(database, progress)
 
@@ -68,24 +71,23 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> N
             install(draft, path, progress.part(0.9, 1))
 
 
-def update_study(study: Study, saved: Study, path: Path, progress: Progress = SILENT) -> None:
-    """Write what differs from `saved`, which the file holds. Both come from one run."""
+def update_study(study: Study, saved: Study, path: Path, progress: Progress = SILENT) -> Study:
+    """Write what differs from `saved`, which the file held. Both come from one run.
+
+    Give what was written: `study`, with any work that another program has saved meanwhile.
+    """
     with _writing(path), connected(path) as database, transaction(database):
-        if get(database, "fingerprint") != fingerprint(saved):
-            raise StudyError(
-                tr(
-                    "Another run has replaced “{file}”, so this change is not saved.",
-                    file=path.name,
-                ),
-                tr("Open the study again."),
-            )
-        if study.clustering is not saved.clustering or study.classes is not saved.classes:
-            write_clustering(database, study, progress.part(0, 0.6))
-        write_typology(database, study, progress.part(0.6, 1))
-        if study.episode_set is not saved.episode_set:
-            write_episodes(database, study, progress)
-        if study.reuse is not saved.reuse or study.histories is not saved.histories:
-            write_reuse(database, study, progress)
+        study = merged(database, study, saved, path)
+        upgrade(database)
+        with keeping_user_fields(database):
+            if study.clustering is not saved.clustering or study.classes is not saved.classes:
+                write_clustering(database, study, progress.part(0, 0.6))
+            write_typology(database, study, progress.part(0.6, 1))
+            if study.episode_set is not saved.episode_set:
+                write_episodes(database, study, progress)
+            if study.reuse is not saved.reuse or study.histories is not saved.histories:
+                write_reuse(database, study, progress)
+    return study
 
 
 def _is_free(path: Path) -> bool:
@@ -94,10 +96,14 @@ def _is_free(path: Path) -> bool:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
+    """Tell a file that cannot be written from one whose tables are not as they were saved."""
     try:
         yield
-    except (OSError, KeyError, sqlite3.Error) as error:
-        raise unwritable(path, error) from error
+    except (KeyError, sqlite3.IntegrityError, json.JSONDecodeError) as error:
+        raise _damaged(path, error) from error
+    except (OSError, sqlite3.Error) as error:
+        explain = _damaged if str(error).startswith("no such") else unwritable
+        raise explain(path, error) from error
 
 
 @contextmanager
@@ -116,11 +122,15 @@ def _opened(path: Path, remedy: str) -> Iterator[Database]:
                     tr("Update the plugin in Plugins ▸ Manage and Install Plugins."),
                 )
             yield database
-    except StudyError:
+    except (StudyError, Cancelled, MemoryError):
         raise
-    except (OSError, sqlite3.Error, LookupError, ValueError, TypeError, EOFError) as error:
-        raise StudyError(
-            tr("“{file}” is damaged, in use by another program, or not a study.", file=path.name),
-            tr("Close other programs, restore a copy, or run the study again under another name."),
-            str(error),
-        ) from error
+    except Exception as error:  # A value that was edited by hand can fail in any way.
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: object) -> StudyError:
+    return StudyError(
+        tr("“{file}” is damaged, in use by another program, or not a study.", file=path.name),
+        tr("Close other programs, restore a copy, or run the study again under another name."),
+        str(error),
+    )

@@ -27,7 +27,7 @@ from ..study.transfer import reused_amounts
 from ..symbology.additions import episodes_style, reused_style
 from .built import fill_features
 from .database import Database, connected, fetch, fill, get, put, transaction, wkb_of
-from .schema import create_styles
+from .schema import create_public
 from .writing import write_style
 
 EPISODES, REUSED = "episodes", "reused"
@@ -86,7 +86,7 @@ def write_episodes_file(
     with replacing_layer(path, EPISODES) as draft:
         write_features(layer, draft, progress)
         with connected(draft) as database, transaction(database):
-            create_styles(database)
+            create_public(database, "layer_styles")
             write_style(database, EPISODES, episodes_style(blocks))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.progress import SILENT, Progress
+from .public_tables import declared
 
 Database = sqlite3.Connection
 
@@ -67,16 +68,33 @@ def fill(
     progress: Progress = SILENT,
     keep: bool = False,
 ) -> None:
-    """Replace a table's rows or, with `keep`, add to them."""
+    """Replace a table's rows or, with `keep`, add to them. A row has only our own fields."""
     if not keep:
         run(database, "DELETE FROM {table}", table=table)
-    width = len(run(database, "PRAGMA table_info({table})", table=table).fetchall())
-    marks, waiting = f"({','.join('?' * width)})", iter(rows)
+    names = {
+        f"c{at}": name for at, name in enumerate(declared(table) or columns_of(database, table))
+    }
+    head = "".join(("INSERT INTO {table} (", ",".join(f"{{{key}}}" for key in names), ") VALUES "))
+    marks, waiting = f"({','.join('?' * len(names))})", iter(rows)
     # Many rows a statement: each statement gives up the GIL, and then waits to get it back.
-    while batch := list(islice(waiting, max(_VALUES_AT_ONCE // width, 1))):
+    while batch := list(islice(waiting, max(_VALUES_AT_ONCE // len(names), 1))):
         progress.check()
-        template = " ".join(("INSERT INTO {table} VALUES", ",".join([marks] * len(batch))))
-        run(database, template, *chain.from_iterable(batch), table=table)
+        template = head + ",".join([marks] * len(batch))
+        run(database, template, *chain.from_iterable(batch), table=table, **names)
+
+
+def columns_of(database: Database, table: str) -> dict[str, str]:
+    """Give the type of each of a table's fields; none if there is no such table."""
+    return {row[1]: row[2] for row in run(database, "PRAGMA main.table_info({table})", table=table)}
+
+
+def add_columns(database: Database, table: str, columns: Mapping[str, str]) -> None:
+    """Add those of the fields that a table lacks."""
+    present = {name.lower() for name in columns_of(database, table)}
+    for name, kind in columns.items():
+        if name.lower() not in present:
+            add = "ALTER TABLE main.{table} ADD COLUMN {name} {kind}"
+            run(database, add, table=table, name=name, kind=kind)
 
 
 def fetch(cursor: sqlite3.Cursor, progress: Progress) -> list[tuple[Any, ...]]:
@@ -122,7 +140,7 @@ def register(database: Database, name: str, spatial: bool = False) -> None:
     """List a table or view as a layer. A spatial one has the CRS, extent and type of the blocks."""
     if not spatial:
         database.execute(
-            "INSERT INTO gpkg_contents (table_name, data_type, identifier)"
+            "INSERT OR IGNORE INTO gpkg_contents (table_name, data_type, identifier)"
             " VALUES (?1, 'attributes', ?1)",
             (name,),
         )

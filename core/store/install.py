@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..common.errors import StudyError
-from ..common.i18n import tr
 from ..common.progress import Progress
 from .database import Database, connected, get, run, transaction
-from .schema import STYLE_OWNER
+from .schema import STYLE_OWNER, create_public, refuse_taken
+from .user_fields import keeping_user_fields
 from .writing import write_style
 
 _REGISTRIES = ("gpkg_contents", "gpkg_geometry_columns", "gpkg_extensions", "gpkg_ogr_contents")
@@ -27,9 +26,10 @@ def install(draft: Path, path: Path, progress: Progress) -> None:
         # Copying a table is one long statement; this lets a cancel interrupt it.
         database.set_progress_handler(progress.listener.is_cancelled, 200_000)
         try:
-            with transaction(database):
+            with transaction(database), keeping_user_fields(database):
+                create_public(database, "layer_styles")
                 _drop(database, get(database, "tables"))
-                _copy(database, new, path, progress)
+                _copy(database, new, progress)
                 _register(database, new)
         except database.OperationalError:
             progress.check()
@@ -47,13 +47,8 @@ def _drop(database: Database, names: list[str]) -> None:
     database.execute("DELETE FROM main.layer_styles WHERE owner = ?", (STYLE_OWNER,))
 
 
-def _copy(database: Database, names: list[str], path: Path, progress: Progress) -> None:
-    for _, name, _, _ in run(database, _OBJECTS, schema="main").fetchall():
-        if name.lower() in names:
-            raise StudyError(
-                tr("“{file}” holds a layer of yours called “{name}”.", file=path.name, name=name),
-                tr("The study needs that name: rename the layer, or choose another file."),
-            )
+def _copy(database: Database, names: list[str], progress: Progress) -> None:
+    refuse_taken(database, names)
     objects = [row for row in run(database, _OBJECTS, schema="draft") if row[2] in names]
     objects.sort(key=lambda row: row[0] != "table")
     for kind, name, _, definition in progress.each(objects, len(objects)):

@@ -42,8 +42,7 @@ def read_study(database: Database, progress: Progress) -> Study:
     progress.done(0.6)
     labels = rows("SELECT proposed_class, leaf_set FROM uf_labels ORDER BY fid")
     proposed = tuple(tuple(code or MISSING for code, _ in labels[span]) for span in spans)
-    corrections = tuple(Correction(*r) for r in rows("SELECT * FROM uf_corrections ORDER BY rowid"))
-    classes = Classes(dates, proposed, corrections, get(database, "model"))
+    classes = Classes(dates, proposed, read_corrections(database), get(database, "model"))
     found = [Finding(Kind(k), *r) for k, *r in rows("SELECT * FROM uf_findings ORDER BY rowid")]
     split = get(database, "block_findings")
     blocks = _blocks(database, [table[span] for span in spans], classes, outlines, found[:split])
@@ -73,7 +72,9 @@ def read_study(database: Database, progress: Progress) -> Study:
     )
     settings = Settings.from_dict(get(database, "settings"))
     additions = read_episodes(database, dates, progress), read_reuse(database, progress), land_take
-    study = Study(settings, blocks, evolution, classes, clustering, _typology(database), *additions)
+    study = Study(
+        settings, blocks, evolution, classes, clustering, read_typology(database), *additions
+    )
     whole = (
         len(table) == len(labels) == len(get(database, "block_histories_indptr")) - 1,
         len(outlines) == rows("SELECT MAX(fid) FROM uf_outlines")[0][0],
@@ -181,7 +182,14 @@ def _clustering(
     )
 
 
-def _typology(database: Database) -> Typology:
+def read_corrections(database: Database) -> tuple[Correction, ...]:
+    rows = database.execute("SELECT * FROM uf_corrections ORDER BY rowid")
+    return tuple(
+        Correction(date, row, wkb, code, any(rest)) for date, row, wkb, code, *rest in rows
+    )
+
+
+def read_typology(database: Database) -> Typology:
     nodes = database.execute("SELECT * FROM uf_nodes").fetchall()
     edits = {node: Edit(name, colour, bool(hidden)) for node, _, name, colour, hidden, _ in nodes}
     has_groups = get(database, "format") > 1

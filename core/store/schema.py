@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from .database import Database, get, put, quoted, register, run
+from ..common.errors import StudyError
+from ..common.i18n import tr
+from .database import Database, add_columns, columns_of, get, put, quoted, register, run
+from .public_tables import COLUMNS, declared
 
 FORMAT = 2
 STYLE_OWNER = "urban_fabric"
@@ -24,21 +27,6 @@ _TABLES = {
     " mean_after REAL",
     "uf_reused": "history INTEGER PRIMARY KEY, cluster INTEGER",
 }
-_ATTRIBUTES = {
-    "sequences": "fid INTEGER PRIMARY KEY, sequence TEXT, paths INTEGER, hectares REAL,"
-    " cluster TEXT",
-    "clusters": "fid INTEGER PRIMARY KEY, cluster TEXT, name TEXT, colour TEXT, paths INTEGER,"
-    " hectares REAL",
-    "links": "fid INTEGER PRIMARY KEY, from_date INTEGER, from_block INTEGER, to_date INTEGER,"
-    " to_block INTEGER, kind TEXT, hectares REAL",
-    "data_check": "fid INTEGER PRIMARY KEY, date INTEGER, finding TEXT",
-    "reused_clusters": "fid INTEGER PRIMARY KEY, cluster TEXT, name TEXT, colour TEXT,"
-    " paths REAL, other_paths REAL, hectares REAL, other_hectares REAL",
-    "layer_styles": "id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, f_table_catalog TEXT(256),"
-    " f_table_schema TEXT(256), f_table_name TEXT(256), f_geometry_column TEXT(256),"
-    " styleName TEXT(30), styleQML TEXT, styleSLD TEXT, useAsDefault BOOLEAN, description TEXT,"
-    " owner TEXT(30), ui TEXT(30), update_time DATETIME",
-}
 _BLOCKS_VIEW = """CREATE VIEW {name} AS SELECT o.fid AS fid, o.geom AS geom, b.block AS block,
  l.class AS class, s.clusters AS clusters, l.proposed_class AS proposed_class, {measures},
  l.leaf_set AS leaf_set
@@ -52,10 +40,6 @@ _REUSED_VIEW = """CREATE VIEW reused AS SELECT p.fid AS fid, o.geom AS geom, c.c
  c.name AS name, p.hectares AS hectares
  FROM uf_paths p JOIN uf_outlines o ON o.fid = p.outline JOIN uf_reused r ON r.history = p.history
  JOIN reused_clusters c ON c.fid = r.cluster"""
-_LAND_TAKE = (
-    "fid INTEGER PRIMARY KEY, from_date INTEGER, to_date INTEGER, taken REAL, infill REAL,"
-    " extension REAL, outlying REAL, released REAL, built_up REAL"
-)
 _DRAWN = {
     "buildings": (
         "POLYGON",
@@ -65,6 +49,7 @@ _DRAWN = {
     "streets": ("MULTILINESTRING", "first_date INTEGER, last_date INTEGER"),
     "land_patches": ("POLYGON", "kind TEXT, date INTEGER, hectares REAL"),
 }
+_RETYPE = "UPDATE gpkg_geometry_columns SET geometry_type_name = ? WHERE table_name = ?"
 _OWN_FIELDS = ("fid", "geom", "block", "class", "clusters", "proposed_class", "leaf_set")
 
 
@@ -76,7 +61,7 @@ def create_schema(database: Database, dates: Sequence[int], measures: Sequence[s
     """Add all that is ours to a GeoPackage that holds `uf_outlines`."""
     columns = "".join(f", m{index} REAL" for index in range(len(measures)))
     blocks = f"fid INTEGER PRIMARY KEY, date INTEGER, block INTEGER, outline INTEGER{columns}"
-    for name, definition in {**_TABLES, **_ATTRIBUTES, "uf_blocks": blocks}.items():
+    for name, definition in {**_TABLES, "uf_blocks": blocks}.items():
         database.execute(f"CREATE TABLE {name} ({definition})")
     database.execute("CREATE UNIQUE INDEX uf_blocks_by_date ON uf_blocks (date, outline)")
     shown = ", ".join(f"b.m{i} AS {quoted(name)}" for i, name in enumerate(_field_names(measures)))
@@ -87,43 +72,58 @@ def create_schema(database: Database, dates: Sequence[int], measures: Sequence[s
     database.execute(_REUSED_VIEW)
     database.execute("CREATE VIEW episodes AS SELECT * FROM uf_phases")
     views = [*map(layer_name, dates), "pieces", "reused", "episodes"]
-    for name in (*views, *_ATTRIBUTES):
-        register(database, name, spatial=name in views)
+    for name in views:
+        register(database, name, spatial=True)
     # `layer_styles` is QGIS's, and may come to hold the user's styles too.
-    ours = {*views, *_TABLES, *_ATTRIBUTES, "uf_blocks", "uf_outlines", "rtree_uf_outlines_geom"}
+    ours = {*views, *_TABLES, *COLUMNS, "uf_blocks", "uf_outlines", "rtree_uf_outlines_geom"}
     put(database, format=1, tables=sorted(ours - {"layer_styles"}))
     upgrade(database)
 
 
 def upgrade(database: Database) -> None:
-    """Bring the tables of an earlier format up to this one. A new study is made the same way."""
-    if get(database, "format") >= FORMAT:
+    """Bring the tables up to this format, and put back the public ones that the user deleted.
+
+    A new study is made the same way.
+    """
+    added = ["land_take", *_DRAWN, *(f"uf_{name}" for name in _DRAWN)]
+    if is_older := get(database, "format") < FORMAT:
+        refuse_taken(database, added)
+    for name in COLUMNS:
+        create_public(database, name)
+    add_columns(database, "uf_corrections", {"every_date": "INTEGER"})
+    if not is_older:
         return
-    database.execute("ALTER TABLE sequences ADD COLUMN changed INTEGER")
-    database.execute("DROP VIEW pieces")
+    database.execute(_RETYPE, ("GEOMETRY", "episodes"))
+    database.execute("DROP VIEW IF EXISTS pieces")
     database.execute(_PIECES_VIEW.replace(" FROM", ", s.changed AS changed FROM"))
-    database.execute(f"CREATE TABLE land_take ({_LAND_TAKE})")
-    register(database, "land_take")
     for name, (kind, columns) in _DRAWN.items():
         database.execute(
             f"CREATE TABLE uf_{name} (fid INTEGER PRIMARY KEY, geom {kind}, {columns})"
         )
         run(database, "CREATE VIEW {view} AS SELECT * FROM {table}", view=name, table=f"uf_{name}")
         register(database, name, spatial=True)
-        database.execute(
-            "UPDATE gpkg_geometry_columns SET geometry_type_name = ? WHERE table_name = ?",
-            (kind, name),
-        )
-    added = ["land_take", *_DRAWN, *(f"uf_{name}" for name in _DRAWN)]
+        database.execute(_RETYPE, (kind, name))
     put(database, has_streets=False, is_cut=False, patch_areas=None, land_take_of=None)
     put(database, groups=[], others=None)
-    put(database, format=FORMAT, tables=sorted([*get(database, "tables"), *added]))
+    put(database, format=FORMAT, tables=sorted({*get(database, "tables"), *added}))
 
 
-def create_styles(database: Database) -> None:
-    """Let a GeoPackage that is no study hold styles."""
-    database.execute(f"CREATE TABLE layer_styles ({_ATTRIBUTES['layer_styles']})")
-    register(database, "layer_styles")
+def create_public(database: Database, name: str) -> None:
+    """Make a public table, or those of its fields that are missing."""
+    if not columns_of(database, name):
+        database.execute(f"CREATE TABLE {name} ({COLUMNS[name]})")
+        register(database, name)
+    add_columns(database, name, declared(name))
+
+
+def refuse_taken(database: Database, names: Collection[str]) -> None:
+    """Refuse to go on if a layer of the user's has a name that the study needs."""
+    for (name,) in database.execute("SELECT name FROM main.sqlite_master").fetchall():
+        if name.lower() in names:
+            raise StudyError(
+                tr("The study's file holds a layer of yours called “{name}”.", name=name),
+                tr("The study needs that name: rename the layer, or choose another file."),
+            )
 
 
 def _field_names(measures: Sequence[str]) -> list[str]:

@@ -22,7 +22,7 @@ from ..symbology.renderers import Symbols, as_qml, make_renderer
 from ..symbology.views import paint_clusters
 from .built import write_built, write_kinds, write_land_take
 from .database import Database, as_array, fill, get, put
-from .schema import STYLE_OWNER, layer_name, upgrade
+from .schema import STYLE_OWNER, layer_name
 
 
 def number_outlines(study: Study) -> tuple[list[bytes], list[int | None]]:
@@ -81,7 +81,6 @@ def write_ground(
 def write_clustering(database: Database, study: Study, progress: Progress) -> None:
     """Write what corrections and tree settings change: classes, histories and the tree."""
     clustering, histories, classes = study.clustering, study.histories, study.classes
-    upgrade(database)
     write_kinds(database, study.blocks)
     put(
         database,
@@ -118,7 +117,6 @@ def write_clustering(database: Database, study: Study, progress: Progress) -> No
 def write_typology(database: Database, study: Study, progress: Progress) -> None:
     """Write what a cut, a name or a colour changes. It touches no block."""
     typology, histories, clusters = study.typology, study.histories, study.clusters
-    upgrade(database)
     if get(database, "land_take_of") != (key := _land_take_key(study)):
         write_land_take(database, study, progress)
     put(database, land_take_of=key)

@@ -32,6 +32,8 @@ class Correction:
     row: int
     outline: bytes
     code: str
+    every_date: bool = False
+    """Whether it was given at all the block's dates, and so holds at those that a run adds."""
 
 
 @dataclass(frozen=True, eq=False)

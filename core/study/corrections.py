@@ -30,6 +30,7 @@ def correct(
     corrections: Sequence[Correction],
     blocks: Iterable[tuple[int, int]],
     code: str | None,
+    every_date: bool = False,
 ) -> tuple[Correction, ...]:
     """Give (survey, row) blocks a class, or with None the proposed one again."""
     result = {(c.date, c.row if c.row >= 0 else c.outline): c for c in corrections}
@@ -39,7 +40,8 @@ def correct(
         date = dates[survey]
         result.pop((date, row), None)
         if code is not None:
-            result[date, row] = Correction(date, row, outlines[numbers[survey][row]], code)
+            outline = outlines[numbers[survey][row]]
+            result[date, row] = Correction(date, row, outline, code, every_date)
     return tuple(result.values())
 
 
@@ -64,24 +66,45 @@ def same_blocks(study: Study, survey: int, rows: Sequence[int]) -> list[tuple[in
 def relocate(
     corrections: Sequence[Correction], earlier: Blocks, blocks: Blocks, progress: Progress
 ) -> tuple[Correction, ...]:
-    """Find each correction's block among new ones, by its ground."""
-    if blocks is earlier:
+    """Find each correction's block among new ones, by intersection over union.
+
+    One whose date has gone moves to the nearest date if that is new: at any other, the planner has
+    already seen the block's class. One for every date also spreads to each new date.
+    """
+    if blocks is earlier or not corrections:
         return tuple(corrections)
     crs = (QgsCoordinateReferenceSystem.fromWkt(each.crs) for each in (earlier, blocks))
     transform = QgsCoordinateTransform(*crs, QgsCoordinateTransformContext())
-    surveys = {survey.date: survey for survey in blocks.surveys}
-    moved = []
-    for date, part in progress.parts(sorted({correction.date for correction in corrections})):
-        dated = [correction for correction in corrections if correction.date == date]
-        shapes = [from_wkb(correction.outline) for correction in dated]
-        for shape in shapes:
-            shape.transform(transform)
-        rows = _find_rows(shapes, blocks, surveys[date], part) if date in surveys else {}
-        moved += [
-            replace(correction, row=rows.get(index, -1), outline=to_wkb(shape))
-            for index, (correction, shape) in enumerate(zip(dated, shapes))
-        ]
-    return tuple(moved)
+    shapes = [from_wkb(correction.outline) for correction in corrections]
+    for shape in shapes:
+        shape.transform(transform)
+    waiting = [replace(c, row=-1, outline=to_wkb(shape)) for c, shape in zip(corrections, shapes)]
+    new = set(blocks.dates) - set(earlier.dates)
+
+    def reaches(correction: Correction, date: int) -> bool:
+        nearest = min(blocks.dates, key=lambda d: (abs(d - correction.date), d not in new))
+        return date == correction.date or (
+            date in new and (correction.every_date or date == nearest)
+        )
+
+    placed: dict[tuple[int, int], int] = {}
+    for survey, part in progress.parts(blocks.surveys):
+        date = survey.date
+        wanted = [index for index, each in enumerate(waiting) if reaches(each, date)]
+        wanted.sort(key=lambda index: (abs(waiting[index].date - date), -index))
+        rows = _find_rows([shapes[i] for i in wanted], blocks, survey, part) if wanted else {}
+        for at in sorted(rows):
+            placed.setdefault((date, rows[at]), wanted[at])
+    found = [(i, replace(waiting[i], date=date, row=row)) for (date, row), i in placed.items()]
+    applied = {(each.date, each.outline, each.code) for _, each in found}
+
+    def is_kept(each: Correction) -> bool:
+        dates = [each.date] if each.date in blocks.dates else blocks.dates
+        meant = (date for date in dates if each.every_date or reaches(each, date))
+        return any((date, each.outline, each.code) in applied for date in meant)
+
+    found += [(index, each) for index, each in enumerate(waiting) if not is_kept(each)]
+    return tuple(each for _, each in sorted(found, key=lambda pair: pair[0]))
 
 
 def _find_rows(

@@ -10,6 +10,7 @@ from ..classes.building_kinds import KindSource
 from ..classes.codes import MISSING
 from ..common.findings import Finding, Kind
 from ..common.i18n import hectares, number, percent, tr, tr_noop, trn
+from .lost_work import waiting_corrections
 from .study import Study
 
 _COUNTED = {
@@ -80,7 +81,8 @@ class CheckLine:
 
 def check_lines(study: Study) -> list[CheckLine]:
     """List what holds for every date, and then each date's blocks and findings."""
-    lines = [CheckLine(None, text) for text in (*_assumptions(study), *kind_sources(study))]
+    general = (*waiting_corrections(study), *_assumptions(study), *kind_sources(study))
+    lines = [CheckLine(None, text) for text in general]
     findings = [*study.blocks.findings, *study.evolution.findings]
     for date, codes in zip(study.dates, study.classes.codes):
         lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
@@ -101,7 +103,7 @@ def caveats(study: Study) -> list[str]:
     lines = [_describe(f) for f in findings if f.kind in (Kind.NOT_COMMON, Kind.UNDATED)]
     if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
         lines.insert(1, tr(_ONE_SURVEY))
-    return [*dict.fromkeys(lines), *_assumptions(study)]
+    return [*waiting_corrections(study), *dict.fromkeys(lines), *_assumptions(study)]
 
 
 def kind_sources(study: Study) -> list[str]:

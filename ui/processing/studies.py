@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
@@ -59,7 +60,9 @@ class StudyAlgorithm(Algorithm):
         from ...core.evolution.result import PathRule
         from ...core.formats.dissimilarity import read_dissimilarity
         from ...core.pipeline import make_study
+        from ...core.store import read_earlier
         from ...core.study.data_check import describe_findings
+        from ...core.study.lost_work import lost_work
         from ...core.study.settings import Weighting
         from ..map.layers import load_on_completion
 
@@ -78,7 +81,10 @@ class StudyAlgorithm(Algorithm):
                 tr("With all paths, each path counts alike: weighting by hectares is not applied.")
             )
         path = run.output()
-        study = make_study(self._snapshots, settings, path, run.progress)
+        earlier = read_earlier(Path(path), None, run.progress.quiet())
+        study = make_study(self._snapshots, settings, path, run.progress, earlier)
+        for line in lost_work(earlier, study) if earlier else ():
+            run.feedback.pushWarning(line)
         for line in describe_findings(study):
             run.feedback.pushInfo(line)
         load_on_completion(run.context, path, study)

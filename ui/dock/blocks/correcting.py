@@ -125,4 +125,4 @@ class CorrectionBar(QWidget):
         self.restore_button.setEnabled(any((study.dates[s], row) in corrected for s, row in blocks))
 
     def _apply(self, code: str | None) -> None:
-        self.open.correct(self._blocks(), code)
+        self.open.correct(self._blocks(), code, self.scope.currentIndex() == EVERY_DATE)
