@@ -2,6 +2,7 @@
 
 It is a multinomial logistic regression on the logarithms of a complex's measures, each with a few
 hinges. Being smooth and small, it carries over from town to town better than a forest does.
+Distance to other buildings is left out: learnt in towns, it makes a works of every lone farmhouse.
 """
 
 from __future__ import annotations
@@ -42,8 +43,6 @@ HINGES = {
     "depth": (6, 10),
     "elongation": (),
     "convexity": (),
-    "around": (200,),
-    "spacing": (40,),
     "height": (6, 9, 13),
 }
 """Where the slope of each measure may change."""

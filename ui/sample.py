@@ -32,7 +32,8 @@ _ROADS = {
     "bypass": (tr_noop("Bypass"), "#c4513f", 0.9),
 }
 _FILLS = {
-    **dict.fromkeys(("buildings", "farms"), {"color": "#5b514b", "outline_style": "no"}),
+    "buildings": {"color": "#5b514b", "outline_style": "no"},
+    "farms": {"color": "#8a6d4b", "outline_style": "no"},
     "river": {"color": "#9ccbe6", "outline_style": "no"},
     "study_area": {"color": "#f4f1e6", "outline_color": "#8d8778", "outline_style": "dash"},
 }

@@ -14,7 +14,7 @@ from ...formats.pmml import MODELS, own_model
 from ...geometry.adjacency import nearby_groups
 from ...inputs.building_fields import HOUSING
 from .footprints import Footprints
-from .shape import complex_measures, complexes
+from .shape import complex_measures, complexes, cover_around
 
 SHAPE_MODEL = MODELS / "buildings_by_shape.pmml"
 HEIGHT_MODEL = MODELS / "buildings_by_height.pmml"
@@ -25,6 +25,10 @@ _MIN_HUTS = 20
 """So many small buildings, each within `_HUT_GAP` metres of the next, are a settlement."""
 _MIN_ROW_AREA = 500.0
 """In m²: housing that is this large in one piece is a row, whether or not it is cut into plots."""
+_OLD_TOWN_COVER = 1 / 3
+"""Where buildings cover this much ground, a large complex is houses built wall to wall."""
+_PLAIN_BOX = 0.97
+"""With this convexity it is a hall, even there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +65,12 @@ def judge_kinds(pool: Footprints, step: int, rows: Ints, progress: Progress) -> 
     if len(asked):
         wanted, of_row = np.unique(own[asked], return_inverse=True)
         measures = complex_measures(pool, step, group, wanted, progress)
-        chances = kind_chances(measures)[of_row]
+        chances = kind_chances(measures)
+        doubtful = chances.argmax(axis=1) == BuildingKind.ACTIVITY
+        doubtful = np.flatnonzero(doubtful & (measures["convexity"] < _PLAIN_BOX))
+        in_old_town = doubtful[cover_around(pool, group, wanted[doubtful]) >= _OLD_TOWN_COVER]
+        chances[in_old_town, BuildingKind.ACTIVITY] = 0
+        chances = chances[of_row]
         chances[use[asked] == HOUSING, BuildingKind.ACTIVITY] = 0
         guessed = chances.argmax(axis=1)
         # Where tax files count the dwellings, flats are not among the buildings that they miss.

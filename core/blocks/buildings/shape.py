@@ -19,8 +19,7 @@ from ...geometry.hulls import hull_figures
 from ...geometry.measurement import lengths
 from .footprints import Footprints
 
-_NEIGHBOURS = 8
-_MAX_SPACING = 200.0
+_NEIGHBOURS = 12
 
 
 def complexes(pool: Footprints, step: int) -> Ints:
@@ -35,14 +34,12 @@ def complex_measures(
     """Measure the `wanted` complexes of `group`, given in ascending order.
 
     `depth` is twice the area over the perimeter: the thickness of a long building, however it
-    bends. `around` is the geometric mean area of the nearest complexes that are no sheds.
+    bends.
     """
     there, contacts = np.flatnonzero(group >= 0), pool.contacts[step]
     own, sizes = group[there], pool.areas[there]
     drawn = sums(own, sizes)
     area = np.maximum(drawn - sums(group[contacts.pairs[0]], contacts.shared, len(drawn)), 1)
-    spots = pairs_of(pool.spots[there])
-    centres = np.column_stack([sums(own, sizes * axis) / drawn for axis in spots.T])
     heights = pool.declared.heights[there]
     measured = sums(own, sizes * ~np.isnan(heights))
     height = sums(own, sizes * np.nan_to_num(heights)) / np.where(measured > 0, measured, np.nan)
@@ -54,23 +51,33 @@ def complex_measures(
     first, second = contacts.pairs[:, np.isin(group[contacts.pairs[0]], wanted)]
     walls = sums(group[first], shared_walls(pool.shapes, first, second, progress), len(area))
     perimeter = np.maximum(lengths(shapes) - 2 * walls[wanted], 4 * np.sqrt(area[wanted]))
-    around, spacing = _neighbourhood(centres, area, wanted)
     return {
         "area": area[wanted],
         "depth": 2 * area[wanted] / perimeter,
         "elongation": np.maximum(elongation, 0.01),
         "convexity": np.minimum(area[wanted] / np.maximum(hull, 1), 1),
-        "around": around,
-        "spacing": spacing,
         "height": height[wanted],
     }
 
 
-def _neighbourhood(centres: Floats, area: Floats, wanted: Ints) -> tuple[Floats, Floats]:
-    """Give the usual area of the nearest complexes, itself included, and their mean distance."""
-    main = np.flatnonzero(area >= min(SHED_AREA, area.max()))
-    ranks = list(range(1, min(_NEIGHBOURS, len(main)) + 1))
-    distance, nearest = cKDTree(centres[main]).query(centres[wanted], ranks)
-    near = distance <= _MAX_SPACING
-    logs = np.where(near, np.log(area[main])[nearest], np.log(area[wanted])[:, None])
-    return np.exp(logs.mean(axis=1)), distance.clip(1, _MAX_SPACING).mean(axis=1)
+def cover_around(pool: Footprints, group: Ints, wanted: Ints) -> Floats:
+    """Estimate the share of the ground that is built around some complexes, sheds apart.
+
+    It is the k-nearest-neighbour density of footprint, and then its median over those neighbours.
+    """
+    there = np.flatnonzero(group >= 0)
+    own, sizes = group[there], pool.areas[there]
+    area = sums(own, sizes)
+    centres = np.column_stack(
+        [sums(own, sizes * axis) / area for axis in pairs_of(pool.spots[there]).T]
+    )
+    main = np.flatnonzero(area >= SHED_AREA)
+    if len(main) <= _NEIGHBOURS:
+        return np.zeros(len(wanted))
+    tree = cKDTree(centres[main], balanced_tree=False, compact_nodes=False)
+    around, index = np.unique(
+        tree.query(centres[wanted], _NEIGHBOURS)[1].ravel(), return_inverse=True
+    )
+    distance, nearest = tree.query(tree.data[around], _NEIGHBOURS + 1)
+    cover = area[main][nearest[:, :-1]].sum(axis=1) / (np.pi * distance[:, -1].clip(1) ** 2)
+    return np.median(cover[index].reshape(-1, _NEIGHBOURS), axis=1)
