@@ -14,6 +14,7 @@ from ..common.i18n import tr
 from ..common.progress import SILENT, Progress
 from ..study.study import Study
 from .additions import write_episodes, write_reuse
+from .checking import check_consistent
 from .database import Database, clear_journal, connected, get, transaction
 from .install import install
 from .merging import holds, merged
@@ -29,7 +30,7 @@ __all__ = ["load_study", "read_earlier", "save_study", "update_study"]
 def load_study(path: str | Path, progress: Progress = SILENT) -> Study:
     """Open a saved study."""
     with _opened(Path(path), tr("Choose a GeoPackage that this plugin wrote.")) as database:
-        return read_study(database, progress)
+        return _read(database, progress)
 
 
 def read_earlier(path: Path, known: Study | None, progress: Progress) -> Study | None:
@@ -44,7 +45,7 @@ def read_earlier(path: Path, known: Study | None, progress: Progress) -> Study |
     with _opened(path, tr("It is left as it is: choose another name for the study.")) as database:
         if known and holds(database, known):
             return known
-        return read_study(database, progress)
+        return _read(database, progress)
 
 
 def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> None:
@@ -87,6 +88,12 @@ def update_study(study: Study, saved: Study, path: Path, progress: Progress = SI
                 write_episodes(database, study, progress)
             if study.reuse is not saved.reuse or study.histories is not saved.histories:
                 write_reuse(database, study, progress)
+    return study
+
+
+def _read(database: Database, progress: Progress) -> Study:
+    study = read_study(database, progress)
+    check_consistent(database, study)
     return study
 
 

@@ -201,6 +201,7 @@ def hand_edits(path):
             yield f"UPDATE uf_study SET value = ? WHERE key = '{key}'", value
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_any_value_edited_by_hand_gives_a_message_or_a_study_that_works(path):
     whole, faults = path.read_bytes(), []
     for edit in list(hand_edits(path)):

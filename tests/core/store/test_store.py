@@ -230,7 +230,7 @@ def test_a_damaged_study_gets_a_clear_message(path, damage):
 
 def test_a_change_is_not_saved_over_another_run(path):
     save_study(study_of(strips("C9>C3")), path)
-    with pytest.raises(StudyError, match="Another run has replaced"):
+    with pytest.raises(StudyError, match="changed elsewhere"):
         update_study(sample_study(), sample_study(), path)
 
 
