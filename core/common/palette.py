@@ -12,12 +12,13 @@ from .arrays import Floats
 
 PALETTE = (
     *("#e66100", "#5d3a9b", "#ffb000", "#d67ab1", "#a50f15"),
-    *("#8c510a", "#e8d24b", "#3b1f2b", "#b39ddb", "#f4a582"),
+    *("#fbe77a", "#2b1624", "#8d6fd1", "#d9c2f0"),
 )
 """For changes of unknown meaning. There is no green or blue, which say nature and water."""
 OTHER_CHANGES = "#7d7468"
 LEFT_OUT = "#e3e3e3"
 UNDATED = "#c9c4bb"
+MIN_CONTRAST = 0.07
 
 # Normal sight, then Machado, Oliveira and Fernandes's (2009) protanopia and deuteranopia.
 _SIGHTS = np.array(
@@ -40,9 +41,13 @@ def contrast(first: Sequence[str], second: Sequence[str]) -> Floats:
     return np.linalg.norm(a[:, None] - b[None], axis=3).min(axis=2)
 
 
-def most_distinct(candidates: Sequence[str], taken: Sequence[str]) -> str:
-    """Pick the candidate that is farthest from every colour on the map."""
-    return candidates[int(contrast(candidates, [*taken, LEFT_OUT]).min(axis=1).argmax())]
+def distinct_shade(colour: str, is_pale: bool, taken: Sequence[str]) -> str:
+    """Give the shade nearest to a colour that all can tell from those taken, or else the best."""
+    candidates = (colour, *shades(colour, is_pale))
+    if not taken:
+        return colour
+    apart = np.minimum(contrast(candidates, taken).min(axis=1), MIN_CONTRAST)
+    return candidates[int(np.lexsort((contrast(candidates, [colour])[:, 0], -apart))[0])]
 
 
 def pale(colour: str) -> str:

@@ -99,7 +99,8 @@ def sample_town(seed: int = 1, blocks: int = 240, resurveyed: bool = False) -> T
         layers.append(TownLayer("buildings", date, _polygons(survey(standing))))
     farms = footprints[is_farm & (demolished == NEVER)]
     years = [1870 + index % 60 if index // 3 % 2 else None for index in range(len(farms))]
-    layers.append(TownLayer("farms", None, _polygons(farms), years=years))
+    if years:
+        layers.append(TownLayer("farms", None, _polygons(farms), years=years))
     return Town(tuple(layers), *_planted(story, bend))
 
 

@@ -122,7 +122,9 @@ def _name_series(
     level = (tr("low"), tr("medium"), tr("high"))[min(int(3 * rank), 2)]
     name = f"{level}, {trend}"
     if measures[main] != "value":
-        label = shortened(measure_label(measures[main]), MAX_NAME - len(name) - 3)
+        label = measure_label(measures[main])
+        name = name if len(label) + len(name) + 3 <= MAX_NAME else trend
+        label = shortened(label, MAX_NAME - len(name) - 3)
         name = tr("{measure}: {story}", measure=label, story=name)
     return name, np.abs(np.diff(mean)) * (movement[main] >= _STEADY)
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..classes.nomenclature import Nomenclature
 from ..clustering.tree import Pruning, cut_into
 from ..common.arrays import Ints
-from ..common.palette import LEFT_OUT, OTHER_CHANGES, PALETTE, most_distinct, shades
+from ..common.palette import LEFT_OUT, OTHER_CHANGES, PALETTE, distinct_shade
 from .clustering import Clustering
 from .history_flows import flows_of, weights_under
 
@@ -76,17 +76,20 @@ def histories_of(clustering: Clustering, nodes: Iterable[int]) -> Ints:
 
 
 def coloured(clustering: Clustering, nomenclature: Nomenclature, typology: Typology) -> Typology:
-    """Give each node that lacks one its main flow's colour or, if that is taken, a shade of it."""
+    """Give each node that lacks one its main flow's colour or, if that is near another, a shade."""
     colours, weights = dict(typology.colours), clustering.node_weights
     result = replace(typology, colours=colours)
-    taken = [result.colour(lead) for lead in typology.members if lead in colours]
+    taken = [
+        result.colour(lead)
+        for lead in typology.members
+        if lead in colours or lead == typology.others
+    ]
     for lead in sorted(set(typology.members) - set(colours), key=lambda n: (-weights[n], n)):
         is_pale = bool(clustering.node_unchanged[lead] >= PALE_FROM - 1e-9)
         colour = _own_colour(clustering, nomenclature, typology.members[lead], is_pale)
         free = [each for each in PALETTE if each not in taken]
         colour = colour or (free or [PALETTE[len(taken) % len(PALETTE)]])[0]
-        if colour in taken:
-            colour = most_distinct(shades(colour, is_pale), taken[-_RIVALS:])
+        colour = distinct_shade(colour, is_pale, taken[-_RIVALS:])
         colours[lead] = colour
         taken += [] if lead == typology.others else [colour]
     return result

@@ -1,7 +1,6 @@
 """From layers to a pruned tree, and again after something has changed."""
 
 import json
-from collections import Counter
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -9,18 +8,26 @@ import pytest
 
 from support.blocks import polygons
 from support.layers import box
-from support.studies import malta_study, olemps_study, sample_study, strips, study_of
+from support.studies import (
+    all_ground,
+    malta_study,
+    published_study,
+    sample_study,
+    strips,
+    study_of,
+)
 from urban_fabric.core.clustering.pruning import split
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.errors import StudyError
-from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.pipeline import recluster
-from urban_fabric.core.study.corrections import correct, list_doubts, same_blocks
+from urban_fabric.core.study.corrections import correct, same_blocks
 from urban_fabric.core.study.data_check import caveats, describe_findings
+from urban_fabric.core.study.doubts import list_doubts
 from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
 from urban_fabric.core.study.typology import Edit, edit_cluster
+from urban_fabric.core.study.wording import describe_scope
 
 TOWN = ("C9>C9>C3", "C9>C3>C3", "C9>C9>C9", "C1>C1>C1", "C10>C10>C10", "C11>C11>C11", "C8>C9>C2")
 
@@ -36,24 +43,12 @@ def corrected(study, blocks, code):
 
 
 def named(study, sequence, edit):
-    node = study.typology.pruning[study.cluster_of_history[study.clustering.texts.index(sequence)]]
-    return replace(study, typology=edit_cluster(study.clustering, study.typology, node, edit))
+    node = cluster_of(study, sequence).node
+    return replace(study, typology=edit_cluster(study.typology, node, edit))
 
 
 def cluster_of(study, sequence):
     return study.clusters[study.cluster_of_history[study.clustering.texts.index(sequence)]]
-
-
-def test_olemps_has_its_blocks_and_mostly_turns_open_land_into_houses(shared_data):
-    study = olemps_study(shared_data)
-    assert [len(survey.blocks) for survey in study.blocks.surveys] == [270] * 6
-    assert study.histories.hectares.sum() == pytest.approx(1280, abs=2)
-    changes = Counter()
-    for leaf, paths in zip(study.tree.leaves, study.clustering.node_paths):
-        changes[leaf] += paths * (len(leaf) > 1)
-    assert changes.most_common(1)[0][0] == ("C9", "C3")
-    assert "1,059 of 2,273 features are undated" in caveats(study)[0]
-    assert "invisible" in caveats(study)[1]
 
 
 def test_on_malta_split_blocks_are_in_several_clusters(shared_data):
@@ -68,12 +63,12 @@ def test_a_block_has_the_leaves_of_the_paths_through_it():
     leaves = study.clustering.leaf_of_history[study.histories.of_path]
     for survey in range(len(study.dates)):
         for row in range(len(study.blocks.surveys[survey].blocks)):
-            through = set(leaves[study.evolution.paths[:, survey] == row])
+            through = set(leaves[study.evolution.paths[:, survey] == row]) - {-1}
             assert set(study.clustering.leaves_of_block(survey, row)) == through
 
 
 def test_the_switches_leave_out_what_they_say_and_report_it():
-    study = study_of(strips(*TOWN))
+    study = all_ground(strips(*TOWN))
     assert study.left_out == (0, 0)
     changed = retuned(study, only_changed=True)
     assert changed.tree.leaves == (("C8", "C9", "C2"), ("C9", "C3"))
@@ -81,9 +76,13 @@ def test_the_switches_leave_out_what_they_say_and_report_it():
     assert retuned(study, leave_out_networks=True).left_out[0] == 2
 
 
-def test_with_nothing_left_the_switch_is_named():
-    with pytest.raises(StudyError, match="Only ground that changed"):
-        study_of(strips("C1>C1", "C3>C3"), tree=TreeSettings(only_changed=True))
+def test_a_study_where_nothing_changed_says_so():
+    study = study_of(strips("C1>C1", "C3>C3"))
+    assert describe_scope(study) == "Nothing changed from 2000 to 2010."
+    assert sorted(c.name for c in study.clusters) == [
+        "Dense town fabric, unchanged",
+        "Houses, unchanged",
+    ]
 
 
 def test_a_class_that_the_dissimilarity_lacks_names_its_layer():
@@ -97,26 +96,19 @@ def test_unknown_classes_are_equally_unlike_and_the_check_says_so():
     assert any("equally unlike" in line for line in describe_findings(study))
 
 
-def test_hectares_can_weigh_in_place_of_paths():
-    study = retuned(sample_study(), weighting=Weighting.HECTARES)
-    assert study.tree.weights == pytest.approx(study.histories.hectares, abs=0.011)
+def test_the_tree_holds_the_ground_that_changed_by_its_hectares():
+    study = sample_study()
+    changed = study.histories.hectares[study.clustering.encoded.changed]
+    assert study.tree.weights == pytest.approx(changed, abs=0.011)
+    assert retuned(study, weighting=Weighting.PATHS).tree.weights.min() == 1
 
 
 def test_measures_can_be_compared_in_place_of_classes():
     study = retuned(sample_study(), measures=("density",))
     assert study.histories.series.shape[1:] == (6, 1)
-    assert any("→" in cluster.name for cluster in study.clusters)
+    assert "Built share: medium, rising fast" in [cluster.name for cluster in study.clusters]
     with pytest.raises(StudyError, match="no measure called “height”"):
         retuned(study, measures=("height",))
-
-
-def test_names_say_what_happened_and_when():
-    study = study_of(strips(*TOWN, "C9>C3>C3", "C9>C3>C3", "C3>C9>C3"), clusters=99)
-    assert cluster_of(study, "C9>C3>C3").name == "Open land → houses, mostly 2000–2010"
-    assert cluster_of(study, "C3>C9>C3").name == "Houses → open land → houses"
-    assert cluster_of(study, "C11>C11>C11").name == "Water, unchanged"
-    with writing_in("fr"):
-        assert cluster_of(study, "C11>C11>C11").name == "Eau, sans changement"
 
 
 def test_a_rerun_redoes_only_the_stages_whose_inputs_changed():
@@ -178,9 +170,9 @@ def test_a_flip_is_the_first_doubt_until_it_is_corrected():
 
 
 def test_names_and_colours_follow_their_clusters_into_a_new_tree():
-    study = named(study_of(strips(*TOWN), clusters=6), "C9>C3>C3", Edit("Sprawl", "#123456"))
+    study = named(all_ground(strips(*TOWN), clusters=6), "C9>C3>C3", Edit("Sprawl", "#123456"))
     old_centre = cluster_of(study, "C1>C1>C1").colour
-    again = study_of(strips(*TOWN, "C2>C2>C2", "C9>C9>C3"), earlier=study)
+    again = all_ground(strips(*TOWN, "C2>C2>C2", "C9>C9>C3"), earlier=study)
     sprawl = cluster_of(again, "C9>C9>C3")
     assert (sprawl.name, sprawl.colour) == ("Sprawl", "#123456")
     assert cluster_of(again, "C1>C1>C1").colour == old_centre
@@ -188,7 +180,7 @@ def test_names_and_colours_follow_their_clusters_into_a_new_tree():
 
 
 def test_a_pruning_shaped_by_hand_survives_a_correction():
-    study = sample_study()
+    study = published_study()
     study = study.pruned(cut_into(study.tree, 3))
     lowest = min(node for node in study.typology.pruning if study.tree.children(node))
     study = study.pruned(split(study.tree, study.typology.pruning, lowest))

@@ -12,7 +12,7 @@ from qgis.PyQt.QtWidgets import QApplication
 from support.projects import wait_until
 from support.studies import opened, sample_study
 from urban_fabric.core.clustering.tree import cut_into
-from urban_fabric.core.study.typology import start_typology
+from urban_fabric.core.study.typology import Typology
 from urban_fabric.ui.dock.tree.panel import TreePanel
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
@@ -26,8 +26,7 @@ def as_chain(study):
     below = np.append(0, count + steps[:-1] - 1)
     tree = replace(study.tree, linkage=np.column_stack([steps, below, steps / 1000, steps + 1]))
     clustering = replace(study.clustering, tree=tree)
-    typology = start_typology(clustering, study.nomenclature, cut_into(tree, 4))
-    return replace(study, clustering=clustering, typology=typology)
+    return replace(study, clustering=clustering).read_as(Typology(cut_into(tree, 4)))
 
 
 def drag(widget, *points, release=True):

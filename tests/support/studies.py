@@ -10,26 +10,36 @@ from qgis.core import QgsCoordinateTransformContext
 from support.blocks import malta, olemps_v3, polygons, use
 from support.layers import box, layer_of
 from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.formats.pmml import MODELS
 from urban_fabric.core.inputs.choices import BlockSettings, Role
 from urban_fabric.core.inputs.snapshot import take_snapshot
 from urban_fabric.core.pipeline import compute_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.store import save_study
-from urban_fabric.core.study.settings import Settings
+from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
 from urban_fabric.ui.open_study import OpenStudy
 
-OLEMPS_DATES = (1956, 1966, 1976, 1989, 2002, 2008)
+OLEMPS_DATES = (1956, 1966, 1976, 1989, 2002, 2012, 2022)
+ALL_GROUND = TreeSettings(weighting=Weighting.PATHS, only_changed=False)
+"""The published tree: all ground, changed or not, each path counting alike."""
+GEOPENSIM = str(MODELS / "geopensim.pmml")
 
 
-def inputs_of(uses, dates=(), **settings):
+def inputs_of(uses, dates=(), built_up_edge=True, **settings):
     """Turn (layer, choice) pairs into the pipeline's first two arguments."""
     context = QgsCoordinateTransformContext()
     snapshots = [take_snapshot(layer, choice, context) for layer, choice in uses]
-    return snapshots, Settings(BlockSettings(tuple(c for _, c in uses), dates), **settings)
+    blocks = BlockSettings(tuple(c for _, c in uses), dates, built_up_edge=built_up_edge)
+    return snapshots, Settings(blocks, **settings)
 
 
 def study_of(uses, dates=(), earlier=None, **settings):
     return compute_study(*inputs_of(uses, dates, **settings), SILENT, earlier)
+
+
+def all_ground(uses, dates=(), earlier=None, **settings):
+    """Make a study whose tree holds unchanged ground too."""
+    return study_of(uses, dates, earlier, **{"tree": ALL_GROUND, **settings})
 
 
 def strips(*sequences, dates=None, field="kind"):
@@ -48,11 +58,16 @@ def strips(*sequences, dates=None, field="kind"):
 
 
 @cache
-def sample_study(blocks=240):
+def sample_study(blocks=240, **settings):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "town.gpkg"
         write_town(sample_town(blocks=blocks), path)
-        return study_of(town_layers(path))
+        return study_of(town_layers(path), **settings)
+
+
+def published_study():
+    """Give the sample under the published method: a richer tree, of whole blocks."""
+    return sample_study(built_up_edge=False, model=GEOPENSIM, tree=ALL_GROUND, equal_stripes=True)
 
 
 @cache

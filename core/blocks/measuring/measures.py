@@ -20,7 +20,7 @@ from ...geometry.wkb import write_polygons
 from .merged_buildings import MergedBuildings
 
 MEASURES = {
-    "density": tr_noop("Built share of the block"),
+    "density": tr_noop("Built share"),
     "buildings": tr_noop("Number of buildings"),
     "house_share": tr_noop("Share of houses"),
     "flats_share": tr_noop("Share of flats"),

@@ -105,7 +105,7 @@ def test_progress_names_its_stages_and_never_goes_back():
     watcher = Watcher()
     build(*town_uses(), progress=Progress(watcher))
     stages, fractions = zip(*watcher.heard)
-    assert len(set(stages)) == 4
+    assert len(set(stages)) == 5
     assert np.diff(fractions).min() > -1e-9
 
 
@@ -133,7 +133,7 @@ def labelled(date, **said):
     [
         (lambda: [roads(*CROSS, date=1956)], "only one date, 1956, for “roads”"),
         (lambda: [roads(*CROSS)], "No date is given for “roads”"),
-        (lambda: [house(1), house(2)], "no layer to make blocks"),
+        (lambda: [use(square_area()[0], Role.WATER, d) for d in (1, 2)], "no layer to make blocks"),
         (lambda: [roads(*CROSS, date=1), far_roads(2)], "“far roads”, “roads” have no ground"),
         (lambda: [square_area(), roads(*CROSS), far_roads(1, 2e5), far_roads(2)], "“area”, “far"),
         (lambda: [roads(*CROSS, date=1), roads(date=2)], "“roads” is empty"),

@@ -98,7 +98,13 @@ def test_numeric_fields_of_every_date_become_measures():
 def test_plain_blocks_need_not_touch_and_are_measured_with_buildings_and_water():
     given = polygons(Role.BLOCKS, WEST, box(120, 0, 220, 100))
     houses = polygons(Role.BUILDINGS, box(10, 10, 30, 20), box(105, 10, 115, 20))
-    blocks = build(given, houses, polygons(Role.WATER, box(160, -20, 300, 200)), dates=(1, 2))
+    blocks = build(
+        given,
+        houses,
+        polygons(Role.WATER, box(160, -20, 300, 200)),
+        dates=(1, 2),
+        built_up_edge=False,
+    )
     survey = blocks.surveys[0]
     assert survey.labels is None
     assert survey.measures["density"].tolist() == [0.02, 0]

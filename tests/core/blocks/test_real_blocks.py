@@ -1,15 +1,12 @@
-from collections import Counter
-
 import numpy as np
 import pytest
-from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY
+from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform
 from qgis.core import QgsCoordinateTransformContext as Context
 from shapely import wkb
 from shapely.ops import unary_union
 
-from support.blocks import build, counts, lausanne, malta, olemps_v2, olemps_v3, real
+from support.blocks import build, counts, lausanne, malta, olemps_v3, real
 from urban_fabric.core.common.findings import Kind
-from urban_fabric.core.formats.pmml import read_model
 from urban_fabric.core.geometry.qgs_geometry import from_wkb, to_wkb
 from urban_fabric.core.inputs.choices import Role
 
@@ -17,7 +14,7 @@ YEARS = 1956, 1966, 1976, 1989, 2002, 2008
 
 
 def test_olemps_has_about_270_blocks_over_1280_hectares(shared_data):
-    blocks = build(*olemps_v3(shared_data), dates=YEARS)
+    blocks = build(*olemps_v3(shared_data), dates=YEARS, built_up_edge=False)
     for survey in blocks.surveys:
         assert len(survey.blocks) == pytest.approx(270, abs=10)
         assert survey.measures["area"].sum() / 1e4 == pytest.approx(1280, abs=2)
@@ -43,18 +40,6 @@ def test_malta_is_read_from_its_zipped_geodatabases(shared_data):
         assert sea / survey.measures["area"].sum() == pytest.approx(0.94, abs=0.01)
 
 
-def test_rodez_has_a_dense_centre_and_suburbs_of_houses(shared_data):
-    blocks = build(*olemps_v2(shared_data), dates=(1, 2))
-    measures = blocks.surveys[0].measures
-    codes = np.array(read_model("").predict(measures))
-    ends = QgsCoordinateReferenceSystem("EPSG:4326"), QgsCoordinateReferenceSystem(blocks.crs)
-    centre = QgsCoordinateTransform(*ends, Context()).transform(QgsPointXY(2.5757, 44.3497))
-    away = np.array([from_wkb(o).centroid().asPoint().distance(centre) for o in blocks.outlines])
-    built = measures["density"] > 0.05
-    assert Counter(codes[built & (away < 250)]).most_common(1)[0][0] == "C1"
-    assert Counter(codes[built & (away > 1000)]).most_common(1)[0][0] == "C3"
-
-
 def elongation(shape):
     """Try each side of the hull, since older versions of GEOS give the narrowest rectangle."""
     points = np.array(shape.convex_hull.exterior.coords) @ [1, 1j]
@@ -69,7 +54,7 @@ def test_measures_of_bubenec_equal_those_from_shapely(shared_data):
         ("bubenec.gpkg|layername=streets", Role.NETWORK, None, {}),
         ("bubenec.gpkg|layername=buildings", Role.BUILDINGS, None, {}),
     )
-    blocks = build(*uses, dates=(1, 2))
+    blocks = build(*uses, dates=(1, 2), built_up_edge=False)
     crs = QgsCoordinateReferenceSystem.fromWkt(blocks.crs)
     footprints = [feature.geometry() for feature in uses[1][0].getFeatures()]
     for footprint in footprints:

@@ -17,7 +17,10 @@ def tile(*uses, **settings):
 
 def classes(blocks):
     measures = blocks.surveys[0].measures
-    return sorted(zip(measures["area"].round().tolist(), read_model("").predict(measures)))
+    unbuilt = {name: 0 * measures["area"] + (name == "bare") for name in read_model("").fields}
+    return sorted(
+        zip(measures["area"].round().tolist(), read_model("").predict(unbuilt | measures))
+    )
 
 
 def test_lines_that_cross_without_a_node_cut_the_area():
@@ -117,9 +120,9 @@ def test_a_sliver_between_two_parts_of_the_area_cuts_no_block():
     assert sizes(blocks) == [20000, 20000]
 
 
-def test_the_default_area_is_common_to_the_hulls_of_all_dates():
-    first = roads(line(0, 0, 300, 0, 300, 200, 0, 200), date=1)
-    second = roads(line(400, 0, 100, 0, 100, 200, 400, 200), line(200, 0, 200, 200), date=2)
+def test_the_default_area_is_common_to_all_dates():
+    first = roads(line(0, 0, 300, 0, 300, 200, 0, 200, 0, 0), date=1)
+    second = roads(line(400, 0, 100, 0, 100, 200, 400, 200, 400, 0), line(200, 0, 200, 200), date=2)
     blocks = build(first, second)
     assert (sizes(blocks, 0), sizes(blocks, 1)) == ([40000], [20000, 20000])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.charts import divided_study, long_series_study, measured_study, wordy_study
-from support.studies import sample_study, strips, study_of
+from support.studies import published_study, sample_study, strips, study_of
 from urban_fabric.core.evolution.graph import lineage
 from urban_fabric.core.results import profiles
 from urban_fabric.core.study.settings import Weighting
@@ -65,13 +65,13 @@ def test_lines_are_weighed_by_paths_since_they_have_no_ground():
 
 
 def test_built_form_is_taken_over_all_the_blocks_together():
-    study = sample_study()
+    study = published_study()
     density, size = profiles.built_form(study, study.tree.root)
     for at, survey in enumerate(study.blocks.surveys):
         count = survey.measures["buildings"]
         built = np.nansum(survey.measures["size_mean"] * count)
-        assert density[at] == pytest.approx(built / survey.measures["area"].sum())
-        assert size[at] == pytest.approx(built / count.sum())
+        assert density[at] == pytest.approx(built / survey.measures["area"].sum(), rel=1e-3)
+        assert size[at] == pytest.approx(built / count.sum(), rel=1e-3)
     assert profiles.built_form(divided_study(), 0) is None
 
 

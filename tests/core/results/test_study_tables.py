@@ -9,7 +9,7 @@ import pytest
 from qgis.core import QgsVectorLayer
 
 from support.charts import series_study
-from support.studies import sample_study, strips, study_of
+from support.studies import all_ground, sample_study, strips
 from support.zones import bands_over, zones_of
 from urban_fabric.core.common.errors import Cancelled, StudyError
 from urban_fabric.core.common.i18n import writing_in
@@ -25,7 +25,7 @@ from urban_fabric.core.study.typology import Edit
 
 @pytest.fixture(scope="module")
 def row():
-    return study_of(strips("C9>C3>C3", "C9>C3>C3", "C9>C9>C9", "C9>->C1"))
+    return all_ground(strips("C9>C3>C3", "C9>C3>C3", "C9>C9>C9", "C9>->C1"))
 
 
 def records(study, name):
@@ -46,7 +46,10 @@ def test_blocks_have_the_clusters_that_the_study_file_gives_them(tmp_path):
     study = sample_study()
     save_study(study, tmp_path / "study.gpkg")
     layer = QgsVectorLayer(f"{tmp_path}/study.gpkg|layername=blocks_{study.dates[0]}")
-    saved = {each["block"]: (each["class"], each["clusters"]) for each in layer.getFeatures()}
+    saved = {
+        each["block"]: (each["class"] or None, each["clusters"] or "")
+        for each in layer.getFeatures()
+    }
     rows = [each for each in records(study, "Blocks") if each["Date"] == study.dates[0]]
     assert {each["Block"]: (each["Class"], each["Clusters"]) for each in rows} == saved
 
@@ -61,7 +64,7 @@ def test_what_is_left_out_is_listed_last(row):
     study = recluster(row, replace(row.settings.tree, only_changed=True), (), SILENT)
     for name in ("Clusters", "Sequences"):
         last = records(study, name)[-1]
-        assert (last["Cluster"], last["Name"], last["Hectares"]) == (None, "Left out", 1)
+        assert (last["Cluster"], last["Name"], last["Hectares"]) == (None, "Unchanged", 1)
 
 
 def test_compared_measures_have_a_column_for_each_date():
@@ -80,7 +83,7 @@ def test_names_stay_text_in_a_workbook(row, tmp_path, language):
         write_tables(study_tables(study, zones), tmp_path / "tables.xlsx")
     book = openpyxl.load_workbook(tmp_path / "tables.xlsx")
     cells = [cell for sheet in book for line in sheet.iter_rows() for cell in line]
-    assert len(book.sheetnames) == 6
+    assert len(book.sheetnames) == 7
     assert {"=1+1", "=2+2", "<b>"} <= {cell.value for cell in cells}
     assert {cell.data_type for cell in cells} == {"s", "n"}
 
@@ -135,7 +138,10 @@ def test_the_graph_reads_back_whole(tmp_path):
     assert set(graph.edges) == {tuple(f"{date}_{block}" for date, block in link) for link in links}
     for block in records(study, "Blocks"):
         node = graph.nodes[f"{block['Date']}_{block['Block']}"]
-        assert (node["class"], node["clusters"]) == (block["Class"], block["Clusters"])
+        assert (node["class"], node.get("clusters", "")) == (
+            block["Class"] or "-",
+            block["Clusters"],
+        )
     assert {"continuation", "split"} <= {kind for *_, kind in graph.edges(data="kind")}
 
 

@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 from qgis.core import QgsGeometry
 
-from support.blocks import build
+from support.studies import sample_study
 from urban_fabric.core.common.errors import StudyError
-from urban_fabric.core.formats.pmml import read_model
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.results.land_take import count_land_take
 from urban_fabric.core.sample import DATES, sample_town, town_layers, write_town
 
 
@@ -17,17 +17,12 @@ def town():
 
 
 @pytest.fixture(scope="module")
-def classed(town, tmp_path_factory):
+def classed():
     """Each date's blocks, as (outline, class)."""
-    path = tmp_path_factory.mktemp("town") / "town.gpkg"
-    write_town(town, path)
-    blocks, model = build(*town_layers(path)), read_model()
+    blocks, codes = sample_study().blocks, sample_study().classes.codes
     return {
-        survey.date: [
-            (from_wkb(blocks.outlines[number]), code)
-            for number, code in zip(survey.blocks, model.predict(survey.measures))
-        ]
-        for survey in blocks.surveys
+        survey.date: [(from_wkb(blocks.outlines[n]), code) for n, code in zip(survey.blocks, own)]
+        for survey, own in zip(blocks.surveys, codes)
     }
 
 
@@ -83,6 +78,12 @@ def test_houses_replace_fields_along_the_planted_front(town, classed):
         assert (mostly(classed[before], front), mostly(classed[date], front)) == ("C9", "C3")
 
 
+def test_the_town_has_sheds_outlying_houses_and_ground_of_unknown_date():
+    take, stock = count_land_take(sample_study()), sample_study().blocks.stock
+    assert stock.sheds.sum() > 100
+    assert min(take.undated[0], take.outlying[0, -1], take.infill[0, -1]) > 0.5
+
+
 def test_a_bypass_opens_and_one_street_closes(town):
     roads = theme(town, "roads")
     assert [layer.kinds.count("bypass") for layer in roads] == [0, 0, 0, 1, 1, 1]
@@ -123,7 +124,7 @@ def test_the_file_holds_every_layer_with_its_role_and_date(town, tmp_path):
     write_town(town, tmp_path / "town.gpkg")
     layers = town_layers(tmp_path / "town.gpkg")
     assert [layer.featureCount() for layer, _ in layers] == [len(x.geometries) for x in town.layers]
-    assert [c.date for _, c in layers if c.role is Role.BUILDINGS] == list(DATES)
+    assert [c.date for _, c in layers if c.role is Role.BUILDINGS] == [*DATES, None]
     assert {choice.credit for _, choice in layers} == {"Synthetic data"}
 
 

@@ -18,7 +18,15 @@ from qgis.core import (
 from scipy.sparse import issparse
 
 from support.layers import box, layer_of
-from support.studies import inputs_of, sample_study, strips, study_of
+from support.studies import (
+    ALL_GROUND,
+    all_ground,
+    inputs_of,
+    published_study,
+    sample_study,
+    strips,
+    study_of,
+)
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.errors import Cancelled, StudyError
 from urban_fabric.core.common.progress import SILENT, Listener, Progress
@@ -28,7 +36,7 @@ from urban_fabric.core.pipeline import make_study, recluster
 from urban_fabric.core.store import load_study, save_study, update_study
 from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.study.typology import Edit, edit_cluster
+from urban_fabric.core.study.typology import Edit, edit_cluster, grouped
 
 
 @pytest.fixture
@@ -84,7 +92,8 @@ def worked_on(study, tree=None):
     study = recluster(study, tree or study.settings.tree, corrections, SILENT)
     study = study.pruned(cut_into(study.tree, 5))
     node, edit = study.typology.pruning[1], Edit("=1+1 <b>'\"", "#123456", hidden=True)
-    typology = edit_cluster(study.clustering, study.typology, node, edit)
+    typology = edit_cluster(study.typology, node, edit)
+    typology = grouped(study.clustering, typology, typology.pruning[2:4])
     return replace(study, typology=replace(typology, stability={node: 0.5}))
 
 
@@ -111,13 +120,13 @@ def test_an_update_gives_what_a_whole_save_gives(path):
 
 
 def test_the_public_layers_hold_what_the_manual_says(path):
-    study = study_of(strips("C9>C9>C3", "C9>C9>C3", "C1>C1>C1"), clusters=2)
+    study = all_ground(strips("C9>C9>C3", "C9>C9>C3", "C1>C1>C1"), clusters=2)
     save_study(study, path)
     blocks = [(f["class"], f["clusters"]) for f in layer(path, "blocks_2020").getFeatures()]
     assert sorted(blocks) == [("C1", "E.2"), ("C3", "E.1"), ("C3", "E.1")]
-    rows = [f.attributes()[1:] for f in layer(path, "sequences").getFeatures()]
+    rows = [list(row[1:]) for row in query(path, "SELECT * FROM sequences")]
     one, two = (pytest.approx(hectares, rel=0.01) for hectares in (1, 2))
-    assert rows == [["C1>C1>C1", 1, one, "E.2"], ["C9>C9>C3", 2, two, "E.1"]]
+    assert rows == [["C1>C1>C1", 1, one, "E.2", None], ["C9>C9>C3", 2, two, "E.1", 2020]]
     assert sorted(f["cluster"] for f in layer(path, "pieces").getFeatures()) == [
         "E.1",
         "E.1",
@@ -127,7 +136,7 @@ def test_the_public_layers_hold_what_the_manual_says(path):
 
 
 def test_layers_open_in_their_clusters_colours_without_the_plugin(path):
-    study = sample_study()
+    study = published_study()
     save_study(study, path)
     blocks = layer(path, "blocks_1956")
     colours = {cluster.code: cluster.colour for cluster in study.clusters}
@@ -152,14 +161,17 @@ def test_a_new_cut_rewrites_no_block(path):
             refuse = f"BEFORE {change} ON {table} BEGIN SELECT RAISE(ABORT, 'no'); END"
             query(path, f"CREATE TRIGGER no_{change}_{table} {refuse}")
     update_study(study.pruned(cut_into(study.tree, 1)), study, path)
-    assert query(path, "SELECT DISTINCT clusters FROM blocks_1956") == [("E",)]
+    assert query(path, "SELECT DISTINCT clusters FROM blocks_1956 WHERE clusters > ''") == [("E",)]
 
 
 def test_a_rerun_replaces_a_study_that_qgis_holds_open_and_keeps_the_users_layers(path):
     save_study(sample_study(), path)
     add_layer(path, "mine")
     held = [layer(path, "blocks_1956"), layer(path, "mine")]
-    assert [len(list(each.getFeatures())) for each in held] == [155, 1]
+    assert [len(list(each.getFeatures())) for each in held] == [
+        len(sample_study().blocks.surveys[0].blocks),
+        1,
+    ]
     identity = path.stat().st_ino
     other = study_of(strips("C9>C3", "C1>C1"))
     save_study(other, path)
@@ -236,8 +248,8 @@ def test_a_change_is_not_saved_over_another_run(path):
 
 def test_a_rerun_onto_the_file_keeps_corrections_and_names(path):
     layers = strips("C9>C3", "C1>C1", "C3>C3", "C2>C2", "C8>C9", "C9>C9")
-    save_study(worked_on(study_of(layers)), path)
-    again = make_study(*inputs_of(layers, tolerance=15), path, SILENT)
+    save_study(worked_on(all_ground(layers)), path)
+    again = make_study(*inputs_of(layers, tolerance=15, tree=ALL_GROUND), path, SILENT)
     assert len(again.classes.corrections) == 2
     assert "=1+1 <b>'\"" in [cluster.name for cluster in load_study(path).clusters]
 

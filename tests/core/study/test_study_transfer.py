@@ -6,7 +6,7 @@ import pytest
 from qgis.core import QgsVectorLayer
 
 from support.further import counted, reused_codes, with_reuse
-from support.studies import sample_study, strips, study_of
+from support.studies import ALL_GROUND, all_ground, sample_study, strips, study_of
 from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.common.progress import SILENT
@@ -25,14 +25,14 @@ KNOWN = "C9>C9", "C9>C9", "C9>C9", "C9>C3"
 
 @pytest.fixture(scope="module")
 def other():
-    study = study_of(strips(*KNOWN), clusters=2)
+    study = all_ground(strips(*KNOWN), clusters=2)
     edits = {study.tree.node("E.2"): Edit("=Sprawl", "#123456")}
     return replace(study, typology=replace(study.typology, edits=edits))
 
 
 @pytest.fixture(scope="module")
 def here(other):
-    return with_reuse(study_of(strips("C9>C9>C9", "C9>C9>C3", "C9>C3>C3", "C1>C1>C1")), other)
+    return with_reuse(all_ground(strips("C9>C9>C9", "C9>C9>C3", "C9>C3>C3", "C1>C1>C1")), other)
 
 
 def test_histories_join_the_nearest_cluster_or_are_marked_as_unlike_any(here):
@@ -49,9 +49,9 @@ def test_histories_join_the_nearest_cluster_or_are_marked_as_unlike_any(here):
 
 
 def test_the_map_has_the_others_names_and_colours(here):
-    symbology = paint_reused(here, here.reuse)
+    symbology = paint_reused(here, here.reuse).overlays["pieces"]
     swatches = [symbology.swatches[at] for at in symbology.swatch_of[0]]
-    assert [(s.label, s.colours) for s in swatches].count(("=Sprawl (E.2)", ("#123456",))) == 2
+    assert [(s.label, s.colours) for s in swatches].count(("=Sprawl", ("#123456",))) == 2
     assert [s.colours for s in swatches].count((UNLIKE_COLOUR,)) == 1
 
 
@@ -71,7 +71,7 @@ def test_what_the_other_leaves_out_is_left_out_here_too(here):
     study = with_reuse(here, other)
     assert [key for key, code in reused_codes(study).items() if code] == ["C9>C3>C3", "C9>C9>C3"]
     assert "timing" in describe_reuse(study, study.reuse, Weighting.PATHS)
-    assert paint_reused(study, study.reuse).swatches[len(study.reuse.labels)].label == "Left out"
+    assert len(paint_reused(study, study.reuse).overlays["pieces"].values[0]) == 2
 
 
 def test_a_class_that_the_other_never_met_is_unlike_any():
@@ -83,10 +83,10 @@ def test_a_class_that_the_other_never_met_is_unlike_any():
 def test_numbers_are_compared_with_numbers_in_any_order_of_measures(tmp_path):
     rising, flat = [(10 + n, 50 + n) for n in range(4)], [(10 + n, 10 + n) for n in range(5)]
     other = study_of(
-        counted(*rising, *flat), tree=TreeSettings(measures=("homes", "area")), clusters=2
+        counted(*rising, *flat), tree=replace(ALL_GROUND, measures=("homes", "area")), clusters=2
     )
     here = study_of(
-        counted((11, 11), (11, 51), (900, 5)), tree=TreeSettings(measures=("area", "homes"))
+        counted((11, 11), (11, 51), (900, 5)), tree=replace(ALL_GROUND, measures=("area", "homes"))
     )
     save_study(with_reuse(here, other), tmp_path / "study.gpkg")
     reuse = load_study(tmp_path / "study.gpkg").reuse

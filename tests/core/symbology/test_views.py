@@ -7,14 +7,11 @@ from qgis.PyQt.QtGui import QColor
 
 from support.blocks import polygons
 from support.layers import box
-from support.studies import sample_study, strips, study_of
+from support.studies import published_study, strips, study_of
 from urban_fabric.core.clustering.tree import cut_into
-from urban_fabric.core.common.palette import LEFT_OUT, PALETTE
-from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.inputs.choices import Role
-from urban_fabric.core.study.clustering import cluster_histories
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.study.typology import Edit, edit_cluster, start_typology
+from urban_fabric.core.study.typology import Edit, edit_cluster
 from urban_fabric.core.symbology.views import paint_clusters, paint_focus
 
 
@@ -33,8 +30,8 @@ def clusters_through(study, survey):
 
 
 @pytest.mark.parametrize("count", [1, 2, 8, 99])
-def test_a_block_has_the_colour_of_each_cluster_that_it_is_in(count):
-    study = sample_study().pruned(cut_into(sample_study().tree, count))
+def test_with_equal_stripes_a_block_has_the_colour_of_each_cluster_that_it_is_in(count):
+    study = published_study().pruned(cut_into(published_study().tree, count))
     colours, symbology = [cluster.colour for cluster in study.clusters], paint_clusters(study)
     for survey in range(len(study.dates)):
         expected = [tuple(colours[c] for c in each) for each in clusters_through(study, survey)]
@@ -42,7 +39,7 @@ def test_a_block_has_the_colour_of_each_cluster_that_it_is_in(count):
 
 
 def test_the_legend_lists_the_clusters_and_explains_stripes_once():
-    study = sample_study()
+    study = published_study()
     *clusters, key = [swatch for swatch in paint_clusters(study).swatches if swatch.in_legend]
     assert [swatch.colours for swatch in clusters] == [(c.colour,) for c in study.clusters]
     assert key.label.startswith("Stripes")
@@ -50,30 +47,40 @@ def test_the_legend_lists_the_clusters_and_explains_stripes_once():
 
 
 def test_a_hidden_cluster_leaves_the_map_and_the_legend():
-    study = sample_study()
+    study = published_study()
     hidden = study.clusters[0]
-    typology = edit_cluster(study.clustering, study.typology, hidden.node, Edit(hidden=True))
+    typology = edit_cluster(study.typology, hidden.node, Edit(hidden=True))
     symbology = paint_clusters(replace(study, typology=typology))
     assert all(hidden.colour not in swatch.colours for swatch in symbology.swatches)
     assert () in looks(study, symbology, 5)
 
 
-def test_what_is_left_out_is_grey():
-    study = study_of(strips("C9>C3", "C1>C1"), tree=TreeSettings(only_changed=True))
-    assert set(looks(study, paint_clusters(study), 0)) == {(study.clusters[0].colour,), (LEFT_OUT,)}
+def test_unchanged_ground_is_pale_by_its_class_with_a_legend_of_its_own():
+    study = study_of(strips("C9>C3", "C1>C1", "C9>C9"))
+    legend = {s.label: s.colours[0] for s in paint_clusters(study).swatches if s.in_legend}
+    assert list(legend) == [
+        "Fields to houses",
+        "Dense town fabric, unchanged",
+        "Open land, unchanged",
+    ]
+    assert [QColor(c).lightnessF() > 0.75 for c in legend.values()] == [False, True, True]
+    assert len(set(legend.values())) == 3
 
 
-def test_a_block_that_is_partly_left_out_has_grey_among_its_stripes():
-    whole = sample_study()
-    tree = TreeSettings(only_changed=True)
-    clustering = cluster_histories(whole.histories, whole.dates, whole.nomenclature, tree, SILENT)
-    typology = start_typology(clustering, whole.nomenclature, cut_into(clustering.tree, 4))
-    study = replace(whole, clustering=clustering, typology=typology)
-    colours, symbology = [*(c.colour for c in study.clusters), LEFT_OUT], paint_clusters(study)
-    for survey in range(len(study.dates)):
-        expected = [tuple(colours[c] for c in each) for each in clusters_through(study, survey)]
-        assert looks(study, symbology, survey) == expected
-    assert sum(s.in_legend and s.label.startswith("Grey stripes") for s in symbology.swatches) == 1
+@pytest.mark.parametrize(("width", "tenths"), [(500, 5), (200, 2), (60, 0)])
+def test_stripes_take_a_clusters_share_and_a_small_one_shows_on_its_own_ground(width, tenths):
+    states = (
+        [(box(0, 0, 1000, 100), "C9")],
+        [(box(0, 0, width, 100), "C3"), (box(width, 0, 1000, 100), "C9")],
+    )
+    options = {"fields": ["code:string"], "class_field": "code"}
+    study = study_of(
+        [polygons(Role.LABELLED, *s, date=d, **options) for d, s in enumerate(states, 1)]
+    )
+    symbology = paint_clusters(study)
+    assert looks(study, symbology, 0)[0].count(study.clusters[0].colour) == tenths
+    pieces = symbology.overlays.get("pieces")
+    assert ([len(own) for own in pieces.values] if pieces else None) == (None if tenths else [1, 0])
 
 
 @pytest.mark.parametrize("only_changed", [False, True])
@@ -88,23 +95,17 @@ def test_one_changed_cove_does_not_stripe_the_open_sea(only_changed):
     study = study_of(uses, tree=TreeSettings(only_changed=only_changed))
     sea = list(study.classes.codes[0]).index("523")
     assert len(clusters_through(study, 0)[sea]) == 2
-    water = (study.nomenclature.classes["523"].colour,)
-    assert looks(study, paint_clusters(study), 0)[sea] == water
-    assert looks(study, paint_clusters(study), 1)[study.classes.codes[1].index("523")] == water
-
-
-def test_no_cluster_of_the_sample_that_changed_is_blue_like_water():
-    strong = {cluster.colour for cluster in sample_study().clusters} & set(PALETTE)
-    assert len(strong) > 1
-    assert not any(180 < QColor(colour).hue() < 240 for colour in strong)
+    for survey, codes in enumerate(study.classes.codes):
+        (colour,) = looks(study, paint_clusters(study), survey)[codes.index("523")]
+        assert 190 < QColor(colour).hue() < 230
 
 
 def test_the_focus_view_is_dark_light_hatched_or_blank():
-    study = sample_study()
+    study = published_study()
     node = study.tree.node("E.1.1.1")
     symbology = paint_focus(study, node)
     (dark,), (light,) = (swatch.colours for swatch in symbology.swatches[:2])
-    first, second = (set(study.clustering.rows_under(c, 0)) for c in study.tree.children(node))
+    first, second = (set(study.clustering.rows_under([c], 0)) for c in study.tree.children(node))
     found = looks(study, symbology, 0)
     assert found == [(dark,) * (r in first) + (light,) * (r in second) for r in range(len(found))]
     assert {len(colours) for colours in found} == {0, 1, 2}

@@ -9,7 +9,9 @@ HOUSE, ELSEWHERE = box(20, 20, 40, 30), box(150, 150, 160, 160)
 
 def changes(before, after, *others):
     houses = [polygons(Role.BUILDINGS, ELSEWHERE, *s, date=d) for d, s in ((1, before), (2, after))]
-    return build(square_area(), roads(line(0, 100, 200, 100)), *houses, *others).building_changes
+    return build(
+        square_area(), roads(line(0, 100, 200, 100)), *houses, *others, built_up_edge=False
+    ).building_changes
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ def changes(before, after, *others):
         ([box(21, 21, 31, 31), box(31, 21, 41, 31)], [HOUSE], []),
         ([HOUSE], [box(10, 10, 60, 50)], [-200, 2000]),
         ([HOUSE], [HOUSE, box(40, 20, 45, 30)], [50]),
-        ([], [HOUSE, box(40, 20, 45, 30)], [250]),
+        ([], [HOUSE, box(40, 20, 45, 30)], [50, 200]),
         ([HOUSE], [box(70, 20, 90, 30)], [-200, 200]),
         ([], [box(300, 20, 320, 30)], []),
         ([HOUSE], [HOUSE, box(20, 20, 30, 30)], []),

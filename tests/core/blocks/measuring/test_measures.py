@@ -13,8 +13,12 @@ ELL = "Polygon((100 10, 120 10, 120 20, 110 20, 110 30, 100 30, 100 10))"
 
 def measure(*footprints, **settings):
     """Give the measures of a northern and a southern block."""
-    houses = polygons(Role.BUILDINGS, *footprints)
-    return build(square_area(), roads(ACROSS), houses, dates=(1, 2), **settings).surveys[0].measures
+    houses = polygons(Role.BUILDINGS, *((f, "house") for f in footprints), fields=["use:string"])
+    return (
+        build(square_area(), roads(ACROSS), houses, dates=(1, 2), built_up_edge=False, **settings)
+        .surveys[0]
+        .measures
+    )
 
 
 def test_a_worked_example():
@@ -31,6 +35,14 @@ def test_a_worked_example():
             "density": 0.05,
             "large_share": 0.5,
             "water": 0,
+            "bare": 0,
+            "built_up": 1,
+            "house_share": 1,
+            "flats_share": 0,
+            "activity_share": 0,
+            "adjoining_share": 0,
+            "dwellings": np.nan,
+            "floor_area": np.nan,
             "size_mean": 250,
             "size_min": 100,
             "size_max": 400,
@@ -42,6 +54,7 @@ def test_a_worked_example():
             "convexity_sd": np.std([1, 1, 1, 6 / 7]),
         },
         abs=1e-5,
+        nan_ok=True,
     )
 
 
@@ -49,7 +62,7 @@ def test_with_no_building_only_their_count_and_density_are_known():
     measures = measure(box(10, 10, 20, 20))
     missing = {name for name, values in measures.items() if np.isnan(values[0])}
     assert (measures["buildings"][0], measures["density"][0]) == (0, 0)
-    assert missing == {name for name in measures if "_" in name}
+    assert missing == {name for name in measures if "_" in name} - {"built_up"} | {"dwellings"}
 
 
 def test_touching_footprints_are_one_building_within_a_block_only():
@@ -105,4 +118,4 @@ def test_width_is_that_of_the_widest_disc(wkt, width):
 def test_open_space_is_measured_on_request():
     measures = measure(box(0, 0, 60, 100), open_space=True)
     assert measures["open_space"] == pytest.approx([160 * 60 / 20000, 100 * 60 / 20000])
-    assert set(measures) == set(MEASURES) - {"value"}
+    assert set(measures) == set(MEASURES) - {"value", "undated"}
