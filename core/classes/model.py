@@ -76,7 +76,11 @@ class Model:
         with _guarded():
             for field in self._document.fields:
                 field.compute(rows)
-            return self._score(rows)
+            rows.faults = None  # They count only where the model comes to use a field.
+            scores = self._score(rows)
+            if rows.faults is not None:
+                rows.invalid |= rows.faults
+            return scores
 
 
 def match_fields(

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from sys import intern
 
-from qgis.PyQt.QtCore import QByteArray, QXmlStreamReader
+from qgis.PyQt.QtCore import QBuffer, QXmlStreamReader
 
 from ..classes.model import Model
 from ..classes.scoring.element import Element, too_large
@@ -46,7 +46,10 @@ def own_model(path: Path) -> Model:
 def _parse(content: bytes, progress: Progress) -> Element:
     if content.count(b"<") - content.count(b"</") > MAX_ELEMENTS:
         raise too_large(tr("{count} XML elements", count=number(MAX_ELEMENTS)))
-    reader = QXmlStreamReader(QByteArray(content))
+    source = QBuffer()  # Given the bytes themselves, Qt 6 would ignore their declared encoding.
+    source.setData(content)
+    source.open(QBuffer.OpenModeFlag.ReadOnly)
+    reader = QXmlStreamReader(source)
     holder = Element("", {}, 0)
     # Each open element, with how many of those around it are not nodes of a tree.
     opened: list[tuple[Element, int]] = [(holder, 0)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -46,9 +47,9 @@ class _Ensemble:
         values = np.full(rows.count, np.nan)
         shares = np.full((rows.count, len(self.document.classes) * self.is_class), np.nan)
         waiting, failed = np.ones(rows.count, dtype=bool), np.zeros(rows.count, dtype=bool)
-        for segment, applies, scores in self._results(rows):
+        for segment, applies, scores in self._results(rows, waiting):
             missing = np.isnan(scores.values)
-            take = applies & waiting & ~(missing & (self.if_missing == "skipSegment"))
+            take = applies & ~(missing & (self.if_missing == "skipSegment"))
             failed |= take & missing & (self.if_missing == "returnMissing")
             values[take] = scores.values[take] if segment.is_class == self.is_class else np.nan
             if segment.is_class and self.is_class:
@@ -61,7 +62,7 @@ class _Ensemble:
         """Add up the segments' votes, probabilities or numbers."""
         total = np.zeros((rows.count, len(self.document.classes) if self.is_class else 1))
         present, absent, kept = np.zeros(rows.count), np.zeros(rows.count), []
-        for segment, applies, scores in self._results(rows):
+        for segment, applies, scores in self._results(rows, np.ones(rows.count, dtype=bool)):
             weight = applies * self._weight(segment, rows)
             counts = applies & ~np.isnan(scores.values)
             present += weight * counts
@@ -84,14 +85,15 @@ class _Ensemble:
             return from_shares(normalised(total))
         return from_numbers(total[:, 0] / (present if self.method in _AVERAGES else 1))
 
-    def _results(self, rows: Rows) -> Iterator[tuple[Segment, Flags, Scores]]:
-        everyone = np.arange(rows.count)
+    def _results(self, rows: Rows, waiting: Flags) -> Iterator[tuple[Segment, Flags, Scores]]:
+        """Score each segment, for those of the rows that are waiting by its turn."""
         for segment in self.segments:
             rows.progress.check()
-            scores = (
-                rows.once(segment.score) if self.method == "modelChain" else segment.score(rows)
-            )
-            yield segment, segment.predicate(rows, everyone) == TRUE, scores
+            applies = waiting.copy()
+            applies[waiting] = segment.predicate(rows, np.flatnonzero(waiting)) == TRUE
+            is_shared = self.method == "modelChain"
+            score = partial(Rows.once, compute=segment.score) if is_shared else segment.score
+            yield segment, applies, rows.only(applies, score)
 
     def _weight(self, segment: Segment, rows: Rows) -> Floats | float:
         if not self.method.startswith("weighted"):

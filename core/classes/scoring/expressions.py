@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -19,8 +20,9 @@ from .columns import (
     within,
 )
 from .element import Element
-from .functions import FUNCTIONS
+from .functions import FUNCTIONS, RANKING
 from .grammar import EXPRESSIONS
+from .inputs import order_of
 from .scope import Formula, Rows, Scope
 
 
@@ -34,14 +36,14 @@ def derived_scope(outer: Scope, elements: list[Element]) -> Scope:
 
 
 def derived_field(element: Element, scope: Scope) -> Formula:
-    """Compile the expression that an element holds. A row where it is invalid gets no class."""
+    """Compile the expression that an element holds. A row that uses it invalid has no class."""
     formula = in_stated_type(element, _expression(element.one(*EXPRESSIONS), scope))
     if formula.data_type == TEXT:
-        return formula
+        return replace(formula, order=order_of(element) or formula.order)
 
     def compute(rows: Rows) -> Column:
         column = formula.compute(rows)
-        rows.invalid |= np.isinf(column)
+        rows.fault(np.isinf(column))
         return np.trunc(column) if formula.data_type == "integer" else column
 
     return Formula(formula.data_type, compute)
@@ -65,7 +67,7 @@ def _mapping_missing(element: Element, sources: list[Formula], result: Formula) 
         missing = np.any([is_missing(source.compute(rows)) for source in sources], axis=0)
         return np.where(missing, stand_in, result.compute(rows))
 
-    return Formula(result.data_type, compute)
+    return replace(result, compute=compute)
 
 
 def _constant(element: Element, _scope: Scope) -> Formula:
@@ -162,6 +164,8 @@ def _apply(element: Element, scope: Scope) -> Formula:
     function = FUNCTIONS[name]
     if not function.fewest <= len(arguments) <= function.most:
         raise element.damaged(f'function="{name}"')
+    if name in RANKING and (order := max((argument.order for argument in arguments), key=len)):
+        arguments = [argument.ranked(order) for argument in arguments]
     takes = function.takes or _common_type(arguments)
     arguments = [argument.to(takes) for argument in arguments]
     if_missing = constant(element, element.get("mapMissingTo"), function.gives)
@@ -193,8 +197,9 @@ def _if(element: Element, arguments: list[Formula]) -> Formula:
 
     def compute(rows: Rows) -> Column:
         test = condition.compute(rows)
-        then, otherwise = [*(branch.compute(rows) for branch in branches), blank(data_type)][:2]
-        rows.invalid |= np.isinf(test)
+        taken = zip((np.abs(test) > 0, test == 0), branches)
+        then, otherwise = [*(rows.only(at, b.compute) for at, b in taken), blank(data_type)][:2]
+        rows.fault(np.isinf(test))
         return settle(np.where(np.isnan(test), if_missing, np.where(test != 0, then, otherwise)))
 
     return Formula(data_type, compute)

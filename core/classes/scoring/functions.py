@@ -19,6 +19,7 @@ COMPARISONS: dict[str, Callable[..., Column]] = {
     "greaterThan": lambda a, b: a > b,
     "greaterOrEqual": lambda a, b: a >= b,
 }
+RANKING = COMPARISONS.keys() - {"equal", "notEqual"}
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,11 @@ def listed_values(data_field: Element, quality: str = "valid") -> list[str]:
     return [v["value"] for v in data_field.all("Value") if v.get("property", "valid") == quality]
 
 
+def order_of(field: Element) -> tuple[str, ...]:
+    """List an ordinal field's values, from the least."""
+    return tuple(map(as_text, listed_values(field))) if field.get("optype") == "ordinal" else ()
+
+
 def _input(document: Document, data_field: Element, entry: Element) -> Formula:
     name = data_field["name"]
     usual = "double" if data_field.get("optype") == "continuous" else TEXT
@@ -81,7 +86,8 @@ def _input(document: Document, data_field: Element, entry: Element) -> Formula:
             column = np.where(invalid, stand_in, column)
         return column
 
-    return _treated(Formula(data_type, compute), entry)
+    order = order_of(data_field) if data_type == TEXT else ()
+    return _treated(Formula(data_type, compute, order), entry)
 
 
 def _respelled(column: Column, exact: set[str], spellings: dict[str, str]) -> Column:
@@ -138,4 +144,4 @@ def _treated(source: Formula, entry: Element) -> Formula:
             rows.invalid |= missing
         return np.where(missing, stand_in, column)
 
-    return Formula(data_type, compute)
+    return Formula(data_type, compute, source.order)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 
 from ...common.arrays import Ints
 from .columns import Column, constant, is_missing
 from .element import Element
-from .functions import COMPARISONS
+from .functions import COMPARISONS, RANKING
 from .grammar import PREDICATES
 from .scope import Formula, Rows, Scope
 
@@ -26,6 +25,12 @@ _COMBINATIONS: dict[str, Callable[[Column, Column], Column]] = {
     "xor": lambda a, b: np.where((a == UNKNOWN) | (b == UNKNOWN), UNKNOWN, (a != b) * TRUE),
     "surrogate": lambda a, b: np.where(a == UNKNOWN, b, a),
 }
+_UNDECIDED: dict[str, Callable[[Column], Column]] = {
+    "and": lambda truth: truth != FALSE,
+    "or": lambda truth: truth != TRUE,
+    "xor": lambda truth: truth != UNKNOWN,
+    "surrogate": lambda truth: truth == UNKNOWN,
+}
 _ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|(\S+)')
 
 
@@ -37,25 +42,40 @@ def predicate_of(holder: Element, scope: Scope) -> Predicate:
 
 def _predicate(element: Element, scope: Scope) -> Predicate:
     if element.tag == "SimplePredicate":
-        return _simple(element, scope.field(element))
+        return _simple(element, scope.field(element), scope)
     if element.tag == "SimpleSetPredicate":
         return _membership(element, scope.field(element))
     if element.tag == "CompoundPredicate":
-        combine = _COMBINATIONS[element.choice("booleanOperator", _COMBINATIONS)]
-        parts = [_predicate(child, scope) for child in element.children]
-        if not parts:
-            raise element.damaged("SimplePredicate")
-        return lambda rows, at: reduce(combine, (part(rows, at) for part in parts))
+        return _compound(element, [_predicate(child, scope) for child in element.children])
     truth = TRUE if element.tag == "True" else FALSE
     return lambda _rows, at: np.full(len(at), truth)
 
 
-def _simple(element: Element, field: Formula) -> Predicate:
+def _compound(element: Element, parts: list[Predicate]) -> Predicate:
+    operator = element.choice("booleanOperator", _COMBINATIONS)
+    if not parts:
+        raise element.damaged("SimplePredicate")
+
+    def predicate(rows: Rows, at: Ints) -> Column:
+        truth = parts[0](rows, at)
+        for part in parts[1:]:
+            asked = _UNDECIDED[operator](truth)
+            truth[asked] = _COMBINATIONS[operator](truth[asked], part(rows, at[asked]))
+        return truth
+
+    return predicate
+
+
+def _simple(element: Element, field: Formula, scope: Scope) -> Predicate:
     operator = element.choice("operator", (*COMPARISONS, "isMissing", "isNotMissing"))
     if operator not in COMPARISONS:
         wanted = operator == "isMissing"
-        return lambda rows, at: (is_missing(field.compute(rows)[at]) == wanted) * TRUE
+        return lambda rows, at: (is_missing(rows.only(at, field.compute)[at]) == wanted) * TRUE
     compare, value = COMPARISONS[operator], constant(element, element["value"], field.data_type)
+    if field.order and operator in RANKING:
+        if value not in field.order:
+            raise element.damaged(f'value="{value}"')
+        field, value = scope.document.ranks_of(field), field.order.index(value)
     return _unknown_if_missing(field, lambda column: compare(column, value))
 
 
@@ -69,7 +89,7 @@ def _membership(element: Element, field: Formula) -> Predicate:
 
 def _unknown_if_missing(field: Formula, test: Callable[[Column], Column]) -> Predicate:
     def predicate(rows: Rows, at: Ints) -> Column:
-        column = field.compute(rows)[at]
+        column = rows.only(at, field.compute)[at]
         return np.where(is_missing(column), UNKNOWN, test(column) * TRUE)
 
     return predicate

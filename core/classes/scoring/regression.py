@@ -59,6 +59,15 @@ def compile_regression(model: Element, scope: Scope) -> Scorer:
     tables = model.all("RegressionTable")
     equations = {table["targetCategory"]: _table(table, scope) for table in tables}
     target = _target(model, scope)
+    *others, last = (listed_values(target) if target else []) or [""]
+    # Weka writes no table for its last class, which is the reference.
+    if (
+        last
+        and method == "softmax"
+        and list(equations) == others
+        and all(e.terms for e in equations.values())
+    ):
+        equations[last] = _Equation()
     ordinal = target is not None and target.get("optype") == "ordinal"
     return _classifier(model, scope, equations, method, ordinal)
 

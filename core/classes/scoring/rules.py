@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...common.arrays import Ints
+from ...common.arrays import Flags, Ints
 from .element import Element
 from .grammar import RULES
 from .predicates import TRUE, Predicate, predicate_of
@@ -39,7 +39,9 @@ def compile_rules(model: Element, scope: Scope) -> Scorer:
     def by_best_rule(rows: Rows) -> Scores:
         outcomes = [default]
         chosen, best = np.full(rows.count, 0 if has_default else -1), np.full(rows.count, -np.inf)
-        for outcome, weight, at in _firings(rules, rows, np.arange(rows.count)):
+        waiting = np.ones(rows.count, dtype=bool)
+        for outcome, weight, at in _firings(rules, rows, np.arange(rows.count), waiting):
+            waiting[at] = criterion != "firstHit"
             rank = weight if criterion == "weightedMax" else 0
             won = at[best[at] < rank]
             chosen[won], best[won] = len(outcomes), rank
@@ -48,7 +50,9 @@ def compile_rules(model: Element, scope: Scope) -> Scorer:
 
     def by_sum(rows: Rows) -> Scores:
         sums = np.zeros((rows.count, len(scope.document.classes)))
-        for outcome, weight, at in _firings(rules, rows, np.arange(rows.count)):
+        for outcome, weight, at in _firings(
+            rules, rows, np.arange(rows.count), np.ones(rows.count, dtype=bool)
+        ):
             sums[at, int(outcome.value)] += weight
         if has_default:
             sums[~sums.any(axis=1), int(default.value)] = 1
@@ -70,11 +74,12 @@ def _compile(holder: Element, scope: Scope, is_class: bool) -> tuple[_Rule, ...]
 
 
 def _firings(
-    rules: tuple[_Rule, ...], rows: Rows, at: Ints
+    rules: tuple[_Rule, ...], rows: Rows, at: Ints, waiting: Flags
 ) -> Iterator[tuple[Outcome, float, Ints]]:
     for rule in rules:
         rows.progress.check()
+        at = at[waiting[at]]
         fired = at[rule.predicate(rows, at) == TRUE]
         if rule.outcome:
             yield rule.outcome, rule.weight, fired
-        yield from _firings(rule.inner, rows, fired)
+        yield from _firings(rule.inner, rows, fired, waiting)

@@ -7,11 +7,12 @@ uses. Fields are then computed in the order in which they were compiled, each af
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ...common.arrays import Flags, Ints
 from ...common.i18n import number, tr
 from ...common.progress import Progress
 from ..dissimilarity import check_class_count
@@ -32,15 +33,39 @@ class Rows:
         self.count = count
         self.progress = progress
         self.invalid = np.zeros(count, dtype=bool)
-        """The rows that the model declines to score."""
-        self._known: dict[object, Any] = {}
+        """The rows whose inputs the model declines to score."""
+        self.faults: Flags | None = None
+        """The rows, if any, for which what is being computed rests on an invalid result."""
+        self._known: dict[object, tuple[Any, Flags | None]] = {}
+
+    def fault(self, flags: Flags | None) -> None:
+        """Note an invalid result, such as a division by zero."""
+        if flags is not None and flags.any():
+            self.faults = flags if self.faults is None else self.faults | flags
+
+    def only(self, at: Ints | Flags, compute: Callable[[Rows], T]) -> T:
+        """Compute what only some rows use, so that an invalid result spoils no other."""
+        result, faults = self._apart(compute)
+        if faults is not None:
+            used = np.zeros(self.count, dtype=bool)
+            used[at] = True
+            self.fault(faults & used)
+        return result
 
     def once(self, compute: Callable[[Rows], T]) -> T:
         """Call a function of these rows, or recall what it gave."""
         if compute not in self._known:
             self.progress.check()
-            self._known[compute] = compute(self)
-        return self._known[compute]
+            self._known[compute] = self._apart(compute)
+        result, faults = self._known[compute]
+        self.fault(faults)
+        return result
+
+    def _apart(self, compute: Callable[[Rows], T]) -> tuple[T, Flags | None]:
+        outer, self.faults = self.faults, None
+        result = compute(self)
+        inner, self.faults = self.faults, outer
+        return result, inner
 
 
 @dataclass(frozen=True)
@@ -49,6 +74,8 @@ class Formula:
 
     data_type: str
     compute: Callable[[Rows], Column]
+    order: tuple[str, ...] = ()
+    """The values of an ordinal text, from the least."""
 
     def to(self, data_type: str) -> Formula:
         """Convert to another type."""
@@ -59,6 +86,16 @@ class Formula:
     def numeric(self) -> Formula:
         """Read text as numbers, and leave numbers as they are."""
         return self.to("double") if self.data_type == TEXT else self
+
+    def ranked(self, order: tuple[str, ...]) -> Formula:
+        """Read ordinal text as its place in an order; any other text is missing."""
+        ranks, text = {value: float(rank) for rank, value in enumerate(order)}, self.to(TEXT)
+
+        def compute(rows: Rows) -> Column:
+            distinct, places = np.unique(text.compute(rows), return_inverse=True)
+            return np.array([ranks.get(value, np.nan) for value in distinct.tolist()])[places]
+
+        return Formula("double", compute)
 
 
 @dataclass
@@ -74,6 +111,7 @@ class Document:
     classes: dict[str, int] = field(default_factory=dict)
     """Each class's column among the probabilities. On a tie, the first wins."""
     expressions: int = 0
+    _ranks: dict[Formula, Formula] = field(default_factory=dict)
 
     def class_index(self, label: str) -> int:
         """Number a class, the same way throughout the model."""
@@ -85,8 +123,14 @@ class Document:
         """Make a formula into a field, which is computed once."""
         if len(self.fields) == MAX_FIELDS:
             raise too_large(tr("{count} fields", count=number(MAX_FIELDS)))
-        self.fields.append(Formula(formula.data_type, lambda rows: rows.once(formula.compute)))
+        self.fields.append(replace(formula, compute=lambda rows: rows.once(formula.compute)))
         return self.fields[-1]
+
+    def ranks_of(self, ordinal: Formula) -> Formula:
+        """Give an ordinal field's ranks, as a field."""
+        if ordinal not in self._ranks:
+            self._ranks[ordinal] = self.keep(ordinal.ranked(ordinal.order))
+        return self._ranks[ordinal]
 
     def count_expression(self) -> None:
         """Stop functions that call one another from growing without end."""

@@ -88,7 +88,8 @@ class _Tree:
         taken = {}
         for child in self.nodes[flow.node].children:
             rows.progress.check()
-            truth = self.nodes[child].predicate(rows, flow.at)
+            truth = np.full(len(flow.at), FALSE)
+            truth[~settled] = self.nodes[child].predicate(rows, flow.at[~settled])
             taken[child] = np.flatnonzero((truth != FALSE) & ~settled)
             total[taken[child]] += self.nodes[child].records
             forked |= (truth == UNKNOWN) & ~settled
