@@ -22,7 +22,7 @@ def sums(groups: Ints, values: NDArray, count: int = 0) -> Floats:
 
 def owners(counts: Ints) -> Ints:
     """Give the run of each value."""
-    return np.repeat(np.arange(len(counts)), counts)
+    return np.repeat(np.arange(len(counts), dtype=np.int64), counts)
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

@@ -90,7 +90,7 @@ class Arrangement:
         # Of equally long edges, the one to the south-west wins, whatever the order or the CRS.
         length, pull = np.abs(along), np.abs(along) + 1e-4 * (0.8 * along.real - 0.6 * along.imag)
         # Here 0 is the outside, so that regions can be counted.
-        owner = np.append(labels + 1, 0)
+        owner = np.append(labels + 1, 0).astype(np.int64)
         passable = np.asarray((owner[faces.sides] > 0).all(1))
         if within is not None:
             passable &= within[faces.sides[:, 0]] == within[faces.sides[:, 1]]

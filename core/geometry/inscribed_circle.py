@@ -9,7 +9,7 @@ from ..common.arrays import Floats, Ints
 from ..common.progress import Progress
 from .geometry_array import GeometryArray, Points, nearest_on
 from .measurement import centres, inner_points
-from .qgs_geometry import from_wkb, polygons_only
+from .qgs_geometry import from_wkb, polygons_only, single_parts
 from .wkb import write_polygons
 
 _FINE, _ROUGH = 0.25, 1.0
@@ -39,9 +39,13 @@ def widths(polygons: GeometryArray, cap: float, progress: Progress) -> Floats:
 def _radius(polygon: QgsGeometry, cap: float, precision: float, progress: Progress) -> float:
     """Search a long outline by halves that overlap by `cap`: one call on it may take minutes."""
     progress.check()
-    if polygon.isEmpty():
-        return 0.0
+    if polygon.isMultipart():
+        parts = single_parts(polygon)
+        return max((_radius(part, cap, precision, progress) for part in parts), default=0.0)
     box = polygon.boundingBox()
+    # The search starts from squares as wide as the box, of which a hairline has billions.
+    if polygon.isEmpty() or min(box.width(), box.height()) < precision:
+        return 0.0
     if polygon.length() < _LONG or max(box.width(), box.height()) < 4 * cap:
         return polygon.poleOfInaccessibility(precision)[1]
     first, second, middle = QgsRectangle(box), QgsRectangle(box), box.center()

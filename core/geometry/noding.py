@@ -8,6 +8,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..common.arrays import Flags, Floats, Ints
+from ..common.errors import StudyError
+from ..common.i18n import tr
 from ..common.progress import Progress
 from ..common.ragged import components
 from .geometry_array import (
@@ -23,7 +25,8 @@ from .rtree import overlapping_boxes
 
 SNAP = 0.001
 """A point within this many metres of a line is on it, as it was before being reprojected."""
-_MAX_ROUNDS = 30
+_SNAPS = np.repeat([SNAP, 2 * SNAP, 4 * SNAP, 8 * SNAP, 16 * SNAP], 20)
+"""For each round. In a dense tangle cuts can undo one another, until a wider snap welds it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +57,34 @@ def extended(graph: Graph, points: Points, segments: Ints, progress: Progress) -
     nodes = np.concatenate([graph.nodes, points])
     edges = np.vstack([graph.edges, segments + len(graph.nodes)])
     fresh = np.arange(len(edges)) >= len(graph.edges)
-    for _ in range(_MAX_ROUNDS):
-        graph, fresh = _welded(nodes, edges, fresh, progress)
+    for snap in _SNAPS:
+        graph, fresh = _welded(nodes, edges, fresh, snap, progress)
         cut, at = _cuts(graph, fresh, progress)
         if not len(cut):
-            break
+            return graph
         nodes, edges, fresh = _split(graph, cut, at)
-    return graph
+    raise StudyError(
+        tr(
+            "Lines are too tangled to be cut near {x}, {y}.",
+            x=round(at[0].real),
+            y=round(at[0].imag),
+        ),
+        tr("Delete the lines that are drawn many times over at that place."),
+    )
 
 
-def _welded(nodes: Points, edges: Ints, fresh: Flags, progress: Progress) -> tuple[Graph, Flags]:
+def _welded(
+    nodes: Points, edges: Ints, fresh: Flags, snap: float, progress: Progress
+) -> tuple[Graph, Flags]:
     """Make one node of those that all but coincide, and one edge of those that then do."""
     distinct, _, number = np.unique(nodes, return_index=True, return_inverse=True)
     progress.check()
     # Only a node that is next to another along x can be close to one.
-    narrow = np.diff(distinct.real, prepend=-np.inf, append=np.inf) <= 2 * SNAP
+    narrow = np.diff(distinct.real, prepend=-np.inf, append=np.inf) <= 2 * snap
     crowded = np.flatnonzero(narrow[:-1] | narrow[1:])
     tree = cKDTree(pairs_of(distinct[crowded]), balanced_tree=False, compact_nodes=False)
     progress.check()
-    close = crowded[tree.query_pairs(2 * SNAP, output_type="ndarray")]
+    close = crowded[tree.query_pairs(2 * snap, output_type="ndarray")]
     progress.check()
     if len(close):
         group = components(len(distinct), *close.T)

@@ -35,7 +35,7 @@ def overlapping_boxes(
     found = []
     for start in range(0, len(first), _QUERIES_AT_ONCE):
         limits = np.repeat(reach[start : start + _QUERIES_AT_ONCE], _FAN, axis=1)
-        rows, nodes = np.arange(len(limits)), np.zeros(len(limits), np.int64)
+        rows, nodes = np.arange(len(limits), dtype=np.int64), np.zeros(len(limits), np.int64)
         for children, bounds in reversed(levels):
             progress.check()
             sides = (bounds.take(nodes, 0) <= limits.take(rows, 0)).view(np.uint64).T

@@ -15,7 +15,7 @@ from ..common.ragged import batches
 from .geometry_array import POINTS_AT_ONCE
 from .measurement import areas, lengths, oriented
 from .polygon_array import PolygonArray
-from .qgs_geometry import from_wkb
+from .qgs_geometry import from_wkb, single_parts
 from .robust_overlay import crop
 from .wkb import read_shapes
 
@@ -25,6 +25,7 @@ PRECISION = 0.001
 _SHRUNK_AT_ONCE = 16 * 5000
 """The bytes of 5,000 vertices. A heavier polygon is searched tile by tile."""
 _TILES = 6
+_FEW_VERTICES = 10
 
 
 def hold_discs(patches: PolygonArray, width: float, progress: Progress) -> Flags:
@@ -68,5 +69,10 @@ def _holds(geometry: QgsGeometry, radius: float, progress: Progress) -> bool:
         return any(_holds(crop(geometry, tile), radius, progress) for tile in tiles)
     if not geometry.buffer(-radius, 8).isEmpty():
         return True
+    if polygon.nCoordinates() >= _FEW_VERTICES:
+        return False
     # GEOS can take the shrunk outline of a ring of few vertices for an artefact, and drop it.
-    return polygon.nCoordinates() < 10 and geometry.poleOfInaccessibility(radius / 50)[1] >= radius
+    # With more vertices it keeps artefacts too, so each remnant's clearance is measured.
+    remnants = single_parts(geometry.densifyByCount(3).buffer(-radius, 8))
+    outline = QgsGeometry(polygon.boundary())
+    return any(part.pointOnSurface().distance(outline) >= 0.99 * radius for part in remnants)

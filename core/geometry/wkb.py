@@ -13,7 +13,7 @@ from ..common.arrays import Flags, Ints
 from ..common.progress import SILENT, Progress
 from ..common.ragged import offsets, owners, ranges
 from .geometry_array import GeometryArray, Points
-from .qgs_geometry import from_wkb, single_parts, to_wkb
+from .qgs_geometry import from_wkb, polygons_only, single_parts, to_wkb
 
 _POINT, _LINE, _POLYGON, _MULTI = 1, 2, 3, 3
 _HEADER = 9
@@ -118,7 +118,7 @@ def _write_rings(shapes: GeometryArray) -> list[bytes]:
 
 
 def _buffer(wkbs: Sequence[bytes]) -> tuple[bytes, Ints]:
-    return b"".join([*wkbs, bytes(16)]), offsets(np.fromiter(map(len, wkbs), int, len(wkbs)))
+    return b"".join([*wkbs, bytes(16)]), offsets(np.fromiter(map(len, wkbs), np.int64, len(wkbs)))
 
 
 def _at_every_byte(data: bytes, kind: str) -> NDArray:
@@ -132,8 +132,19 @@ def _kind_and_stride(codes: NDArray) -> tuple[Ints, Ints]:
 
 
 def _plain_parts(geometry: QgsGeometry) -> list[bytes]:
-    parts = (QgsGeometry(part.constGet().segmentize()) for part in single_parts(geometry))
+    flat = (plain for part in single_parts(geometry) for plain in _flattened(part))
+    parts = (QgsGeometry(part.constGet().segmentize()) for part in flat)
     return [to_wkb(part) for part in parts if part.constGet().dimension()]
+
+
+def _flattened(part: QgsGeometry) -> list[QgsGeometry]:
+    """Give the footprint of a TIN or a polyhedral surface: the union of its faces, from above."""
+    surface = part.constGet()
+    if not hasattr(surface, "patchN"):
+        return [part]
+    faces = [QgsGeometry(surface.patchN(at).clone()) for at in range(surface.numPatches())]
+    solid = (polygons_only(face.makeValid()) for face in faces if face.area() > 0)
+    return single_parts(QgsGeometry.unaryUnion(list(solid)))
 
 
 def _find_rings(words: NDArray, cursors: Ints, counts: Ints, progress: Progress) -> Ints:
