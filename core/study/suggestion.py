@@ -19,7 +19,8 @@ MIN_SHARE = 0.02
 """A kind with less of the changed ground is among the other changes."""
 _LAND_TAKE_PRIORITY = 3
 """Where there are too many kinds, a hectare that takes land counts this many times."""
-_MAX_NODES = 40
+_MAX_NODES = 24
+"""So many lines fit the dock."""
 _MAX_MISPLACED = 0.001
 
 

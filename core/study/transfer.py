@@ -87,7 +87,7 @@ def describe_reuse(study: Study, reuse: Reuse, by: Weighting) -> str:
     if by is Weighting.HECTARES:
         lines = [tr("{share} of the ground here fits a cluster of “{other}”.", **facts)]
     else:
-        lines = [tr("{share} of the paths here fit a cluster of “{other}”.", **facts)]
+        lines = [tr("{share} of the pieces here fit a cluster of “{other}”.", **facts)]
     if (reuse.of_history < 0).any():
         lines.append(tr("The kinds of ground that it leaves out are left out here too."))
     if reference.settings.timing and study.dates != reference.dates:

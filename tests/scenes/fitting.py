@@ -62,7 +62,7 @@ def nothing_is_clipped(desk):
     assert (desk.dock.setup.run_button.text(), desk.dock.devicePixelRatio()) == ("Lancer", 2)
     assert desk.dock.palette().window().color().lightness() < 128
     study = desk.run()
-    assert len(study.settings.blocks.layers) == 15, "Every French name gives its layer a role"
+    assert len(study.settings.blocks.layers) == 16, "Every French name gives its layer a role"
     look("tree")
     desk.open.choose(study.typology.pruning[0])
     desk.open.pick((1, 0))

@@ -11,7 +11,7 @@ from urban_fabric.core.symbology.additions import episode_colours
 
 
 def more(desk, index):
-    pages = desk.page(4)
+    pages = desk.page(5)
     pages.chooser.setCurrentIndex(index)
     desk.wait()
     return pages.pages[index].panel
@@ -41,10 +41,10 @@ def everything(desk):
     assert desk.canvas.layers()[0].name() == "Episodes"
     desk.project.removeMapLayer(desk.canvas.layers()[0])
 
-    reuse = more(desk, 2)
+    reuse = desk.page(4)
     reuse.apply(shutil.copy(desk.open.path, desk.folder / "Twin.gpkg"))
     desk.shoot(desk.folder / "reuse.png")
     assert reuse.summary.text().startswith("100%")
-    labels = [each.label() for each in desk.layer.renderer().categories()]
-    assert "Unlike any known history (?)" in labels
+    labels = [each.label() for each in desk.map.styling.overlays.nodes()["pieces"].layer().renderer().categories()]
+    assert "Unlike any known history" in labels
     assert desk.warnings == []

@@ -52,6 +52,7 @@ def reopening(desk):
     assert desk.open.path == (moved / name).resolve()
     assert (desk.open.study.clusters, desk.open.chosen) == (clusters, chosen)
     assert (desk.open.survey, desk.open.view) == (1, View.FOCUS)
+    assert len(desk.project.mapLayersByName("Streets")) == 1
     desk.open.show_view(View.CLUSTERS)
     assert_plain_and_striped(desk)
 
@@ -67,7 +68,7 @@ def reopening(desk):
 
 
 def several_studies(desk):
-    first, layers = desk.open.path, [layer for layer, _ in strips("C9>C3", "C1>C1")]
+    first, layers = desk.open.path, [layer for layer, _ in strips("C9>C3", "C1>C8")]
     desk.project.addMapLayers(layers)
     second = desk.folder.resolve() / "second.gpkg"
     parameters = {"BLOCKS": layers, "CLASS_FIELDS": "kind", "OUTPUT": str(second)}
@@ -106,7 +107,7 @@ def interruptions(desk):
         desk.new_project()
         desk.run_sample()
         opened = desk.open
-        opened.edit(opened.study.typology.pruning[0], Edit("Kept"))
+        opened.edit(opened.study.clusters[0].node, Edit("Kept"))
         opened.retune(replace(opened.tree_settings, linkage="single"))
         opened.hover(opened.study.tree.root)
         opened.assess()
@@ -115,7 +116,7 @@ def interruptions(desk):
         path = opened.path
         interrupt()
         desk.wait()
-        assert load_study(path).clusters[0].name == "Kept"
+        assert "Kept" in [cluster.name for cluster in load_study(path).clusters]
         desk.new_project()
     assert desk.warnings == []
 

@@ -30,21 +30,22 @@ def drag_cut(desk, count):
     return lambda: QTest.mouseRelease(viewport, LEFT, pos=QPoint(end, y))
 
 
-def widest(desk, cluster_count):
-    features = (
-        f
-        for f in desk.layer.getFeatures()
-        if len(f["clusters"].split(",")) == cluster_count and f["class"] != SEA
+def widest(desk, colour_count):
+    """Find the widest block of a cluster that is plain, or striped in two colours."""
+    features = sorted(
+        (f for f in desk.layer.getFeatures() if f["clusters"] and f["class"] != SEA),
+        key=lambda feature: -feature.geometry().poleOfInaccessibility(2)[1],
     )
-    return max(features, key=lambda feature: feature.geometry().poleOfInaccessibility(2)[1])
+    strong = {cluster.colour for cluster in desk.open.study.clusters}
+    looks = ((feature, set(desk.colours_of(feature))) for feature in features)
+    return next(f for f, colours in looks if len(colours) == colour_count and colours & strong)
 
 
 def assert_plain_and_striped(desk):
-    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
-    plain, striped = widest(desk, 1), widest(desk, 2)
-    assert desk.shares_in(plain, [colours[plain["clusters"]]]) == [1]
-    shares = desk.shares_in(striped, [colours[code] for code in striped["clusters"].split(",")])
-    assert min(shares) > 0.15, shares
+    for block in widest(desk, 1), widest(desk, 2):
+        expected = desk.colours_of(block)
+        found = desk.shares_in(block, list(expected))
+        assert all(0.3 * e < f < e + 0.15 for f, e in zip(found, expected.values())), (found, expected)
 
 
 def sample(desk):
@@ -54,21 +55,20 @@ def sample(desk):
     assert desk.open.path == desk.folder.resolve() / "Sample town (synthetic) 1956-2008.gpkg"
     desk.dock.map_bar.slider.setValue(0)
     desk.wait()
-    assert desk.canvas.layers()[0].name() == "Blocks 1956"
+    shown = [layer.name() for layer in desk.canvas.layers()]
+    assert shown[:4] == ["Buildings", "Streets", "Ground that changed", "Blocks 1956"]
     assert_plain_and_striped(desk)
 
     before = len(study.clusters)
-    release = drag_cut(desk, 4)
+    release = drag_cut(desk, 3)
     desk.wait()
     dragged = desk.open.study.clusters
     assert len(dragged) < before
-    fills = {
-        c.symbol().color().name() for c in desk.layer.renderer().categories() if "(E" in c.label()
-    }
-    assert fills == {cluster.colour for cluster in dragged}
+    fills = {c.label(): c.symbol().color().name() for c in desk.layer.renderer().categories()}
+    assert {cluster.name: cluster.colour for cluster in dragged}.items() <= fills.items()
     release()
     desk.wait()
-    codes = {code for f in desk.layer.getFeatures() for code in f["clusters"].split(",")}
+    codes = {code for f in desk.layer.getFeatures() if f["clusters"] for code in f["clusters"].split(",")}
     assert codes == {cluster.code for cluster in dragged}
     drag_cut(desk, 12)()
     desk.wait()
@@ -77,7 +77,9 @@ def sample(desk):
     model = desk.iface.layerTreeView().layerTreeModel()
     legend = model.layerLegendNodes(desk.map.layers.node(0))
     labels = [node.data(Qt.ItemDataRole.DisplayRole) for node in legend]
-    assert labels[:-1] == [f"{c.name} ({c.code})" for c in desk.open.study.clusters]
+    names = [cluster.name for cluster in desk.open.study.clusters]
+    assert labels[: len(names)] == names
+    assert "Open land, unchanged" in labels
     assert labels[-1].startswith("Stripes")
 
     for _ in range(2):
@@ -90,11 +92,11 @@ def sample(desk):
 def real_data(desk, data):
     desk.load(olemps_layers(Path(data)))
     desk.dock.setup.dates.selectAll()
-    QTest.keyClicks(desk.dock.setup.dates, "1956, 1966, 1976, 1989, 2002, 2008")
+    QTest.keyClicks(desk.dock.setup.dates, "1956, 1966, 1976, 1989, 2002, 2012, 2022")
     study = desk.run()
-    assert [len(survey.blocks) for survey in study.blocks.surveys] == [270] * 6
+    assert study.clusters[0].name == "Fields to houses"
     assert desk.dock.caveats.isVisible()
-    assert "1,059 of 2,273" in desk.dock.caveats.label.text()
+    assert "141\xa0ha" in desk.page(3).summary.text()
 
     desk.new_project()
     desk.load(malta_layers(Path(data)))
@@ -122,7 +124,6 @@ def faults_and_cancel(desk):
     desk.wait()
     (message,) = desk.warnings
     assert "&lt;i&gt;blocks" in message
-    desk.iface.messageBar().clearWidgets()
 
     desk.new_project()
     desk.use_menu(1)

@@ -10,10 +10,15 @@ from support.desk import LEFT
 from support.projects import wait_until
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.ui.open_study import View
+from urban_fabric.core.geometry.qgs_geometry import from_wkb
+from urban_fabric.core.symbology.overlays import FATES, period_swatches
+from support.figures import choose
 
 
 def everything(desk):
     desk.run_sample()
+    buildings(desk)
+    desk.bare_map()
     for scene in (hover_and_click, dates, views, attribute_table, correction, temporal_controller):
         scene(desk)
     assert desk.warnings == []
@@ -28,10 +33,28 @@ def middle_of(feature):
     return feature.geometry().poleOfInaccessibility(1)[0].asPoint()
 
 
+def buildings(desk):
+    """Those of the date are drawn on top, and a click picks one."""
+    stock, whole = desk.open.study.blocks.stock, desk.canvas.extent()
+    row = int((stock.areas * (stock.first == 5)).argmax())
+    footprint = from_wkb(stock.outlines[row])
+    desk.canvas.setExtent(footprint.boundingBox().buffered(100))
+    for survey, is_drawn in (4, False), (5, True):
+        desk.open.show_survey(survey)
+        desk.wait()
+        pixel = desk.pixel_of(footprint.centroid().asPoint())
+        colour = desk.canvas.viewport().grab().toImage().pixelColor(pixel)
+        assert (colour.name() == "#2b2b2b") == is_drawn
+    desk.map.pick_at(footprint.centroid().asPoint())
+    assert desk.open.building == row
+    desk.open.pick(None)
+    desk.canvas.setExtent(whole)
+
+
 def hover_and_click(desk):
     study, block = desk.open.study, widest(desk, 1)
     node = study.tree.node(block["clusters"])
-    other = next(f for f in desk.layer.getFeatures() if block["clusters"] not in f["clusters"])
+    other = max((f for f in desk.layer.getFeatures() if not f["clusters"]), key=lambda f: f["area"])
     plain = [colour_at(desk, block), colour_at(desk, other)]
     desk.open.hover(node)
     wait_until(desk.map.highlight.picture.isVisible)
@@ -51,7 +74,7 @@ def hover_and_click(desk):
 
     smallest = min(study.clusters, key=lambda cluster: cluster.paths)
     desk.open.selection_wanted.emit(smallest.node)
-    inside = [f for f in desk.layer.getFeatures() if smallest.code in f["clusters"].split(",")]
+    inside = [f for f in desk.layer.getFeatures() if smallest.code in str(f["clusters"]).split(",")]
     assert set(desk.layer.selectedFeatureIds()) == {feature.id() for feature in inside}
     assert len(desk.open.selected) == len(inside)
     whole = desk.canvas.extent()
@@ -84,20 +107,33 @@ def dates(desk):
 
 def views(desk):
     study, block, chooser = desk.open.study, widest(desk, 1), desk.dock.map_bar.views
-    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    choose(chooser, "When")
+    desk.wait()
+    assert colour_at(desk, block) in [swatch.colours[0] for swatch in period_swatches(study)]
+    survey, coloured = desk.open.survey, colour_at(desk, block)
+    desk.open.show_survey(0)
+    desk.wait()
+    assert colour_at(desk, block) != coloured, "The town grows with the slider"
+    desk.open.show_survey(survey)
+    choose(chooser, "Land take")
+    desk.wait()
+    assert colour_at(desk, block) in [colour for _, colour in FATES.values()]
+    choose(chooser, "Classes")
     desk.wait()
     assert colour_at(desk, block) == study.nomenclature.classes[block["class"]].colour
-    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    assert chooser.findText("One branch") < 0
+    desk.page(0).cut.analyst.click()
+    choose(chooser, "One branch")
     desk.open.choose(study.tree.parent(study.tree.node(block["clusters"])))
     desk.wait()
     branches = [swatch.colours[0] for swatch in desk.open.symbology().swatches[:2]]
     assert colour_at(desk, block) == branches[block["clusters"].endswith("2")]
-    QTest.keyClick(chooser, Qt.Key.Key_Down)
+    choose(chooser, "How typical")
     wait_until(lambda: desk.open.assessment)
     desk.wait()
     assert "Borderline" in [category.label() for category in desk.layer.renderer().categories()]
     desk.open.show_view(View.CLUSTERS)
-    assert chooser.currentText() == "Clusters"
+    assert chooser.currentText() == "Kinds of change"
 
 
 def attribute_table(desk):
@@ -112,7 +148,7 @@ def attribute_table(desk):
     assert len(codes()) > 2
     desk.open.prune(cut_into(desk.open.study.tree, 1))
     desk.wait()
-    assert codes() == {"E"}
+    assert "E" in codes() and len(codes()) == 2
     table.close()
     desk.open.undo()
     desk.wait()
@@ -122,12 +158,12 @@ def correction(desk):
     """The map, the file and undo all follow a new tree."""
     block = widest(desk, 1)
     desk.layer.selectByIds([block.id()])
-    desk.open.correct([(desk.open.survey, row) for row in desk.open.selected], "C8")
+    desk.open.correct([(desk.open.survey, row) for row in desk.open.selected], "C6")
     desk.layer.removeSelection()
     desk.open.pick(None)
     desk.wait()
     again = desk.layer.getFeature(block.id())
-    assert (again["class"], again["proposed_class"]) == ("C8", block["class"])
+    assert (again["class"], again["proposed_class"]) == ("C6", block["class"])
     colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
     assert colour_at(desk, block) == colours[again["clusters"]]
     desk.dock.header.undo.trigger()

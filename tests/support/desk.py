@@ -150,8 +150,25 @@ class Desk:
         pixel = self.canvas.getCoordinateTransform().transform(on_map)
         return QPoint(round(pixel.x()), round(pixel.y()))
 
+    def bare_map(self):
+        """Untick the buildings and streets, so that only the colours of the ground are seen."""
+        for table, node in self.map.styling.overlays.nodes().items():
+            if table in ("buildings", "streets"):
+                node.setItemVisibilityChecked(False)
+        self.wait()
+
+    def colours_of(self, feature):
+        """Give the colours that a block should have, and each one's share."""
+        from urban_fabric.core.symbology.swatches import swatches_of_rows
+
+        study, symbology, survey = self.open.study, self.open.symbology(), self.open.survey
+        row = study.blocks.surveys[survey].blocks.tolist().index(feature["block"])
+        colours = symbology.swatches[swatches_of_rows(study, symbology, survey)[row]].colours
+        return {colour: colours.count(colour) / len(colours) for colour in colours}
+
     def shares_in(self, feature, colours):
         """Zoom to a block, and give each colour's share of the pixels at its innermost point."""
+        self.bare_map()
         centre, radius = feature.geometry().poleOfInaccessibility(0.5)
         around = centre.buffer(4 * radius, 4).boundingBox()
         self.canvas.setExtent(

@@ -10,7 +10,7 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
 
 from support.projects import wait_until
-from support.studies import opened, sample_study
+from support.studies import opened, published_study
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.study.typology import Typology
 from urban_fabric.ui.dock.tree.panel import TreePanel
@@ -58,8 +58,9 @@ def choose_in(menu, *texts):
 class Pruner:
     """Someone in front of a tree panel of a dock's size."""
 
-    def __init__(self, study, folder):
+    def __init__(self, study, folder, is_analyst):
         self.open = opened(study, folder)
+        self.open.is_analyst = is_analyst
         self.errors = []
         self.open.failed.connect(self.errors.append)
         self.panel = TreePanel(self.open)
@@ -142,8 +143,8 @@ class Pruner:
 def pruner_with(tmp_path_factory):
     pruners = []
 
-    def seat(study):
-        pruners.append(Pruner(study, tmp_path_factory.mktemp("tree")))
+    def seat(study, is_analyst=True):
+        pruners.append(Pruner(study, tmp_path_factory.mktemp("tree"), is_analyst))
         return pruners[-1]
 
     yield seat
@@ -153,6 +154,6 @@ def pruner_with(tmp_path_factory):
 
 @pytest.fixture
 def pruner(pruner_with):
-    """The sample town, cut into four."""
-    study = sample_study()
+    """The sample town's published tree, cut into four, before an analyst."""
+    study = published_study()
     return pruner_with(study.pruned(cut_into(study.tree, 4)))

@@ -13,9 +13,16 @@ def test_the_sample_is_labelled_synthetic_and_shows_one_date():
     load_sample(project)
     (group,) = project.layerTreeRoot().children()
     assert "synthetic" in group.name()
-    assert visible(project) == ["Buildings 2008", "Roads 2008", "Railway", "River", "Study area"]
+    assert visible(project) == [
+        "Buildings 2008",
+        "Roads 2008",
+        "Farm buildings",
+        "Railway",
+        "River",
+        "Study area",
+    ]
     group.findGroup("1956").setItemVisibilityChecked(True)
-    assert visible(project)[:3] == ["Buildings 1956", "Roads 1956", "Railway"]
+    assert visible(project)[:2] == ["Buildings 1956", "Roads 1956"]
     assert project.crs() == project.mapLayersByName("River")[0].crs()
 
 

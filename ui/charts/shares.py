@@ -48,6 +48,6 @@ class SharePairs(Chart):
 def reused_chart(study: Study, reuse: Reuse, by: Weighting) -> SharePairs:
     """Set this study's shares against those of the study whose clusters it takes."""
     shares, by = reused_shares(study, reuse, by)
-    title = tr("Shares of the hectares") if by is Weighting.HECTARES else tr("Shares of the paths")
+    title = tr("Shares of the hectares") if by is Weighting.HECTARES else tr("Shares of the pieces")
     clusters = tuple(LegendEntry(colour, f"{name} ({code})") for code, name, colour in reuse.labels)
     return SharePairs(title, "", (tr("Here"), reuse.reference.name), clusters, shares, shares.max())

@@ -80,7 +80,7 @@ def paint_tree_top(
 
 def _lay_out_top(study: Study, node: int | None) -> Layout:
     tree, pruning = study.tree, study.typology.pruning
-    order = unfolding_order(tree, study.clustering.node_paths)
+    order = unfolding_order(tree, study.clustering.node_weights)
     layout = lay_out(tree, pruning, order, 1, root=node)
     if node is not None and layout.lines == 1:
         return lay_out(tree, pruning, order, _ENDS_INSIDE_A_CLUSTER, root=node)

@@ -55,16 +55,19 @@ class Classify(Algorithm):
 
     def compute(self, run: Run) -> Outputs:
         from ...core.classes.model import match_fields
-        from ...core.formats.pmml import read_model
+        from ...core.formats.pmml import GEOPENSIM_MODEL, read_model
         from .sink import write_sink
 
         parameters, context, progress = run.parameters, run.context, run.progress
         source = self.parameterAsSource(parameters, "INPUT", context)
         if source is None:
             raise QgsProcessingException(self.invalidSourceError(parameters, "INPUT"))
-        model = read_model(run.file("MODEL"), progress.part(0, 0.1))
-        fields = source.fields()
-        names = match_fields(model, fields.names(), run.pairs("FIELDS"))
+        fields, pairs = source.fields(), run.pairs("FIELDS")
+        # Blocks that were measured with no kinds of building are for GeOpenSim's rules.
+        has_kinds = fields.lookupField("house_share") >= 0 or "house_share" in pairs
+        default = "" if has_kinds else GEOPENSIM_MODEL
+        model = read_model(run.file("MODEL") or default, progress.part(0, 0.1))
+        names = match_fields(model, fields.names(), pairs)
 
         as_they_are = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
         found = source.getFeatures(QgsFeatureRequest(), as_they_are)

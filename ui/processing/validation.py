@@ -26,7 +26,7 @@ class Stability(Addition):
     title = tr_noop("How far to trust a study’s clusters")
     help = tr_noop(
         "Builds the tree again many times, with paths drawn at random and the dissimilarity "
-        "slightly changed, and marks each cluster as solid or fragile. The log also gives the "
+        "slightly changed, and marks each cluster as reliable or uncertain. The log also gives the "
         "silhouettes and the cophenetic correlation.\n\n"
         "With a threshold of inconsistency, the tree is first cut anew."
     )

@@ -33,17 +33,18 @@ def reconcile(pool: Footprints, progress: Progress) -> tuple[Flags, Ints]:
     footprint the one that stands for its building.
     """
     standing, same_as = np.array(pool.standing), np.arange(len(pool.areas))
+    quiet = progress.quiet()
     for step in progress.each(range(len(standing) - 2, -1, -1), len(standing)):
         drawn, later = pool.standing[step], standing[step + 1]
         lasting = drawn & later
         gone, new = np.flatnonzero(drawn & ~later), np.flatnonzero(later & ~drawn)
-        old, young = _twins(pool, gone, new, 2 * len(gone) > drawn.sum(), progress)
+        old, young = _twins(pool, gone, new, 2 * len(gone) > drawn.sum(), quiet)
         redrawn = np.isin(np.arange(len(drawn)), np.append(old, young))
-        redrawn |= _covered(pool, gone, new, redrawn, progress)
+        redrawn |= _covered(pool, gone, new, redrawn, quiet)
         redrawn |= _on_lasting(pool, step, lasting)
         standing[step] = lasting | (later & redrawn)
         recut = np.setdiff1d(gone[redrawn[gone]], old)
-        same_as[recut] = _under(pool, recut, np.flatnonzero(standing[step]), progress)
+        same_as[recut] = _under(pool, recut, np.flatnonzero(standing[step]), quiet)
         same_as[old] = young
         standing[step, same_as[gone]] = True
     return standing, same_as

@@ -18,8 +18,10 @@ from support.charts import (
     words,
     wordy_study,
 )
-from support.studies import malta_study, sample_study, strips, study_of
+from support.studies import ALL_GROUND, malta_study, sample_study, strips, study_of
 from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.study.settings import Weighting
 from urban_fabric.ui.charts.block import block_charts
 from urban_fabric.ui.charts.catalogue import cluster_charts, study_charts
@@ -105,10 +107,10 @@ def test_a_cluster_is_told_in_figures_strips_and_bars():
     prototype = study.histories.sequences.index(("C9", "C3", "C3"))
     charts = cluster_charts(study, study.tree.root, prototype)
     assert {chart.title: words(chart) for chart in charts[:3]} == {
-        "Size": "4.0\xa0ha 100% of ground 4 blocks in 2020 4 paths 100% of paths",
+        "Size": "4.0\xa0ha 100% of all clusters 4 blocks in 2020",
         "Most typical history": "C9 open land C3 houses 2000 2010 2020",
-        "Commonest chronologies": "C3 houses C9 open land 75% C2 housing blocks C9 open land 25% "
-        "Classes in their order, whatever the dates. Shares are of paths.",
+        "Commonest chronologies": "C3 houses C9 open land 75% C2 flats C9 open land 25% "
+        "Classes in their order, whatever the dates. Shares are of hectares.",
     }
     bars = titled(charts, "Classes by date")
     assert [swatch.labels[-1] for swatch in bars.classes] == ["C2", "C3", "C9"]
@@ -118,10 +120,11 @@ def test_a_cluster_is_told_in_figures_strips_and_bars():
 
 def test_shares_can_be_of_hectares():
     study = divided_study(3)
+    study = recluster(study, ALL_GROUND, (), SILENT)
     for by, share in (Weighting.PATHS, 0.75), (Weighting.HECTARES, 0.5):
         bars = titled(cluster_charts(study, study.tree.root, None, by), "Classes by date")
         assert bars.shares[0, -1] == pytest.approx(share)
-        assert by.value in bars.caption
+        assert ("hectares" in bars.caption) == (by is Weighting.HECTARES)
 
 
 def test_rare_classes_share_a_colour_and_lose_no_ground():

@@ -13,7 +13,7 @@ from support.pruner import as_chain
 from support.studies import made_up_study, sample_study, strips, study_of
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.i18n import percent
-from urban_fabric.core.common.palette import PALE_PALETTE, PALETTE
+from urban_fabric.core.common.palette import PALETTE, pale
 from urban_fabric.core.study.settings import Weighting
 from urban_fabric.core.study.typology import Edit
 from urban_fabric.ui.dendrogram.chronology import tell
@@ -63,7 +63,7 @@ def test_clusters_are_marked_solid_or_fragile_once_measured():
     first, second, *_ = study.clusters
     texts = texts_of(with_typology(study, stability={first.node: 0.75, second.node: 0.74}))
     marks = [text for text in texts if " · " in text]
-    assert marks == [f"{first.code} · solid", f"{second.code} · fragile"]
+    assert marks == [f"{first.code} · reliable", f"{second.code} · uncertain"]
 
 
 def test_a_cluster_opens_into_its_main_branches_in_the_colours_given():
@@ -113,5 +113,5 @@ def test_lines_and_small_text_stand_out_in_each_of_qgiss_themes(paper, text):
     palette.setColor(QPalette.ColorRole.Base, QColor(paper))
     palette.setColor(QPalette.ColorRole.Text, QColor(text))
     ink = TreeColours(palette)
-    for colour in (ink.quiet, ink.cut, *map(ink.stroke, (*PALETTE, *PALE_PALETTE))):
+    for colour in (ink.quiet, ink.cut, *map(ink.stroke, (*PALETTE, *map(pale, PALETTE)))):
         assert abs(colour.lightness() - ink.paper.lightness()) > 100

@@ -24,10 +24,11 @@ def random_case(seed):
     return tree, pruning, unfolding_order(tree, tree.totals(tree.weights))
 
 
-@pytest.mark.parametrize("seed", range(25))
-@pytest.mark.parametrize("titled", [False, True])
-def test_lines_are_those_of_a_plain_walk_down_the_tree(seed, titled):
+@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("step", [1, 2, 999])
+def test_lines_are_those_of_a_plain_walk_down_the_tree(seed, step):
     tree, pruning, order = random_case(seed)
+    titled = pruning[step - 1 :: step]
     layout = lay_out(tree, pruning, order, 15, titled)
     lines, drawn = [], []
 
@@ -36,7 +37,7 @@ def test_lines_are_those_of_a_plain_walk_down_the_tree(seed, titled):
         drawn.append(node)
         if node in pruning:
             cluster = pruning.index(node)
-            lines.extend([None] * titled)
+            lines.extend([None] * (node in titled))
         if layout.unfolded[node]:
             y = np.mean([walk(child, cluster) for child in tree.children(node)])
         else:

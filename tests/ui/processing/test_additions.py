@@ -27,7 +27,7 @@ def test_tables_are_broken_down_by_zone_and_other_forms_are_optional(town, tmp_p
     names = {"OUTPUT": "u.csv", "PIECES": "p.gpkg", "GRAPH": "g.graphml", "TRAMINER": "w.csv"}
     outputs = {key: str(tmp_path / "all" / name) for key, name in names.items()}
     assert processing().run("urbanfabric:tables", {"STUDY": town, **outputs}) == outputs
-    assert len(list((tmp_path / "all").iterdir())) == 9
+    assert len(list((tmp_path / "all").iterdir())) == 10
 
 
 def test_episodes_go_to_a_copy_or_to_the_study_itself(town, tmp_path):
@@ -77,7 +77,9 @@ def test_reuse_never_replaces_the_other_study(town, tmp_path):
     save_study(study_of(strips("C9>C3>C3>C3", "C1>C11>C8>C10")), path)
     run("reuse", path, STUDY=str(path), OTHER=town)
     codes = reused_codes(load_study(path))
-    assert codes["C1>C11>C8>C10"] == "?" != codes["C9>C3>C3>C3"]
+    names = {code: name for code, name, _ in load_study(path).reuse.labels}
+    assert names[codes["C9>C3>C3>C3"]] == "Fields to houses"
+    assert names[codes["C1>C11>C8>C10"]] in ("Other changes", "Unlike any known history")
     with pytest.raises(QgsProcessingException, match="holds another study"):
         run("reuse", town, STUDY=str(path), OTHER=town)
     assert load_study(town).dates == sample_study().dates

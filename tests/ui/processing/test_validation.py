@@ -30,7 +30,7 @@ def test_stability_is_saved_and_told_for_each_cluster(town):
     assert study.typology.pruning == sample_study().typology.pruning
     assert study.typology.stability == pytest.approx(measure_stability(sample_study(), SILENT))
     for cluster in study.clusters:
-        word = "solid" if study.typology.stability[cluster.node] >= 0.75 else "fragile"
+        word = "reliable" if study.typology.stability[cluster.node] >= 0.75 else "uncertain"
         assert f"{cluster.code} {cluster.name}: {word}" in log
     assert "Cophenetic correlation 0." in log
 

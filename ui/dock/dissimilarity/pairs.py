@@ -34,6 +34,6 @@ def main_history(study: Study, node: int) -> History:
 
 
 def common_histories(study: Study, most: int) -> list[History]:
-    """Give one history for each of the leaves that have the most paths."""
-    paths = study.clustering.node_paths[: len(study.tree.leaves)]
+    """Give one history for each of the leaves that weigh most."""
+    paths = study.clustering.node_weights[: len(study.tree.leaves)]
     return [main_history(study, leaf) for leaf in (-paths).argsort(kind="stable")[:most].tolist()]

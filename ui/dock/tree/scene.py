@@ -123,9 +123,9 @@ class Scene:
         return None if index == ABOVE_CUT else self.pruning[index]
 
     def main_leaf(self, node: int) -> int:
-        """Give the leaf with the most paths, which speaks for a folded branch."""
+        """Give the leaf that weighs most, which speaks for a folded branch."""
         leaves = self.study.tree.leaves_under(node)
-        return int(leaves[self.study.clustering.node_paths[leaves].argmax()])
+        return int(leaves[self.study.clustering.node_weights[leaves].argmax()])
 
     def ticks(self) -> list[tuple[str, float]]:
         """List round heights, each with its place."""

@@ -14,7 +14,7 @@ from support.figures import answering, cells, choose, click_row
 from support.further import counted, reused_codes, with_reuse
 from support.layers import layer_of
 from support.projects import wait_until
-from support.studies import opened, strips, study_of
+from support.studies import all_ground, opened, strips, study_of
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.store import load_study, save_study
@@ -160,23 +160,22 @@ def test_lines_that_run_into_each_other_are_no_neighbours_if_direction_counts(
 
 @pytest.fixture
 def other():
-    return study_of(strips("C9>C9", "C9>C9", "C9>C3"), clusters=2)
+    return all_ground(strips("C9>C9", "C9>C9", "C9>C3"), clusters=2)
 
 
 @pytest.fixture
 def reuse(show):
-    return show(ReusePanel, study_of(strips("C9>C3", "C1>C1")))
+    return show(ReusePanel, all_ground(strips("C9>C3", "C1>C1")))
 
 
 def test_another_studys_clusters_are_mapped_and_compared(reuse, other, tmp_path):
     save_study(other, tmp_path / "<b>Rodez.gpkg")
     with answering(tmp_path / "<b>Rodez.gpkg"):
         click(reuse, reuse.choose)
-    assert reuse.summary.text() == "50% of the paths here fit a cluster of “<b>Rodez”."
-    assert legend(reuse) == [
-        *(f"{c.name} ({c.code})" for c in other.clusters),
-        "Unlike any known history (?)",
-    ]
+    assert reuse.summary.text() == "50% of the pieces here fit a cluster of “<b>Rodez”."
+    swatches = reuse.open.symbology().overlays["pieces"].swatches
+    names = [*(c.name for c in other.clusters), "Unlike any known history"]
+    assert [swatch.label for swatch in swatches] == names
     (chart,) = reuse.chart.charts
     written = [each.text for each in chart.lay_out(350, reuse.fontMetrics()).texts]
     assert [text for text in written if "%" in text] == ["0%", "67%", "50%", "33%", "50%", "0%"]
@@ -200,4 +199,5 @@ def test_clusters_reused_while_a_correction_is_on_its_way_follow_it(reuse, other
     reuse.show_on_map()
     settle(reuse)
     assert reused_codes(reuse.open.study) == {"C9>C3": "E.2", "C9>C9": "E.1"}
-    assert sorted(reuse.open.symbology().swatch_of[0]) == [0, 1]
+    reuse.show_on_map()
+    assert sorted(reuse.open.symbology().overlays["pieces"].swatch_of[0]) == [0, 1]

@@ -11,11 +11,13 @@ from qgis.PyQt.QtWidgets import QMenu
 from support.figures import answering, cells, choose, click_heading
 from support.layers import box, layer_of
 from support.projects import wait_until
-from support.studies import opened, sample_study, strips, study_of
+from support.pruner import choose_in
+from support.studies import opened, published_study, sample_study, strips, study_of
 from support.zones import bands_over
 from urban_fabric.core.clustering.tree import cut_into
-from urban_fabric.core.common.i18n import number
+from urban_fabric.core.common.i18n import hectares, number
 from urban_fabric.core.results.amounts import count_amounts
+from urban_fabric.core.results.land_take import count_land_take
 from urban_fabric.ui.dock.amounts.export import add_table_actions
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel
 from urban_fabric.ui.task import Jobs
@@ -61,13 +63,37 @@ def pick_zones(panel, layer):
     return layer
 
 
+def test_land_take_comes_first_with_its_buildings(panel_of):
+    panel, take = panel_of(sample_study()), count_land_take(sample_study())
+    parts = take.taken, take.infill, take.extension, take.outlying, take.released
+    assert cells(panel.table)[0] == ["Whole study", *(number(part[0, -1], 1) for part in parts)]
+    assert hectares(take.taken[0, -1]) in panel.summary.text()
+    assert not panel.note.isVisible()
+    choose(panel.view, "Buildings added")
+    new, denser = (int(cell.replace(",", "")) for cell in cells(panel.table)[0][1:])
+    assert new + denser == count_amounts(sample_study()).added.count[0, -1]
+    assert new > denser > 0
+
+
+def test_hectares_of_whole_blocks_are_not_called_land_take(panel_of):
+    assert panel_of(published_study()).note.isVisible()
+
+
+def test_ticking_the_built_up_classes_gives_land_take(panel_of):
+    panel = panel_of(study_of(strips("town>town", "field>town", "field>field")))
+    assert "changed class" in panel.summary.text()
+    choose_in(panel.artificial.menu(), "town")
+    wait_until(lambda: "building took 1.0" in panel.summary.text())
+    assert panel.view.currentText() == "Land take"
+
+
 def test_the_whole_study_is_shown_period_by_period(panel):
+    choose(panel.view, "Change by period")
     assert cells(panel.table) == [
         ["Whole study", "3.0", "75%"],
         ["2000–2010", "2.0", "50%"],
         ["2010–2020", "2.0", "50%"],
     ]
-    assert "not land take" in panel.note.text()
     assert panel.minimumSizeHint().width() < 300
 
 
@@ -110,7 +136,7 @@ def test_clusters_follow_a_cut_made_while_the_page_was_hidden(panel):
     panel.show()
     clusters = panel.study.study.clusters
     expected = [[each.name, number(each.hectares, 1)] for each in clusters]
-    assert [row[:2] for row in cells(settled(panel).table)[1:]] == expected
+    assert [row[:2] for row in cells(settled(panel).table)[1:-1]] == expected
 
 
 def test_buildings_are_counted_and_saved(panel_of, tmp_path):
@@ -140,7 +166,7 @@ def test_every_entry_of_the_menu_writes_one_file(panel, tmp_path):
     assert sorted(written) == sorted(tmp_path.glob("export*"))
     assert [path.suffix for path in written] == [
         ".xlsx",
-        *[".csv"] * 6,
+        *[".csv"] * 7,
         ".gpkg",
         ".graphml",
         ".csv",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
@@ -19,6 +20,7 @@ from support.charts import (
     words,
 )
 from support.studies import opened, sample_study, strips, study_of
+from urban_fabric.core.classes.building_kinds import BuildingKind
 from urban_fabric.core.store import load_study
 from urban_fabric.core.study.classification import Correction
 from urban_fabric.core.study.data_check import check_lines
@@ -86,7 +88,7 @@ def test_a_block_shows_its_lineage_clusters_and_measures(panel_of):
     assert [chart.title for chart in panel.charts.charts] == ["Lineage", "Its clusters", "Measures"]
     values = dict(titled(panel.charts.charts, "Measures").values)
     assert values["Number of buildings"] == str(int(survey.measures["buildings"][row]))
-    names = [c.name for c in study.clusters if row in study.clustering.rows_under(c.node, 5)]
+    names = [c.name for c in study.clusters if row in study.rows_under(c.node, 5)]
     assert [s.name for s in titled(panel.charts.charts, "Its clusters").swatches] == names
     click(panel.zoom_button)
     assert places == [(study.blocks.outlines[survey.blocks[row]],)]
@@ -140,10 +142,28 @@ def test_the_last_of_a_click_and_a_selection_is_what_is_corrected(panel_of):
     assert corrected(panel)[3:] == [(2020, "C5")]
 
 
+def test_a_clicked_building_takes_another_kind_and_its_block_follows(panel_of):
+    panel = panel_of(sample_study())
+    study, stock = panel.open.study, panel.open.study.blocks.stock
+    alone = (study.blocks.surveys[5].measures["buildings"] == 1) & (
+        np.array(study.classes.codes[5]) == "C8"
+    )
+    row = int(alone.argmax())
+    panel.open.pick((5, row), int(stock.housing[5][row].indices[0]))
+    assert panel.reason.text().startswith("C8 Business and facilities: 1 business building")
+    panel.building.kinds.activated.emit(BuildingKind.FLATS)
+    rest(panel)
+    assert panel.building.kinds.currentText() == "Flats"
+    assert "1 block of flats" in panel.reason.text()
+    assert panel.open.study.classes.codes[5][row] != "C8"
+    panel.open.undo()
+    assert panel.open.study is study
+
+
 def test_a_block_that_flips_is_shown_with_its_likely_class_ready(panel_of):
     panel = panel_of(study_of(strips("C9>C3>C3", "C3>C2>C3")))
     places = heard(panel.open.places_wanted)
-    assert rows(panel.doubts) == [["2010", "C3 → C2 housing blocks → C3"]]
+    assert rows(panel.doubts) == [["2010", "1.0\xa0ha · C3 houses → C2 flats → C3 houses"]]
     panel.open.select((0, 1))
     click_row(panel.doubts, 0)
     assert (panel.open.survey, len(places), panel.bar.classes.currentData()) == (1, 1, "C3")
@@ -161,8 +181,8 @@ def test_corrections_are_listed_shown_and_removed_even_while_they_wait(panel_of)
     correct(panel, "C3")
     open_corrections(panel)
     assert rows(panel.corrections) == [
-        ["1950", "Waiting: 112"],
-        ["2020", "C3 houses, in place of C2 housing blocks"],
+        ["1950", "Block not found: 112"],
+        ["2020", "C3 houses, in place of C2 flats"],
     ]
     for left in [(2020, "C3")], []:
         click_row(panel.corrections, 0)

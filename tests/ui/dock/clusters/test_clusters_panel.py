@@ -80,8 +80,8 @@ def test_the_list_follows_the_cut_and_the_kind_of_share(panel):
         panel.open.share_by(by)
         study = panel.open.study
         assert column(panel, 0) == [cluster.name for cluster in study.clusters]
-        assert column(panel, 1) == [percent(study.share(n, by)) for n in study.typology.pruning]
-        assert panel.table.model().headerData(0, Qt.Orientation.Horizontal).endswith(by.value)
+        assert column(panel, 2) == [percent(study.share(n, by)) for n in study.typology.pruning]
+        assert column(panel, 1) == [study.main_period(n) for n in study.typology.pruning]
 
 
 def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
@@ -96,7 +96,9 @@ def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
     ]
     strip = titled(panel.charts.charts, "Most typical history")
     history = study.histories.sequences.index(tuple(s.labels[-1] for s in strip.classes))
-    assert history == study.clustering.members[panel.open.assessment.prototypes[0]]
+    assert history == max(
+        study.histories_under(cluster.node), key=study.histories.hectares.__getitem__
+    )
     QTest.keyClick(panel.table, Qt.Key.Key_Up)
     assert (panel.open.chosen, titles(panel)) == (None, ["Flows between classes"])
 
@@ -194,13 +196,12 @@ def test_a_cluster_is_zoomed_to_selected_and_lit(panel):
     assert panel.open.hovered is None
 
 
-def test_what_is_left_out_is_reported_and_an_old_menu_edits_nothing(panel):
-    assert not panel.left_out.isVisible()
+def test_what_the_shares_are_of_is_said_and_an_old_menu_edits_nothing(panel):
+    assert panel.scope.text().endswith("that changed.")
     old = actions(panel, panel.open.study.typology.pruning[0])
-    panel.open.retune(replace(panel.open.tree_settings, only_changed=True))
+    panel.open.retune(replace(panel.open.tree_settings, only_changed=False))
     rest(panel)
-    assert panel.left_out.isVisible()
-    assert f"{panel.open.study.left_out[0]} paths" in panel.left_out.text()
+    assert panel.scope.text().endswith("changed or not.")
     old["Hide on the map"].trigger()
     assert panel.open.study.typology.edits == {}
 

@@ -61,8 +61,8 @@ def propose(dialog):
 def taught(dialog):
     """The window with a proposal for two marks that the default table contradicts."""
     QTest.mouseClick(dialog.teach, LEFT)
-    mark(dialog, "houses", "dense fabric", "alike")
-    mark(dialog, "houses", "dense mixed housing", "different")
+    mark(dialog, "houses", "dense town fabric", "alike")
+    mark(dialog, "houses", "dense houses and flats", "different")
     propose(dialog)
     return dialog
 
@@ -171,7 +171,7 @@ def test_a_proposal_lapses_when_a_pair_is_removed(pruner, taught):
 
 
 def test_a_pair_has_one_mark_and_each_mark_brings_a_new_pair(pruner, taught):
-    mark(taught, "dense fabric", "houses", "different")
+    mark(taught, "dense town fabric", "houses", "different")
     for _ in range(10):
         QTest.mouseClick(taught.teaching.alike, LEFT)
     pairs = pruner.open.study.settings.tree.pairs

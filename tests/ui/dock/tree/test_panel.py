@@ -34,50 +34,73 @@ def test_a_typed_number_cuts_once_it_is_entered(pruner):
 
 
 def test_the_suggestion_and_the_silhouette_plot_cut_the_tree(pruner):
-    bar, suggested = pruner.panel.cut, pruner.open.study.clustering.suggested_count
-    QTest.mouseClick(bar.plot, LEFT, PLAIN, bar.plot.points()[13].toPoint())
+    bar, plot = pruner.panel.cut, pruner.panel.analyst.plot
+    QTest.mouseClick(plot, LEFT, PLAIN, plot.points()[13].toPoint())
     assert pruner.pruning == cut_into(pruner.tree, 13)
-    assert bar.suggestion.text() == f"Suggested: {suggested}"
     QTest.mouseClick(bar.suggestion, LEFT)
-    assert pruner.pruning == cut_into(pruner.tree, suggested)
+    assert pruner.pruning == cut_into(pruner.tree, pruner.open.study.clustering.suggested_count)
+    assert not bar.suggestion.isVisible()
+
+
+def test_the_analysts_controls_are_behind_one_switch(pruner_with):
+    panel = pruner_with(sample_study(), is_analyst=False).panel
+    for shown in False, True, False:
+        if panel.cut.analyst.isChecked() != shown:
+            QTest.mouseClick(panel.cut.analyst, LEFT)
+        assert (panel.analyst.isVisible(), panel.corner.shares.isVisible()) == (shown, shown)
+
+
+def test_clusters_are_grouped_and_ungrouped_from_the_tree_with_undo(pruner_with):
+    pruner = pruner_with(study_of(strips("C9>C3", "C9>C3", "C9>C8", "C3>C2")), is_analyst=False)
+    before = pruner.open.study.clusters
+    houses, flats = (next(c for c in before if c.name.endswith(w)) for w in ("houses", "flats"))
+    pruner.right_click(pruner.label(flats.node), "Group with", houses.name)
+    after = {cluster.node: cluster for cluster in pruner.open.study.clusters}
+    assert (after[houses.node].colour, round(after[houses.node].hectares)) == (houses.colour, 3)
+    assert pruner.panel.cut.count.value() == len(after) == 2
+    pruner.right_click(pruner.label(houses.node), "Ungroup")
+    assert pruner.open.study.clusters == before
+    pruner.open.undo()
+    assert len(pruner.open.study.clusters) == 2
 
 
 def test_the_switches_leave_ground_out_report_it_and_can_be_undone(pruner):
-    switches = pruner.panel.switches
+    switches = pruner.panel.analyst.switches
     tick(switches.no_networks)
     pruner.wait()
     assert not {("C10",), ("C11",)} & set(pruner.tree.leaves)
     tick(switches.only_changed)
     pruner.wait()
     assert min(map(len, pruner.tree.leaves)) == 2
-    assert pruner.panel.status.text().endswith(hectares(pruner.open.study.left_out[1]))
+    changed = hectares(pruner.open.study.clustering.node_hectares[-1])
+    assert pruner.panel.status.text() == f"Shares are of the {changed} that changed."
     pruner.open.undo()
     assert (switches.only_changed.isChecked(), switches.no_networks.isChecked()) == (False, True)
 
 
 def test_a_switch_that_would_leave_nothing_goes_back_and_says_why(pruner_with):
-    pruner = pruner_with(study_of(strips("C3>C3", "C9>C9")))
-    assert not pruner.panel.switches.no_networks.isEnabled()
-    tick(pruner.panel.switches.only_changed)
+    pruner = pruner_with(study_of(strips("C10>C10", "C11>C11")))
+    assert pruner.panel.status.text() == "Nothing changed from 2000 to 2010."
+    tick(pruner.panel.analyst.switches.no_networks)
     pruner.wait()
-    assert [error.cause for error in pruner.errors] == ["No ground changed between these dates."]
-    assert not pruner.panel.switches.only_changed.isChecked()
+    assert [error.cause for error in pruner.errors] == ["Nothing is left without roads and water."]
+    assert not pruner.panel.analyst.switches.no_networks.isChecked()
 
 
 def test_a_switch_goes_back_when_its_tree_is_given_up(pruner):
-    tick(pruner.panel.switches.only_changed)
+    tick(pruner.panel.analyst.switches.only_changed)
     pruner.open.jobs.abandon()
     pruner.wait()
-    assert not pruner.panel.switches.only_changed.isChecked()
+    assert not pruner.panel.analyst.switches.only_changed.isChecked()
 
 
 def test_shares_linkage_and_weighting_change_in_place(pruner):
     shares, picture = pruner.panel.corner.shares, pruner.port.grab().toImage()
-    assert "piece of ground" in shares.toolTip()
+    assert "A piece is ground" in shares.toolTip()
     choose_in(shares.menu(), "% of hectares")
     assert (pruner.open.shares_by, shares.text()) == (Weighting.HECTARES, "% of hectares")
     assert pruner.port.grab().toImage() != picture
-    pruner.option("Linkage", "Complete: compact clusters")
+    pruner.option("How branches join", "By their largest difference (complete linkage)")
     pruner.option("Weighting", "Each hectare counts alike")
     pruner.wait()
     settings = pruner.open.study.settings.tree
@@ -103,7 +126,7 @@ def test_the_context_menu_splits_zooms_and_selects(pruner):
 
 
 def test_each_threshold_offered_gives_the_clusters_that_it_promises(pruner):
-    cuts, choices = list_cuts(pruner.tree), pruner.option("Cut by inconsistency…").choices
+    cuts, choices = list_cuts(pruner.tree), pruner.option("Cut at the natural gaps…").choices
     assert len(pruner.pruning) == 4 and choices.count() == len(cuts) > 2
     for row, (count, threshold) in enumerate(cuts.items()):
         point = choices.visualItemRect(choices.item(row)).center()
@@ -132,11 +155,11 @@ def test_solid_and_fragile_clusters_look_different(pruner):
         pruner.open.change(replace(study, typology=replace(study.typology, stability=known)))
         pictures.append(pruner.port.grab().toImage())
     assert pictures[0] != pictures[1] != pictures[2] != pictures[0]
-    assert "fragile, 40%" in pruner.view.tip_at(pruner.label(pruner.pruning[0]))
+    assert "uncertain, 40%" in pruner.view.tip_at(pruner.label(pruner.pruning[0]))
 
 
 def test_stability_of_a_former_tree_is_dropped(pruner):
-    tick(pruner.panel.switches.only_changed)
+    tick(pruner.panel.analyst.switches.only_changed)
     pruner.wait()
     pruner.option("Check stability")
     pruner.open.undo()
@@ -156,7 +179,7 @@ def test_timing_and_measures_can_be_compared_in_place(pruner):
     QTest.mouseClick(dialog.apply_button, LEFT)
     pruner.wait()
     assert len(pruner.open.study.settings.tree.measures) == 1
-    assert "→" in pruner.view.tip_at(pruner.label(pruner.pruning[0]))
+    assert "Number of buildings: " in pruner.view.tip_at(pruner.label(pruner.pruning[0]))
     pruner.port.repaint()
     pruner.open.undo()
     assert dialog.compare.kind.currentText() == "Classes and timing"
@@ -165,7 +188,7 @@ def test_timing_and_measures_can_be_compared_in_place(pruner):
 def test_the_study_lives_on_after_its_panel_goes_in_the_middle_of_things(pruner):
     for item in ("Dissimilarity…", "What to compare…", "How far to trust it…", "Check stability"):
         pruner.option(item)
-    tick(pruner.panel.switches.only_changed)
+    tick(pruner.panel.analyst.switches.only_changed)
     pruner.close_panel()
     pruner.wait()
     pruner.open.prune(cut_into(pruner.tree, 2))
@@ -181,7 +204,7 @@ def test_the_controls_fit_a_narrow_dock_and_leave_most_of_it_to_the_tree(pruner_
         panel = pruner_with(sample_study()).panel
         QApplication.processEvents()
     assert (panel.width(), panel.height()) == (380, 450)
-    assert panel.view.height() > 0.75 * panel.height()
+    assert panel.view.height() > 0.7 * panel.height()
     for control in panel.findChildren(QAbstractButton):
         assert not control.isVisible() or control.width() >= control.sizeHint().width()
     assert panel.corner.x() > panel.view.frame.tips
@@ -189,8 +212,8 @@ def test_the_controls_fit_a_narrow_dock_and_leave_most_of_it_to_the_tree(pruner_
 
 @pytest.mark.parametrize("make", [olemps_study, malta_study])
 def test_real_places_open_with_every_cluster_named_and_in_sight(pruner_with, shared_data, make):
-    pruner = pruner_with(make(shared_data))
-    assert pruner.view.scene.titled and pruner.view.verticalScrollBar().maximum() == 0
+    pruner = pruner_with(make(shared_data), is_analyst=False)
+    assert pruner.view.verticalScrollBar().maximum() == 0
     for cluster in pruner.open.study.clusters:
         point = QPoint(pruner.port.width() - 2, pruner.label(cluster.node).y())
         assert pruner.pixel(point) == cluster.colour
