@@ -45,6 +45,10 @@ def test_work_comes_back_with_its_project_after_a_move(play):
     play("keeping_work.reopening")
 
 
+def test_a_study_is_drawn_in_a_new_project_after_two_runs(play):
+    play("keeping_work.new_project_after_two_runs")
+
+
 def test_closing_removing_or_unloading_at_any_time_is_safe(play):
     play("keeping_work.interruptions")
 

@@ -40,7 +40,7 @@ def suggest_numba(bar: QgsMessageBar) -> None:
 
 def check_libraries() -> None:
     """Refuse to go on without the libraries that most QGIS installers bring, but not all."""
-    for module in ("numpy", "scipy.sparse", "networkx"):
+    for module in ("numpy", "scipy.sparse"):
         try:
             import_module(module)
         except Exception as error:  # One that was built for another numpy fails in any way.
@@ -62,7 +62,9 @@ def _how_to_install(name: str) -> str:
     elif sys.platform == "win32":
         place, command = tr("the OSGeo4W Shell (in the Start menu)"), f"python {pip}"
     elif sys.platform == "darwin":
-        command = f'"{sys.prefix}/bin/python3" {pip}'
+        # From QGIS 3.44.5 Python stands beside the application's own program.
+        newer = Path(sys.executable).with_name("python")
+        command = f'"{newer if newer.exists() else Path(sys.prefix, "bin", "python3")}" {pip}'
     elif shutil.which("apt"):
         command = f"sudo apt install python3-{name}"
     else:

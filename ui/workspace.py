@@ -18,7 +18,7 @@ from ..core.store.merging import Overtaken
 from ..core.study.lost_work import lost_work
 from ..core.study.settings import Settings
 from ..core.study.study import Study
-from .map.layers import is_newcomer, mark_current, studies_in, was_current
+from .map.layers import as_known, is_newcomer, mark_current, studies_in, was_current
 from .map.study_map import StudyMap
 from .open_study import OpenStudy
 from .task import Jobs
@@ -70,7 +70,7 @@ class Workspace(QObject):
 
     def run(self, settings: Settings, file: str) -> None:
         """Compute and save a study in the background, and then show it."""
-        path, context = Path(file).resolve(), self.project.transformContext()
+        path, context = as_known(Path(file), self.paths), self.project.transformContext()
         try:
             snapshots = [
                 take_snapshot(self.project.mapLayer(choice.layer_id), choice, context)
@@ -101,7 +101,7 @@ class Workspace(QObject):
 
     def open(self, path: Path, rewritten: bool = False) -> None:
         """Show a study, reading its file in the background unless it is open already."""
-        path = path.resolve()
+        path = as_known(path, self.paths)
         if path in self._opened and not rewritten:
             self._make_current(self._opened[path][0])
         elif not self.running:

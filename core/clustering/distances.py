@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from ..common.arrays import Ints
+from ..common.arrays import Ints, NDArray
 from ..common.progress import Progress
 
 R = TypeVar("R")

@@ -17,8 +17,9 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from ..common.arrays import NDArray
 from ..common.progress import Progress, start_thread
 
 Loop = Callable[..., None]

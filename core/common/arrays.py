@@ -1,7 +1,14 @@
 """Names for the kinds of array that stages hand to one another."""
 
+from types import GenericAlias
+from typing import TYPE_CHECKING, TypeVar
+
 import numpy as np
-from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray as NDArray  # noqa: TID251
+else:  # numpy 1.20, which QGIS brings to macOS, has none.
+    NDArray = GenericAlias(np.ndarray, TypeVar("Scalar"))
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

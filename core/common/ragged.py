@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, NDArray
 
 
 def offsets(counts: NDArray | list[int]) -> Ints:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.arrays import Flags, Floats, Ints
+from ..common.arrays import Flags, Floats, Ints, NDArray
 from ..common.progress import Progress
 from .edge_pairs import alike_batches, padded_tails
 from .geometry_array import GeometryArray

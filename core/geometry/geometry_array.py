@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.arrays import Flags, Floats, Ints
+from ..common.arrays import Flags, Floats, Ints, NDArray
 from ..common.progress import Progress
 from ..common.ragged import batches, offsets, ranges
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, NDArray
 from ..common.ragged import best_of_runs, owners, ranges
 from .geometry_array import GeometryArray, Points, cross, pairs_of
 

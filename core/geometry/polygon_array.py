@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.arrays import Flags, Floats, Ints
+from ..common.arrays import Flags, Floats, Ints, NDArray
 from ..common.ragged import owners, run_starts
 from .geometry_array import GeometryArray, Points
 from .measurement import areas

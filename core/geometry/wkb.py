@@ -6,10 +6,9 @@ import struct
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from qgis.core import QgsGeometry
 
-from ..common.arrays import Flags, Ints
+from ..common.arrays import Flags, Ints, NDArray
 from ..common.progress import SILENT, Progress
 from ..common.ragged import offsets, owners, ranges
 from .geometry_array import GeometryArray, Points

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 
 from ..common.errors import StudyError
@@ -14,13 +14,19 @@ from ..common.files import replacing
 from ..common.i18n import tr, writing_in
 from ..common.progress import Progress
 from ..evolution.graph import Facts, Node, list_edges, list_nodes
+from ..formats.graphml import graphml_lines
 from ..formats.layers import Features, multi_kind, replacing_layer, write_features
 from ..formats.tables import write_tables
 from ..study.study import Study
 from .tables import cluster_labels, clusters_of_blocks, wide_table
 
-_AT_ONCE = 100
-_END = "</graph></graphml>"
+if TYPE_CHECKING:
+    import networkx as nx
+
+_KEYS: dict[str, dict[str, type]] = {
+    "node": {"date": int, "block": int, "hectares": float, "class": str, "clusters": str},
+    "edge": {"kind": str, "shared_hectares": float},
+}
 
 
 def write_pieces(study: Study, path: str | Path, progress: Progress) -> None:
@@ -56,26 +62,26 @@ def write_wide(study: Study, path: str | Path, progress: Progress) -> None:
 
 def evolution_graph(study: Study) -> nx.DiGraph:
     """Build the graph of a study's blocks and links. A node is `(date, block number)`."""
-    return _graph(_nodes(study), _edges(study))
+    import networkx as nx
+
+    graph = nx.DiGraph()
+    graph.add_nodes_from(_nodes(study))
+    graph.add_edges_from(_edges(study))
+    return graph
 
 
 def write_graph(study: Study, path: str | Path, progress: Progress) -> None:
-    """Write the evolution graph as GraphML. A node is named `<date>_<block>`.
-
-    networkx builds a whole document in memory, where a city's takes most of a gigabyte and hears
-    no cancel, so it is given a batch at a time.
-    """
-    count = sum(map(len, study.classes.codes))
+    """Write the evolution graph as GraphML. A node is named `<date>_<block>`."""
+    name, count = "{}_{}".format, sum(map(len, study.classes.codes))
     nodes = progress.part(0, 0.7).each(_nodes(study), count)
     edges = progress.part(0.7, 1).each(_edges(study), len(study.evolution.links.kinds))
-    keys = _graphml(islice(_nodes(study), 1), islice(_edges(study), 1))
+    lines = graphml_lines(
+        _KEYS,
+        ((name(*node), facts) for node, facts in nodes),
+        ((name(*start), name(*end), facts) for start, end, facts in edges),
+    )
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.write(keys[: keys.index("<node ")])
-        while batch := list(islice(nodes, _AT_ONCE)):
-            file.write(_from_first("<node ", _graphml(batch, ())))
-        while links := list(islice(edges, _AT_ONCE)):
-            file.write(_from_first("<edge ", _graphml((), links)))
-        file.write(_END)
+        file.writelines(lines)
 
 
 def _nodes(study: Study) -> Iterator[tuple[Node, Facts]]:
@@ -86,23 +92,3 @@ def _nodes(study: Study) -> Iterator[tuple[Node, Facts]]:
 
 def _edges(study: Study) -> Iterator[tuple[Node, Node, Facts]]:
     return list_edges(study.blocks, study.evolution.links)
-
-
-def _graph(nodes: Iterable[tuple], edges: Iterable[tuple]) -> nx.DiGraph:
-    graph = nx.DiGraph()
-    graph.add_nodes_from(nodes)
-    graph.add_edges_from(edges)
-    return graph
-
-
-def _graphml(nodes: Iterable[tuple], edges: Iterable[tuple]) -> str:
-    name = "{}_{}".format
-    graph = _graph(
-        ((name(*node), facts) for node, facts in nodes),
-        ((name(*start), name(*end), facts) for start, end, facts in edges),
-    )
-    return "".join(nx.generate_graphml(graph, prettyprint=False, named_key_ids=True))
-
-
-def _from_first(tag: str, document: str) -> str:
-    return document[document.index(tag) :].removesuffix(_END) + "\n"

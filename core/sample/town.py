@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..common.arrays import NDArray
 from ..inputs.choices import Role
 from .plots import NEVER, Plot, Way
 from .story import BYPASS_OPENS, DATES, Story, tell_story

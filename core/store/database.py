@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..common.arrays import NDArray
 from ..common.progress import SILENT, Progress
 from .public_tables import declared
 

@@ -21,7 +21,7 @@ _TABLES = {
     "uf_corrections": "date INTEGER, row INTEGER, outline BLOB, class TEXT",
     "uf_nodes": "node INTEGER PRIMARY KEY, colour TEXT, own_name TEXT, own_colour TEXT,"
     " hidden INTEGER, stability REAL",
-    "uf_phases": "fid INTEGER PRIMARY KEY, geom GEOMETRY, episode INTEGER, direction TEXT,"
+    "uf_phases": "fid INTEGER PRIMARY KEY, geom {kind}, episode INTEGER, direction TEXT,"
     " start_year INTEGER, end_year INTEGER, objects INTEGER, hectares REAL, metres REAL,"
     " period_start INTEGER, period_end INTEGER, period_objects INTEGER, mean_before REAL,"
     " mean_after REAL",
@@ -61,8 +61,9 @@ def create_schema(database: Database, dates: Sequence[int], measures: Sequence[s
     """Add all that is ours to a GeoPackage that holds `uf_outlines`."""
     columns = "".join(f", m{index} REAL" for index in range(len(measures)))
     blocks = f"fid INTEGER PRIMARY KEY, date INTEGER, block INTEGER, outline INTEGER{columns}"
+    kind = columns_of(database, "uf_outlines")["geom"]
     for name, definition in {**_TABLES, "uf_blocks": blocks}.items():
-        database.execute(f"CREATE TABLE {name} ({definition})")
+        database.execute(f"CREATE TABLE {name} ({definition.format(kind=kind)})")
     database.execute("CREATE UNIQUE INDEX uf_blocks_by_date ON uf_blocks (date, outline)")
     shown = ", ".join(f"b.m{i} AS {quoted(name)}" for i, name in enumerate(_field_names(measures)))
     for date in dates:
@@ -93,7 +94,6 @@ def upgrade(database: Database) -> None:
     add_columns(database, "uf_corrections", {"every_date": "INTEGER"})
     if not is_older:
         return
-    database.execute(_RETYPE, ("GEOMETRY", "episodes"))
     database.execute("DROP VIEW IF EXISTS pieces")
     database.execute(_PIECES_VIEW.replace(" FROM", ", s.changed AS changed FROM"))
     for name, (kind, columns) in _DRAWN.items():

@@ -5,12 +5,11 @@ from __future__ import annotations
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..blocks.result import Blocks
 from ..classes.building_kinds import BuildingKind
 from ..classes.model import Model
-from ..common.arrays import Flags, Ints
+from ..common.arrays import Flags, Ints, NDArray
 from ..common.progress import Progress
 from ..common.ragged import best_of_groups
 from ..evolution.result import LinkKind, Links

@@ -133,7 +133,9 @@ def make_renderer(
             continue
         # An empty list would reopen as "all other values", so give it a value that no block has.
         held = values[start:end] or [-1 - index]
-        renderer.addCategory(QgsRendererCategory(held, symbols(swatch.colours), swatch.label))
+        # A layout's legend would run what follows "[%"; a word joiner between them is not seen.
+        label = swatch.label.replace("[%", "[\u2060%")
+        renderer.addCategory(QgsRendererCategory(held, symbols(swatch.colours), label))
         count += 1
     return renderer, legend
 

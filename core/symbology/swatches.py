@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.arrays import Ints
+from ..common.arrays import Ints, NDArray
 from ..study.study import Study
 
 

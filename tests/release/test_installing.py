@@ -174,7 +174,6 @@ def test_numba_working_absent_or_broken_gives_the_same_study(
     ("name", "fault"),
     [
         ("scipy", "ModuleNotFoundError"),
-        ("networkx", "ModuleNotFoundError"),
         ("scipy", "ValueError"),
     ],
 )
@@ -185,10 +184,16 @@ def test_processing_says_how_to_get_a_missing_library(name, fault, unzipped, run
     assert "Traceback" not in said
 
 
+def test_a_study_and_the_dock_need_no_networkx(unzipped, run_job, tmp_path):
+    (tmp_path / "networkx.py").write_text("raise ModuleNotFoundError")
+    assert run_job(
+        unzipped, first="import urban_fabric.ui.dock.dock, urban_fabric.core.api"
+    ).endswith("__init__.py\n")
+
+
 def test_the_dock_says_how_to_get_a_missing_library(tmp_path):
     (tmp_path / "lacking").mkdir()
-    for name in ("scipy", "networkx"):
-        (tmp_path / "lacking" / f"{name}.py").write_text("raise ModuleNotFoundError")
+    (tmp_path / "lacking" / "scipy.py").write_text("raise ModuleNotFoundError")
     path = os.pathsep.join([str(tmp_path / "lacking"), outside_checkout()["PYTHONPATH"]])
     start_qgis(tmp_path, f"exec({OPEN_THE_DOCK!r})", "1366x768", timeout=120, PYTHONPATH=path)
     assert re.search(ADVICE.format("scipy"), (tmp_path / "said.txt").read_text(encoding="utf-8"))

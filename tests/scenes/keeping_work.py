@@ -92,6 +92,15 @@ def several_studies(desk):
     assert desk.warnings == []
 
 
+def new_project_after_two_runs(desk):
+    desk.run_sample()
+    desk.run()
+    desk.new_project()
+    desk.run_sample()
+    checked = [node.itemVisibilityChecked() for node in desk.map.layers.nodes().values()]
+    assert (sum(checked), desk.canvas.mapSettings().isTemporal()) == (1, False)
+
+
 def interruptions(desk):
     """Close the project, remove the layers or unload the plugin, in the middle of each job."""
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from qgis.core import (
@@ -90,10 +91,18 @@ def studies_in(project: QgsProject) -> dict[Path, list[QgsVectorLayer]]:
     studies: dict[Path, list[QgsVectorLayer]] = {}
     for node in project.layerTreeRoot().findLayers():
         if _is_ours(node.layer()):
-            studies.setdefault(Path(_source(node.layer())["path"]).resolve(), []).append(
-                node.layer()
-            )
+            path = as_known(Path(_source(node.layer())["path"]), studies)
+            studies.setdefault(path, []).append(node.layer())
     return studies
+
+
+def as_known(path: Path, known: Iterable[Path]) -> Path:
+    """Give a file the name that it is known by, or else its own.
+
+    Resolving would turn a mapped drive into a network path, which QGIS saves as absolute.
+    """
+    real, own = path.resolve(), Path(os.path.normpath(path.absolute()))
+    return next((other for other in known if other.resolve() == real), own)
 
 
 def table_of(layer: QgsVectorLayer) -> str:

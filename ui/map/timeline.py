@@ -35,6 +35,7 @@ class Timeline(QObject):
                 temporal.setMode(Qgis.VectorTemporalMode.FixedTemporalRange)
                 temporal.setIsActive(True)
             temporal.setFixedTemporalRange(self._span(other))
+        self._drop_stale_range()
         controlled = self._controlled_survey()
         self._layers.show(survey, all_checked=controlled is not None)
         if controlled not in (None, survey):
@@ -53,10 +54,25 @@ class Timeline(QObject):
         )
         return QgsDateTimeRange(start, end, True, False)
 
+    def _is_switched_off(self) -> bool:
+        controller = self._canvas.temporalController()
+        off = QgsTemporalNavigationObject.NavigationMode.NavigationOff
+        return (
+            isinstance(controller, QgsTemporalNavigationObject)
+            and controller.navigationMode() == off
+        )
+
+    def _drop_stale_range(self) -> None:
+        """A new project leaves the present hour on the canvas, in which no date is drawn."""
+        if self._is_switched_off() and self._canvas.mapSettings().isTemporal():
+            self._canvas.setTemporalRange(QgsDateTimeRange(QDateTime(), QDateTime()))
+            self._canvas.refresh()
+
     def _controlled_survey(self) -> int | None:
         """Find the latest date in the controller's range, which is the one drawn on top."""
         settings = self._canvas.mapSettings()
-        if not settings.isTemporal() or not settings.temporalRange().end().isValid():
+        is_dated = settings.isTemporal() and settings.temporalRange().end().isValid()
+        if self._is_switched_off() or not is_dated:
             return None
         span = settings.temporalRange()
         last = max(span.end().addSecs(-1), span.begin()).toUTC().date().year()

@@ -11,9 +11,8 @@ from collections.abc import Callable
 from typing import Any, Union
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...common.arrays import Flags
+from ...common.arrays import Flags, NDArray
 from .element import Element
 
 Column = NDArray[Any]

@@ -1,5 +1,7 @@
 """Geometry at its extremes: kilometres, hairlines, tangles, solids, and narrow integers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from osgeo import ogr
@@ -12,6 +14,7 @@ from support.narrow import narrow
 from support.studies import sample_study, study_of
 from support.zones import bands_over, zones_of
 from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.evolution.result import PathRule
 from urban_fabric.core.geometry.contacts import outline_gaps, shared_areas, shared_walls
 from urban_fabric.core.geometry.geometry_array import pairs_of
 from urban_fabric.core.geometry.inscribed_circle import widths
@@ -22,6 +25,7 @@ from urban_fabric.core.geometry.slivers import hold_discs
 from urban_fabric.core.geometry.wkb import read_shapes, shapes_of
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.results.tables import study_tables
+from urban_fabric.core.study.settings import TreeSettings
 
 FAR = 700_000 + 6_300_000j
 
@@ -91,7 +95,7 @@ def test_a_solid_is_read_as_its_footprint(wkt):
     assert (areas(oriented(parts)).tolist(), closed.tolist()) == ([12], [True])
 
 
-def grid_study():
+def grid_study(paths):
     def squares(shift):
         corners = (divmod(at, 16) for at in range(256))
         return [
@@ -117,10 +121,12 @@ def grid_study():
         )
         for shift in (0, 40)
     ]
-    return study_of(layers)
+    return study_of(layers, tree=TreeSettings(paths))
 
 
-@pytest.mark.parametrize("make", [sample_study.__wrapped__, grid_study])
+@pytest.mark.parametrize(
+    "make", [sample_study.__wrapped__, *(partial(grid_study, rule) for rule in PathRule)]
+)
 def test_no_index_is_multiplied_in_the_default_integer(make, monkeypatch):
     """With 16 bits, a product overflows at 182 faces as it does at 46,341 on Windows."""
 

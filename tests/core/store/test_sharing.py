@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 from osgeo import gdal, ogr
-from qgis.core import QgsProject, QgsVectorLayer
+from qgis.core import QgsProject, QgsVectorLayer, QgsWkbTypes
 from qgis.gui import QgsMapCanvas
 
 from support.projects import wait_until
-from support.studies import inputs_of, strips, study_of
+from support.studies import inputs_of, sample_study, strips, study_of
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.common.progress import SILENT, Listener, Progress
@@ -23,6 +23,7 @@ from urban_fabric.core.store import load_study, save_study, update_study
 from urban_fabric.core.store.merging import Overtaken
 from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.data_check import check_lines
+from urban_fabric.core.study.episodes import EpisodeSettings, outline_episodes
 from urban_fabric.core.study.typology import Edit, edit_cluster
 from urban_fabric.ui.open_study import OpenStudy, View
 from urban_fabric.ui.workspace import Workspace
@@ -220,3 +221,13 @@ def test_any_value_edited_by_hand_gives_a_message_or_a_study_that_works(path):
         except Exception as error:
             faults.append((edit[0][:70], str(edit[1])[:20], repr(error)[:90]))
     assert not faults, "\n".join(map(str, faults))
+
+
+def test_gdal_finds_the_file_a_valid_geopackage(tmp_path):
+    validator = pytest.importorskip("osgeo_utils.samples.validate_gpkg")
+    study = sample_study(40)
+    episodes = outline_episodes(study.blocks, study.evolution, EpisodeSettings("density"), SILENT)
+    save_study(replace(study, episode_set=episodes), tmp_path / "town.gpkg")
+    assert not validator.check(str(tmp_path / "town.gpkg"), abort_at_first_error=False)
+    layer = QgsVectorLayer(f"{tmp_path / 'town.gpkg'}|layername=episodes")
+    assert (layer.wkbType(), layer.featureCount() > 0) == (QgsWkbTypes.Type.MultiPolygon, True)
