@@ -19,6 +19,7 @@ from .reading import reading
 MODELS = RESOURCES / "models"
 DEFAULT_MODEL = MODELS / "composition.pmml"
 GRAIN_MODEL = MODELS / "grain.pmml"
+GEOPENSIM_MODEL = MODELS / "geopensim.pmml"
 """The default where there are streets and no buildings."""
 
 MAX_MEGABYTES = 200

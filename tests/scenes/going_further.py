@@ -45,6 +45,9 @@ def everything(desk):
     reuse.apply(shutil.copy(desk.open.path, desk.folder / "Twin.gpkg"))
     desk.shoot(desk.folder / "reuse.png")
     assert reuse.summary.text().startswith("100%")
-    labels = [each.label() for each in desk.map.styling.overlays.nodes()["pieces"].layer().renderer().categories()]
+    labels = [
+        each.label()
+        for each in desk.map.styling.overlays.nodes()["pieces"].layer().renderer().categories()
+    ]
     assert "Unlike any known history" in labels
     assert desk.warnings == []

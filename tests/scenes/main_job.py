@@ -45,7 +45,10 @@ def assert_plain_and_striped(desk):
     for block in widest(desk, 1), widest(desk, 2):
         expected = desk.colours_of(block)
         found = desk.shares_in(block, list(expected))
-        assert all(0.3 * e < f < e + 0.15 for f, e in zip(found, expected.values())), (found, expected)
+        assert all(0.3 * e < f < e + 0.15 for f, e in zip(found, expected.values())), (
+            found,
+            expected,
+        )
 
 
 def sample(desk):
@@ -68,7 +71,9 @@ def sample(desk):
     assert {cluster.name: cluster.colour for cluster in dragged}.items() <= fills.items()
     release()
     desk.wait()
-    codes = {code for f in desk.layer.getFeatures() if f["clusters"] for code in f["clusters"].split(",")}
+    codes = {
+        code for f in desk.layer.getFeatures() if f["clusters"] for code in f["clusters"].split(",")
+    }
     assert codes == {cluster.code for cluster in dragged}
     drag_cut(desk, 12)()
     desk.wait()

@@ -7,12 +7,12 @@ from qgis.PyQt.QtWidgets import QTableView
 
 from scenes.main_job import widest
 from support.desk import LEFT
+from support.figures import choose
 from support.projects import wait_until
 from urban_fabric.core.clustering.tree import cut_into
-from urban_fabric.ui.open_study import View
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.symbology.overlays import FATES, period_swatches
-from support.figures import choose
+from urban_fabric.ui.open_study import View
 
 
 def everything(desk):

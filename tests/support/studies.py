@@ -10,7 +10,7 @@ from qgis.core import QgsCoordinateTransformContext
 from support.blocks import malta, olemps_v3, polygons, use
 from support.layers import box, layer_of
 from urban_fabric.core.common.progress import SILENT
-from urban_fabric.core.formats.pmml import MODELS
+from urban_fabric.core.formats.pmml import GEOPENSIM_MODEL
 from urban_fabric.core.inputs.choices import BlockSettings, Role
 from urban_fabric.core.inputs.snapshot import take_snapshot
 from urban_fabric.core.pipeline import compute_study
@@ -22,7 +22,7 @@ from urban_fabric.ui.open_study import OpenStudy
 OLEMPS_DATES = (1956, 1966, 1976, 1989, 2002, 2012, 2022)
 ALL_GROUND = TreeSettings(weighting=Weighting.PATHS, only_changed=False)
 """The published tree: all ground, changed or not, each path counting alike."""
-GEOPENSIM = str(MODELS / "geopensim.pmml")
+GEOPENSIM = str(GEOPENSIM_MODEL)
 
 
 def inputs_of(uses, dates=(), built_up_edge=True, **settings):

@@ -4,9 +4,9 @@ import re
 import numpy as np
 import pytest
 
-from urban_fabric.core.formats.pmml import MODELS, read_model
+from urban_fabric.core.formats.pmml import GEOPENSIM_MODEL, read_model
 
-MODEL = read_model(MODELS / "geopensim.pmml")
+MODEL = read_model(GEOPENSIM_MODEL)
 EMPTY = {"buildings": 0, "density": 0, "area": 5000, "elongation": 0.5, "width": 50}
 BUILT = {**EMPTY, "buildings": 20, "density": 0.15}
 
