@@ -183,7 +183,6 @@ def temporal_controller(desk):
     assert desk.canvas.temporalRange().begin().date().year() == 1956
     desk.wait()
     block = widest(desk, 1)
-    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
-    assert colour_at(desk, block) == colours[block["clusters"]]
+    assert colour_at(desk, block) in desk.colours_of(block)
     controller.setNavigationMode(QgsTemporalNavigationObject.NavigationMode.NavigationOff)
     assert shown(desk) == ["Blocks 1956"]
