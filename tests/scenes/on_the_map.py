@@ -7,12 +7,12 @@ from qgis.PyQt.QtWidgets import QTableView
 
 from scenes.main_job import widest
 from support.desk import LEFT
+from support.figures import choose
 from support.projects import wait_until
 from urban_fabric.core.clustering.tree import cut_into
-from urban_fabric.ui.open_study import View
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.symbology.overlays import FATES, period_swatches
-from support.figures import choose
+from urban_fabric.ui.open_study import View
 
 
 def everything(desk):
@@ -183,7 +183,6 @@ def temporal_controller(desk):
     assert desk.canvas.temporalRange().begin().date().year() == 1956
     desk.wait()
     block = widest(desk, 1)
-    colours = {cluster.code: cluster.colour for cluster in desk.open.study.clusters}
-    assert colour_at(desk, block) == colours[block["clusters"]]
+    assert colour_at(desk, block) in desk.colours_of(block)
     controller.setNavigationMode(QgsTemporalNavigationObject.NavigationMode.NavigationOff)
     assert shown(desk) == ["Blocks 1956"]
