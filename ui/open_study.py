@@ -347,6 +347,7 @@ class OpenStudy(QObject):
 
     def _take_merged(self, mine: Study, merged: Study) -> None:
         if self.study is mine:  # Or else the save of the later version merges again.
+            self.set_report(merged.report)
             self.change(merged)
 
     def _rest(self) -> None:

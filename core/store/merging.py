@@ -11,11 +11,13 @@ import numpy as np
 
 from ..common.errors import StudyError
 from ..common.i18n import tr
+from ..study.report_settings import ReportSettings
 from ..study.settings import Settings
 from ..study.study import Study
 from ..study.typology import Edit, Typology
 from .database import Database, get
 from .reading import read_corrections, read_typology
+from .report_settings import read_report_settings
 from .writing import fingerprint
 
 T = TypeVar("T")
@@ -33,7 +35,11 @@ class Overtaken(StudyError):  # noqa: N818
 
 def holds(database: Database, study: Study) -> bool:
     """Tell whether the file holds this study, with no more and no less of the planner's work."""
-    return _has_tree(database, study) and _work(read_typology(database)) == _work(study.typology)
+    return (
+        _has_tree(database, study)
+        and _work(read_typology(database)) == _work(study.typology)
+        and read_report_settings(database) == study.report
+    )
 
 
 def merged(database: Database, study: Study, saved: Study, path: Path) -> Study:
@@ -54,7 +60,9 @@ def merged(database: Database, study: Study, saved: Study, path: Path) -> Study:
         node: Edit(*map(pick, *(astuple(t.edits.get(node, Edit())) for t in versions)))
         for node in {*mine.edits, *theirs.edits}
     }
-    return study.read_as(
+    reports = saved.report, study.report, read_report_settings(database)
+    report = ReportSettings(*map(pick, *(vars(each).values() for each in reports)))
+    return replace(study, report=report).read_as(
         replace(
             mine,
             pruning=pruning,
