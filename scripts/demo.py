@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
@@ -15,7 +16,7 @@ from urban_fabric.core.inputs.snapshot import take_snapshot
 from urban_fabric.core.pipeline import make_study
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.study.settings import Settings
-from urban_fabric.ui.report.document import ReportOptions, export_report
+from urban_fabric.ui.report.document import export_report
 from urban_fabric.ui.report.figures import FigureOptions, Subject, export_figure
 
 
@@ -26,11 +27,10 @@ def run_demo(folder: Path) -> None:
     snapshots = [take_snapshot(layer, choice, context) for layer, choice in layers]
     settings = Settings(BlockSettings(tuple(choice for _, choice in layers)))
     study = make_study(snapshots, settings, path, SILENT)
-    export_figure(study, path, folder / "map.png", FigureOptions(dpi=150))
-    export_figure(study, path, folder / "dendrogram.png", FigureOptions(Subject.TREE, dpi=150))
-    export_report(
-        study, path, folder / "report.pdf", ReportOptions(title="Sample town (synthetic)")
-    )
+    study = replace(study, report=replace(study.report, place="Sample town (synthetic)"))
+    export_figure(study, folder / "map.png", FigureOptions(dpi=150))
+    export_figure(study, folder / "dendrogram.png", FigureOptions(Subject.TREE, dpi=150))
+    export_report(study, folder / "report.pdf")
     for cluster in study.clusters:
         print(f"{cluster.code:12}{hectares(cluster.hectares):>8}  {cluster.name}")
     print("\nWritten:", *sorted(folder.iterdir()), sep="\n  ")

@@ -10,7 +10,7 @@ from pathlib import Path
 from desktop import play_scene
 from package import ROOT
 
-_REPORT_PAGES = {"report-summary": 1, "report-cluster": 5}
+_REPORT_PAGES = {"report-summary": 1, "report-cluster": 3}
 
 if __name__ == "__main__":
     pictures = Path(sys.argv[1]).resolve()

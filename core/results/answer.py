@@ -259,12 +259,12 @@ def _buildings(territory: Territory) -> Iterator[str]:
     if count and take and take.by_densification:
         yield trn(
             count,
-            "{n} building was added, sheds apart: {within} on ground that was built-up already.",
-            "{n} buildings were added, sheds apart: {within} on ground that was built-up already.",
+            "Sheds apart, {n} building was added, of which {within} on ground that was built-up already.",
+            "Sheds apart, {n} buildings were added, of which {within} on ground that was built-up already.",
             within=number(take.by_densification.buildings[territory.zone, -1]),
         )
     elif count:
-        yield trn(count, "{n} building was added.", "{n} buildings were added.")
+        yield trn(count, "In all, {n} building was added.", "In all, {n} buildings were added.")
 
 
 def _busiest(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:

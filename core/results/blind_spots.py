@@ -22,6 +22,8 @@ def blind_spots(territory: Territory) -> Iterator[str]:
     yield from _measure(territory)
     yield from _one_survey(study)
     yield from _undated(study)
+    if has_undated_streets(study):
+        yield tr("The data give the streets no dates, so a map of the past may show later ones.")
     if is_mapped_anew(study) and study.classes.known:
         yield tr(
             "Each date has its own map. Where two maps were drawn differently, they show a change that never happened on the ground."
@@ -42,6 +44,15 @@ def blind_spots(territory: Territory) -> Iterator[str]:
                 zone=territory.name,
             )
     yield tr("The data show what changed between their dates, not why, nor what will come next.")
+
+
+def has_undated_streets(study: Study) -> bool:
+    streets, last = study.blocks.streets, len(study.dates) - 1
+    if streets is None or not len(streets.lines):
+        return False
+    roads = (c for c in study.settings.blocks.layers if c.role in (Role.NETWORK, Role.BLOCKS))
+    is_same = (streets.standing(0) & streets.standing(last)).all()
+    return bool(is_same and all(choice.date is None for choice in roads))
 
 
 def _one_survey(study: Study) -> Iterator[str]:

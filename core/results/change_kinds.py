@@ -23,7 +23,7 @@ from .zones import MIN_HECTARES
 _TAIL = 0.1
 """The share of a change that may come before the first date shown, or after the last."""
 _CANDIDATES = 80
-_WIDTHS = (300.0, 600.0)
+_WIDTHS = (400.0, 700.0)
 """Of a close-up, in metres, within which buildings can be read."""
 _AROUND = 2.5
 
@@ -94,7 +94,7 @@ def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) ->
         if count := np.count_nonzero(
             here & np.isin(_paths_built_on(territory, progress), kind.paths)
         ):
-            yield trn(count, "{n} building was added there.", "{n} buildings were added there.")
+            yield trn(count, "It gained {n} building.", "It gained {n} buildings.")
     if territory.zone:
         whole = territory.amounts.changed_by_cluster[0, -1]
         share = percent(whole[study.clusters.index(kind.cluster)] / whole.sum())

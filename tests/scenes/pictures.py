@@ -1,8 +1,9 @@
 """The tutorial, step by step, with a screenshot of each."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from urban_fabric.ui.report.document import ReportOptions, export_report
+from urban_fabric.ui.report.document import export_report
 
 
 def take(desk, folder):
@@ -24,5 +25,5 @@ def take(desk, folder):
     shoot("block", desk.dock)
     desk.page(3)
     shoot("totals", desk.dock)
-    options = ReportOptions(title="Sample town (synthetic)")
-    export_report(study, desk.open.path, desk.folder / "report.pdf", options)
+    named = replace(study, report=replace(study.report, place="Sample town (synthetic)"))
+    export_report(named, desk.folder / "report.pdf")

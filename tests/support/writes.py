@@ -68,7 +68,7 @@ def make_writes(scratch):
 
     def figure(**options):
         options = FigureOptions(dpi=40, **options)
-        return lambda which, path, progress: export_figure(which, STUDY, path, options, progress)
+        return lambda which, path, progress: export_figure(which, path, options, progress)
 
     def run(folder, progress):
         make_study(*inputs, folder / STUDY, progress)

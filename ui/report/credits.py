@@ -37,13 +37,13 @@ def sources_of(study: Study) -> str:
     return _listed(public_text(choice.credit) for choice in study.settings.blocks.layers)
 
 
-def credit_line(study: Study, backgrounds: Iterable[str] = ()) -> str:
+def credit_line(study: Study, backgrounds: Iterable[str] = (), signed: bool = True) -> str:
     """Write the line that goes under maps."""
     sources = study.report.sources.strip() or sources_of(study)
     others = _listed(each for each in backgrounds if each not in sources)
     listed = " · ".join(filter(None, (sources, others))).rstrip(".")
-    made = tr("Made with Urban Fabric Evolution for QGIS.")
-    return f"{tr('Sources: {sources}.', sources=listed)} {made}" if listed else made
+    made = tr("Made with Urban Fabric Evolution for QGIS.") if signed else ""
+    return f"{tr('Sources: {sources}.', sources=listed)} {made}".strip() if listed else made
 
 
 def layer_credit(layer: QgsMapLayer) -> str:

@@ -56,6 +56,7 @@ _GAP = 2.5
 _LONGEST_LINE = 190.0
 _LOGO = (45.0, 20.0)
 _MIN_ROWS = 4
+_CHAPTER_ROOM = 45.0
 _SHORT_TABLE = 90.0
 """A table up to this height is not parted between pages."""
 
@@ -128,7 +129,7 @@ class Flow:
 
     @_put.register
     def _heading(self, heading: Heading) -> None:
-        if heading.new_page:
+        if heading.new_page or (heading.level == 1 and self._room < _CHAPTER_ROOM):
             self._new_page()
         self._waiting.append(_heading(heading, self.width).moved(0, 4 if heading.level == 1 else 2))
 

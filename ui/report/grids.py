@@ -15,7 +15,7 @@ _PADDING = 2 * CELL_PADDING
 _AIR = 1.8
 _WIDEST_HEADING, _MIN_WORDS, _MIN_CODE, _ROOMY_FIGURES = 24.0, 44.0, 20.0, 30.0
 _CHIP = 3.0
-MARKED = "#dde5ee"
+_MARKED = "#dde5ee"
 _MAX_LINES = 45
 _BODY = SMALL
 _HEAD = Style(7.5, bold=True, colour="#ffffff")
@@ -129,5 +129,5 @@ def _line(
         style = _HEAD if number < 0 else _BODY.weighted(row.bold)
         style = style if column < table.words else style.aligned("right")
         label = wrap(row.cells[column], style, width - _PADDING + 0.01, _MAX_LINES)
-        cells.append(Cell(label, MARKED if column == row.marked else tint))
+        cells.append(Cell(label, _MARKED if column == row.marked else tint))
     return SetRow(tuple(cells), max(text_height(cell.label) for cell in cells) + _PADDING)

@@ -15,6 +15,7 @@ from ...core.common.arrays import Extent, Floats, Ints
 from ...core.common.i18n import tr
 from ...core.common.progress import SILENT, Progress
 from ...core.geometry.qgs_geometry import boxes_of, from_wkb
+from ...core.results.blind_spots import has_undated_streets
 from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch, Symbology, swatches_of_rows
 
@@ -104,8 +105,9 @@ def layers_of(study: Study, symbology: Symbology, survey: int) -> tuple[MapLayer
 
 def details(study: Study, survey: int, metres_per_mm: float) -> list[MapLayer]:
     """Give those of one date's streets and buildings that can be read at a scale."""
+    streets = tr("Streets (undated)") if has_undated_streets(study) else tr("Streets")
     layers = (
-        ("streets", study.blocks.streets, Swatch(tr("Streets"), (_STREET,))),
+        ("streets", study.blocks.streets, Swatch(streets, (_STREET,))),
         ("buildings", study.blocks.stock, Swatch(tr("Buildings"), (BUILDING,))),
     )
     return [

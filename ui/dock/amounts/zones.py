@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from functools import partial
 
 from qgis.core import QgsFieldProxyModel, QgsMapLayerProxyModel, QgsProject, QgsVectorLayer
 from qgis.gui import QgsFieldComboBox, QgsMapLayerComboBox
@@ -11,7 +13,8 @@ from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
-from ....core.results.zones import Zones, read_zones, snapshot_zones
+from ....core.results.zones import Zones, read_zones, saved_zones, snapshot_zones, to_save
+from ....core.study.report_settings import SavedZones
 from ...open_study import OpenStudy
 from ...task import Jobs
 from ..setup.controls import narrow
@@ -50,11 +53,12 @@ class ZoneChoice(QWidget):
         layout.addWidget(self.layers, 3)
         layout.addWidget(self.fields, 2)
         # Not `layerChanged`: when a layer is removed, the list moves on to some other one.
-        self.layers.activated.connect(self._take_layer)
+        self.layers.activated.connect(self._choose_layer)
         self.fields.fieldChanged.connect(self._forget)
         self.jobs.failed.connect(opened.failed)
         # Queued, so that a result comes first. A refusal or a cancel leaves none.
         self.jobs.busy_changed.connect(self._tell_if_idle, Qt.ConnectionType.QueuedConnection)
+        self._restore()
 
     @property
     def busy(self) -> bool:
@@ -66,6 +70,34 @@ class ZoneChoice(QWidget):
         self._watch(None)
         self._pause.stop()
         self.jobs.abandon()
+
+    def _restore(self) -> None:
+        """Take up the study's saved zones: from their layer or, if it is gone, as they were."""
+        study, saved = self._opened.study, self._opened.study.report.zones
+        if saved is None:
+            return
+        self.layers.setLayer(QgsProject.instance().mapLayer(saved.layer_id))
+        if self.layers.currentLayer() is not None:
+            self._take_layer()
+            self.fields.setField(saved.field)
+            return
+        self.layers.setAdditionalItems([saved.layer])
+        self.layers.setCurrentIndex(self.layers.count() - 1)
+        self.jobs.start(
+            tr("Laying the zones over the study"), partial(saved_zones, study), self._keep
+        )
+
+    def _choose_layer(self) -> None:
+        if self.layers.additionalItems() and self.layers.currentIndex() == self.layers.count() - 1:
+            return
+        self._take_layer()
+        self.layers.setAdditionalItems([])
+        if self._layer is None:
+            self._forget()
+            self._save(None)
+
+    def _save(self, zones: SavedZones | None) -> None:
+        self._opened.set_report(replace(self._opened.study.report, zones=zones))
 
     def _take_layer(self) -> None:
         layer = self.layers.currentLayer()
@@ -111,6 +143,10 @@ class ZoneChoice(QWidget):
 
     def _keep(self, zones: Zones | None) -> None:
         self._opened.zones = zones
+        if zones and self._layer is not None:
+            self._save(
+                to_save(zones, self._layer.id(), self.fields.currentField(), self._opened.study)
+            )
         self.changed.emit()
 
     def _tell_if_idle(self) -> None:

@@ -39,7 +39,7 @@ def view_extent(canvas: QgsMapCanvas, study: Study) -> Extent | None:
 def as_on_screen(canvas: QgsMapCanvas) -> Backdrop:
     """Keep the other visible layers above and below the blocks, as they are."""
     layers = canvas.layers()
-    at = next((index for index, layer in enumerate(layers) if _is_blocks(layer)), None)
+    at = max((index for index, layer in enumerate(layers) if _is_blocks(layer)), default=None)
     if at is None:
         return _backdrop([], layers, 1.0)
     return _backdrop(layers[:at], layers[at:], layers[at].opacity())

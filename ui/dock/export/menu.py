@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -11,98 +11,102 @@ from pathlib import Path
 from qgis.gui import QgisInterface
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtGui import QImage
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
 
-from ....core.common.i18n import language, tr, writing_in
+from ....core.common.i18n import language, tr, tr_noop
 from ....core.common.progress import Progress
+from ....core.study.carry_over import carry_typology
 from ....core.study.study import Study
-from ...open_study import OpenStudy, View
+from ....core.study.typology import edit_cluster
+from ...open_study import OpenStudy
 from ...report.designer import add_to_project, freeze_study
-from ...report.document import ReportOptions, compose_report, prepare_report
+from ...report.document import ReportOptions, compose_report, export_report, zone_files
 from ...report.draft import Draft
-from ...report.figures import FigureOptions, Subject, compose_figure, prepare_figure
-from ...report.writing import files_of, page_image, write
+from ...report.figures import (
+    FigureOptions,
+    compose_figure,
+    default_dates,
+    export_figure,
+    figure_image,
+)
+from ...report.writing import numbered_files
+from ...task import Jobs
 from ..amounts.export import add_table_actions
-from .canvas import as_on_screen, view_extent
-from .dialogs import Answer, FigureDialog, ReportDialog
-from .exports import Exports
+from .dialogs import Answer
+from .figure_dialog import FigureDialog, current_map
+from .report_dialog import ReportDialog
 
-_SUBJECTS = {View.FOCUS: Subject.FOCUS, View.CLASSES: Subject.CLASSES}
+_KINDS = {"odt": tr_noop("Text for Word or LibreOffice")}
 
 
 class ExportMenu(QMenu):
-    """Its one-step entries keep the paper, language and sources last chosen in a dialog."""
-
     exported = pyqtSignal(str)
     """Carries the path of the file, or of the first of several."""
 
     def __init__(self, open: OpenStudy, iface: QgisInterface, parent: QWidget | None) -> None:
         super().__init__(parent)
-        self.jobs = Exports(self)
+        self.jobs = Jobs(self)
         self._open, self._iface = open, iface
-        self._figure, self._report = FigureOptions(), ReportOptions()
-        self._add(tr("Report (PDF)…"), self.save_report)
-        self._add(tr("Report with options…"), self.ask_report)
-        self.addSeparator()
-        self._add(tr("Current map as PNG…"), partial(self.save_map, "png"))
-        self._add(tr("Current map as PDF…"), partial(self.save_map, "pdf"))
+        self._figure = FigureOptions()
+        self._add(tr("Report…"), self.ask_report)
+        self._add(tr("Map or chart…"), self.ask_figure)
         self._add(tr("Copy the current map"), self.copy_map)
-        self.addSeparator()
-        self._add(tr("Figure with options…"), partial(self.ask_figure, frames=False))
-        self._add(tr("A frame for each date…"), partial(self.ask_figure, frames=True))
-        self.addSeparator()
-        add_table_actions(self, open, self.jobs, lambda path: self.exported.emit(str(path)))
+        tables = self.addMenu(tr("Tables and data"))
+        add_table_actions(tables, open, self.jobs, lambda path: self.exported.emit(str(path)))
         self.jobs.busy_changed.connect(self._allow)
 
     def detach(self) -> None:
         self.jobs.abandon()
 
-    def save_report(self) -> None:
-        options = replace(self._report, zones=self._open.zones)
-        if target := self._ask_file(tr("Report"), ("pdf",)):
+    def ask_report(self) -> None:
+        dialog = ReportDialog(self._open.study, self.parentWidget())
+        with _asking(dialog) as accepted:
+            # What was typed is kept even if no report is wanted now.
+            self._open.set_report(replace(dialog.settings(), zones=self._open.study.report.zones))
+            self._keep_comments(dialog.study, dialog.written_comments())
+            outcome = dialog.outcome
+            options = ReportOptions(
+                dialog.annex.isChecked(), dialog.each_zone.isChecked(), self._open.zones
+            )
+        study = self._open.study
+        if accepted and outcome is Answer.DESIGN:
+            self._design(partial(compose_report, study, options))
+        elif accepted and (target := self._ask_file(tr("Report"), ("pdf", "odt"))):
+            zones = study.report.zones.names if options.each_zone and study.report.zones else ()
             self._write(
-                partial(prepare_report, self._open.study, self._open.path, target, options), target
+                partial(export_report, study, target, options), target, zone_files(target, zones)
             )
 
-    def ask_report(self) -> None:
-        dialog = ReportDialog(self._open, self._report, self.parentWidget())
+    def ask_figure(self) -> None:
+        dialog = FigureDialog(
+            self._open, self._iface.mapCanvas(), self._figure, self.parentWidget()
+        )
         with _asking(dialog) as accepted:
             if not accepted:
                 return
-            self._report, outcome = dialog.options(), dialog.outcome
-        self._share(self._report)
-        if outcome is Answer.SAVE:
-            self.save_report()
-        else:
-            options = replace(self._report, zones=self._open.zones)
-            self._design(partial(compose_report, self._open.study, self._open.path, options))
-
-    def save_map(self, suffix: str) -> None:
-        name = f"{tr('Map')} {self._open.study.dates[self._open.survey]}"
-        self._save_figure(self._open.study, self._current_map(), name, (suffix,))
+            study, options = replace(dialog.study, report=dialog.settings()), dialog.options()
+            outcome = dialog.outcome
+        self._figure = replace(options, symbology=None)
+        self._open.set_report(replace(study.report, zones=self._open.study.report.zones))
+        if outcome is Answer.COPY:
+            self._copy(study, options)
+        elif outcome is Answer.DESIGN:
+            self._design(partial(compose_figure, study, options))
+        elif target := self._ask_file(tr("Figure"), ("png", "pdf", "svg")):
+            count = len(options.dates or default_dates(study, options)) if options.frames else 1
+            self._write(
+                partial(export_figure, study, target, options),
+                target,
+                numbered_files(target, count),
+            )
 
     def copy_map(self) -> None:
-        self._copy(self._open.study, self._current_map())
-
-    def ask_figure(self, frames: bool) -> None:
-        start = replace(self._as_looked_at(self._figure), frames=frames)
-        dialog = FigureDialog(self._open, self._iface.mapCanvas(), start, self.parentWidget())
-        with _asking(dialog) as accepted:
-            if not accepted:
-                return
-            study, options = dialog.study, dialog.options()
-            outcome, title = dialog.outcome, dialog.windowTitle()
-        self._figure = FigureOptions(
-            wide=options.wide, dpi=options.dpi, greyscale=options.greyscale
+        study = self._open.study
+        options = current_map(
+            self._open, self._iface.mapCanvas(), study.report.language or language()
         )
-        self._share(options)
-        if outcome is Answer.SAVE:
-            suffixes = ("png", "pdf", "svg") if frames else ("pdf", "png", "svg")
-            self._save_figure(study, options, title, suffixes)
-        elif outcome is Answer.COPY:
-            self._copy(study, options)
-        else:
-            self._design(partial(compose_figure, study, self._open.path, options))
+        self._copy(study, replace(options, alone=True))
 
     def _add(self, text: str, slot: Callable[[], None]) -> None:
         self.addAction(text).triggered.connect(lambda: slot())
@@ -112,65 +116,38 @@ class ExportMenu(QMenu):
         for action in self.actions():
             action.setEnabled(not busy)
 
-    def _share(self, chosen: FigureOptions | ReportOptions) -> None:
-        common = {name: getattr(chosen, name) for name in ("paper", "language", "sources")}
-        self._figure, self._report = (
-            replace(self._figure, **common),
-            replace(self._report, **common),
-        )
+    def _keep_comments(self, shown: Study, comments: dict[int, str]) -> None:
+        """Save them as one step of undo, on the tree that the dialog showed."""
+        base = self._open.study if self._open.study.tree is shown.tree else shown
+        typology = base.typology
+        for node, comment in comments.items():
+            typology = edit_cluster(typology, node, replace(typology.edit(node), comment=comment))
+        if typology.edits == base.typology.edits:
+            return
+        study, now = replace(base, typology=typology), self._open.study
+        if now.tree is not shown.tree:
+            carried = carry_typology(study, now.clustering, now.nomenclature, now.settings.tree)
+            study = replace(now, typology=carried)
+        self._open.change(study)
 
-    def _as_looked_at(self, options: FigureOptions) -> FigureOptions:
-        subject = _SUBJECTS.get(self._open.view, Subject.CLUSTERS)
-        return replace(
-            options, subject=subject, node=self._open.chosen, shares_by=self._open.shares_by
-        )
-
-    def _current_map(self) -> FigureOptions:
-        opened, canvas = self._open, self._iface.mapCanvas()
-        with writing_in(self._figure.language or language()):
-            titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
-            symbology = opened.symbology()
-        return replace(
-            self._as_looked_at(self._figure),
-            symbology=symbology,
-            title=titles.get(opened.view, ""),
-            dates=(opened.study.dates[opened.survey],),
-            wide=None,
-            greyscale=False,
-            extent=view_extent(canvas, opened.study),
-            backdrop=as_on_screen(canvas),
-        )
-
-    def _save_figure(
-        self, study: Study, options: FigureOptions, name: str, suffixes: tuple[str, ...]
+    def _write(
+        self, export: Callable[[Progress], list[Path]], target: Path, others: Sequence[Path]
     ) -> None:
-        if target := self._ask_file(name, suffixes):
-            self._write(partial(prepare_figure, study, self._open.path, target, options), target)
-
-    def _write(self, prepare: Callable[[Progress], Draft], target: Path) -> None:
-        def finish(draft: Draft) -> None:
-            files = files_of(draft, target)
-            if files == [target] or self._may_replace(files):
-                self.jobs.write(write(draft, target), lambda: self.exported.emit(str(files[0])))
-
-        self.jobs.start(tr("Writing “{file}”", file=target.name), prepare, finish)
-
-    def _may_replace(self, frames: list[Path]) -> bool:
-        """Ask about numbered files, which the file dialog knew nothing of."""
-        taken = next((frame for frame in frames if frame.exists()), None)
-        if taken is None:
-            return True
-        question = f"{tr('“{file}” already exists.', file=taken.name)} {tr('Replace it?')}"
-        answer = QMessageBox.question(self.parentWidget(), tr("Frames"), question)
-        return bool(answer == QMessageBox.StandardButton.Yes)
+        """Ask first about the other files, which the file dialog knew nothing of."""
+        if taken := next((each for each in others if each != target and each.exists()), None):
+            question = f"{tr('“{file}” already exists.', file=taken.name)} {tr('Replace it?')}"
+            answer = QMessageBox.question(self.parentWidget(), tr("Save as"), question)
+            if answer != QMessageBox.StandardButton.Yes:
+                return
+        title = tr("Writing “{file}”", file=target.name)
+        self.jobs.start(title, export, lambda files: self.exported.emit(str(files[0])))
 
     def _copy(self, study: Study, options: FigureOptions) -> None:
-        def finish(draft: Draft) -> None:
-            QApplication.clipboard().setImage(page_image(draft, draft.pages[0]))
+        def finish(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
             self._iface.messageBar().pushSuccess("", tr("The figure is on the clipboard."))
 
-        prepare = partial(prepare_figure, study, self._open.path, Path("clipboard.png"), options)
-        self.jobs.start(tr("Drawing the maps"), prepare, finish)
+        self.jobs.start(tr("Drawing the maps"), partial(figure_image, study, options), finish)
 
     def _design(self, compose: Callable[[Progress], Draft]) -> None:
         path = self._open.path
@@ -186,8 +163,9 @@ class ExportMenu(QMenu):
 
     def _ask_file(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
         """Ask for a file beside the study. A name with no ending takes that of the chosen kind."""
-        path, kinds = self._open.path, {f"{s.upper()} (*.{s})": s for s in suffixes}
-        proposed = path.with_name(f"{path.stem} - {name}.{suffixes[0]}")
+        path = self._open.path
+        kinds = {f"{tr(_KINDS.get(s, s.upper()))} (*.{s})": s for s in suffixes}
+        proposed = path.with_name(f"{path.stem.replace('.', ' ')} - {name}")
         dialog = QFileDialog(self.parentWidget(), tr("Save as"), str(proposed), ";;".join(kinds))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffixes[0])

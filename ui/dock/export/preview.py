@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from qgis.PyQt.QtCore import QRect, QSize, Qt, QTimer
 from qgis.PyQt.QtGui import QImage, QPainter, QPaintEvent, QPalette
@@ -11,11 +11,8 @@ from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
 
 from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
-from ....core.common.progress import Progress
 from ....core.study.study import Study
-from ...report.draft import Draft, with_images
-from ...report.figures import FigureOptions, compose_figure
-from ...report.writing import page_image
+from ...report.figures import FigureOptions, figure_image
 from ...task import Jobs
 from ...threads import spare_pool_thread
 
@@ -24,10 +21,10 @@ _PAUSE_MS = 150
 
 
 class Preview(QWidget):
-    def __init__(self, study: Study, study_path: Path, parent: QWidget) -> None:
+    def __init__(self, study: Study, parent: QWidget) -> None:
         super().__init__(parent)
         self.image = QImage()
-        self._study, self._path = study, study_path
+        self._study = study
         self._options = FigureOptions()
         self._message = tr("Drawing the maps")
         self._jobs = Jobs(self)
@@ -41,8 +38,8 @@ class Preview(QWidget):
     def is_settled(self) -> bool:
         return not (self._pause.isActive() or self._jobs.busy)
 
-    def show_figure(self, options: FigureOptions) -> None:
-        self._options = replace(options, dpi=_DPI)
+    def show_figure(self, study: Study, options: FigureOptions) -> None:
+        self._study, self._options = study, replace(options, dpi=_DPI)
         self._pause.start()
 
     def detach(self) -> None:
@@ -71,16 +68,11 @@ class Preview(QWidget):
             painter.drawImage(page, fitted)
 
     def _start(self) -> None:
-        study, path, options = self._study, self._path, self._options
+        draw = partial(figure_image, self._study, self._options)
+        self._jobs.start(tr("Preview"), draw, self._show)
 
-        def first_page(progress: Progress) -> Draft:
-            draft = compose_figure(study, path, options, progress)
-            return with_images(replace(draft, pages=draft.pages[:1]), progress, always=True)
-
-        self._jobs.start(tr("Preview"), first_page, self._show)
-
-    def _show(self, draft: Draft) -> None:
-        self.image = page_image(draft, draft.pages[0])
+    def _show(self, image: QImage) -> None:
+        self.image = image
         self.update()
 
     def _show_error(self, error: StudyError) -> None:

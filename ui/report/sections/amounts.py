@@ -13,6 +13,7 @@ from ....core.results.doubtful_periods import doubtful_periods
 from ....core.results.tables import changed_heading
 from ....core.results.zones import MIN_HECTARES
 from ....core.study.study import Study
+from ....core.study.wording import no_class_name
 from ....core.symbology.views import paint_classes
 from ...charts.catalogue import study_charts
 from ..content import Element, Figure, Heading, Paragraph, Voice
@@ -60,7 +61,7 @@ def write_amounts(facts: Facts) -> Iterator[Element]:
 def class_label(study: Study, code: str) -> str:
     """Give a class's code and name."""
     if code == MISSING:
-        return tr("No class")
+        return no_class_name(study)
     name = study.nomenclature.classes[code].name
     return code if name == code else f"{code} {name}"
 
@@ -101,7 +102,9 @@ def _transitions(facts: Facts) -> Iterator[Element]:
     ]
     sums = [*values.sum(axis=0)[targets], values.sum()]
     rows.append(Row([tr("Total"), *map(write, sums)], bold=True))
-    codes = (tr("No class") if found.codes[at] == MISSING else found.codes[at] for at in targets)
+    codes = (
+        no_class_name(study) if found.codes[at] == MISSING else found.codes[at] for at in targets
+    )
     yield Paragraph(
         tr(
             "{unit}, by class in {first} (rows) and in {last} (columns). "

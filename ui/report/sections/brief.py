@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from string import ascii_uppercase
 
-from ....core.common.i18n import percent, tr
+from ....core.common.i18n import tr
 from ....core.results import profiles
 from ....core.results.answer import answer
 from ....core.results.blind_spots import blind_spots
@@ -33,7 +33,6 @@ from ..credits import title_of
 from ..drawings import chart_figure
 from ..facts import Facts
 from ..flow import GUTTER
-from ..grids import Row, TextTable
 from ..ground_maps import clusters_map, land_take_map, when_map
 from ..pace_chart import pace_chart
 from ..typeset import BODY
@@ -42,7 +41,7 @@ _MAX_SHOWN, _MAX_LISTED = 8, 6
 _MIN_SHARE, _MIN_AREA = 0.02, 1.0
 """Of the change, and in hectares: what a kind needs for a close-up, unless it is the largest."""
 _LARGE_SHARE = 0.1
-_HEIGHTS = (68.0, 58.0, 50.0, 44.0)
+_HEIGHTS = (72.0, 62.0, 54.0, 48.0, 43.0)
 _TEXT_SHARE = 0.29
 _SHORT_COMMENT = 260
 _WHOLE_PAGE, _SMALLEST_MAP = 150.0, 62.0
@@ -183,16 +182,11 @@ def _smaller_kinds(facts: Facts, kinds: Sequence[ChangeKind]) -> Iterator[Elemen
     if not kinds:
         return
     listed = kinds if len(kinds) <= _MAX_LISTED else kinds[: _MAX_LISTED - 1]
-    rows = [
-        Row(
-            [k.cluster.name, write_amount(study, k.size), percent(k.share)], colour=k.cluster.colour
-        )
-        for k in listed
-    ]
+    sizes = [(kind.cluster.name, kind.size) for kind in listed]
     if rest := kinds[len(listed) :]:
-        size, share = sum(kind.size for kind in rest), sum(kind.share for kind in rest)
-        rows.append(Row([tr("All the rest"), write_amount(study, size), percent(share)]))
-    yield TextTable([tr("Also found"), tr("Size"), tr("Share of all that changed")], rows)
+        sizes.append((tr("All the rest"), sum(kind.size for kind in rest)))
+    told = (f"{name} ({write_amount(study, size)})" for name, size in sizes)
+    yield Paragraph(tr("Also found: {kinds}.", kinds=", ".join(told)))
     for kind in kinds:
         if comment := " ".join(study.typology.edit(kind.cluster.node).comment.split()):
             yield Paragraph(
