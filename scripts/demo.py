@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsCoordinateTransformContext
@@ -27,7 +26,6 @@ def run_demo(folder: Path) -> None:
     snapshots = [take_snapshot(layer, choice, context) for layer, choice in layers]
     settings = Settings(BlockSettings(tuple(choice for _, choice in layers)))
     study = make_study(snapshots, settings, path, SILENT)
-    study = replace(study, report=replace(study.report, place="Sample town (synthetic)"))
     export_figure(study, folder / "map.png", FigureOptions(dpi=150))
     export_figure(study, folder / "dendrogram.png", FigureOptions(Subject.TREE, dpi=150))
     export_report(study, folder / "report.pdf")

@@ -10,7 +10,7 @@ import numpy as np
 from ..common.i18n import hectares, number, percent, tr, trn
 from ..study.cluster_names import is_share, measure_label, significant
 from .amounts import period_label
-from .doubtful_periods import doubtful_periods
+from .doubtful_periods import doubtful_periods, list_periods
 from .territory import Territory
 from .zones import MIN_HECTARES
 
@@ -57,6 +57,7 @@ def answer(territory: Territory) -> FirstPage:
         said += [list(_pace(territory, doubts)), [*_where(territory), *_buildings(territory)]]
     else:
         figures = list(_change_figures(territory, doubts))
+        said[0] += _grain(territory)
         said.append([*_busiest(territory, doubts), *_buildings(territory)])
     return FirstPage(tuple(figures), tuple(" ".join(each) for each in said if each))
 
@@ -94,7 +95,7 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
         )
     elif territory.study.nomenclature.key == "grain":
         claim = tr(
-            "From {first} to {last}, the street blocks became clearly smaller or larger on {area}, or {share} of the land",
+            "From {first} to {last}, the street blocks went from one size to another on {area}, or {share} of the land",
             **facts,
         )
     else:
@@ -107,7 +108,7 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
     reasons = list(dict.fromkeys(doubts.values()))[:_MAX_REASONS]
     facts = {
         "claim": claim,
-        "periods": _listed(territory, list(doubts)),
+        "periods": list_periods(territory.study, list(doubts)),
         "why": tr("; ").join(reasons),
     }
     part = territory.main[list(doubts)].sum()
@@ -118,13 +119,6 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
             **facts,
         )
     return tr("{claim}, but the figure for {periods} is in doubt: {why}.", **facts)
-
-
-def _listed(territory: Territory, periods: Sequence[int]) -> str:
-    """Write periods, those that follow each other as one."""
-    runs = np.split(periods, np.flatnonzero(np.diff(periods) > 1) + 1)
-    dates = territory.study.dates
-    return ", ".join(period_label((dates[run[0]], dates[run[-1] + 1])) for run in runs)
 
 
 def _against_whole(territory: Territory) -> Iterator[str]:
@@ -150,7 +144,8 @@ def _beside_the_total(territory: Territory) -> Iterator[str]:
         )
     if _has(take.released[zone, -1]):
         yield tr(
-            "The other way, {area} ceased to be built-up.", area=hectares(take.released[zone, -1])
+            "The other way, the data show {area} ceasing to be built-up.",
+            area=hectares(take.released[zone, -1]),
         )
     if _has(built := take.built_up[zone, -1]):
         yield tr(
@@ -185,7 +180,10 @@ def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     if not spans:
         yield tr("No pace can be drawn from these data.")
         return
-    mean, periods = hectares(_mean_pace(spans)), _listed(territory, list(doubts)) if doubts else ""
+    mean, periods = (
+        hectares(_mean_pace(spans)),
+        list_periods(territory.study, list(doubts)) if doubts else "",
+    )
     if not _has(sum(span.area for span in spans)):
         yield tr("Outside {periods}, no land was taken.", periods=periods)
         return
@@ -275,10 +273,32 @@ def _busiest(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     if (peak := int(areas.argmax())) not in doubts and np.count_nonzero(areas == areas.max()) == 1:
         period = period_label(territory.steps[peak])
         yield tr(
-            "Most ground changed in {period}: {area}.", period=period, area=hectares(areas[peak])
+            "The period with the most change was {period}, with {area}.",
+            period=period,
+            area=hectares(areas[peak]),
         )
     if _has(areas.sum() - territory.main[-1]):
         yield tr("Ground that changes twice counts in both periods, but once in the total.")
+
+
+def _grain(territory: Territory) -> Iterator[str]:
+    """Tell the street blocks that ended smaller from those that ended larger."""
+    study, encoded = territory.study, territory.study.clustering.encoded
+    if study.nomenclature.key != "grain" or not _has(territory.main[-1]):
+        return
+    sizes = np.array(
+        [*(int(code[1]) if code[0] == "G" else np.nan for code in encoded.codes), np.nan]
+    )
+    growth = np.nan_to_num(sizes[encoded.classes[:, -1]] - sizes[encoded.classes[:, 0]])[
+        study.histories.of_path
+    ]
+    smaller, larger = (hectares(territory.ground @ flags) for flags in (growth < 0, growth > 0))
+    yield tr(
+        "By {last} they were smaller on {smaller}, as when new streets divide fields, and larger on {larger}.",
+        smaller=smaller,
+        larger=larger,
+        **_span(territory),
+    )
 
 
 def _total_figure(territory: Territory, doubts: Mapping[int, str], what: str) -> tuple[str, str]:
@@ -307,6 +327,13 @@ def _take_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[t
 def _change_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[tuple[str, str]]:
     yield _total_figure(territory, doubts, tr("of ground changed"))
     yield hectares(territory.land), tr("of land studied")
+    if territory.study.nomenclature.key == "grain" and not territory.zone:
+        first, last = (territory.study.blocks.surveys[at] for at in (0, -1))
+        facts = {"count": number(len(first.blocks)), **_span(territory)}
+        yield (
+            number(len(last.blocks)),
+            tr("street blocks in {last}, against {count} in {first}", **facts),
+        )
     yield from _added_figure(territory)
 
 

@@ -10,7 +10,7 @@ from ..geometry.qgs_geometry import HECTARE
 from ..inputs.choices import Role, Undated
 from ..study.study import Study
 from .amounts import NOT_LAND_TAKE
-from .doubtful_periods import is_mapped_anew
+from .doubtful_periods import doubtful_periods, is_mapped_anew, list_periods
 from .territory import Territory
 from .zones import MIN_HECTARES
 
@@ -19,6 +19,11 @@ _NOTABLE = 0.01
 
 def blind_spots(territory: Territory) -> Iterator[str]:
     study = territory.study
+    if doubts := list(doubtful_periods(territory)):
+        yield tr(
+            "They cannot tell how much really changed in {periods}.",
+            periods=list_periods(study, doubts),
+        )
     yield from _measure(territory)
     yield from _one_survey(study)
     yield from _undated(study)
@@ -97,7 +102,7 @@ def _undated(study: Study) -> Iterator[str]:
     found = [f for f in study.blocks.findings if f.kind is Kind.UNDATED and f.layer in layers]
     count = sum(finding.count for finding in found)
     guessed = (Kind.DATED_BY_NEIGHBOUR, Kind.DATED_BY_RECORD)
-    if not count:
+    if count <= _NOTABLE * len(study.blocks.stock or ()):
         return
     fact = trn(
         count, "{n} building in the data has no date.", "{n} buildings in the data have no date."

@@ -26,6 +26,9 @@ _CANDIDATES = 80
 _WIDTHS = (400.0, 700.0)
 """Of a close-up, in metres, within which buildings can be read."""
 _AROUND = 2.5
+_WITHOUT_BUILDINGS = 1.8
+"""How much wider it is where only outlines and streets tell the place."""
+_TELLING_SPAN = 2 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +74,15 @@ def write_amount(study: Study, amount: float) -> str:
     return trn(round(amount), "{n} line", "{n} lines") if study.is_of_lines else hectares(amount)
 
 
-def period_of(study: Study, kind: ChangeKind) -> str:
-    """Give the years that hold most of it."""
-    return main_period(kind.amounts @ _steps(study, kind.paths), study.dates)
+def describe_change(territory: Territory) -> str:
+    """Say what the kinds' shares are of, which is more than the land taken."""
+    study = territory.study
+    changed = territory.ground @ study.clustering.encoded.changed[study.histories.of_path]
+    if territory.take and study.histories.series is None:
+        return tr(
+            "Counting changes that took no land, {size} changed in all.", size=hectares(changed)
+        )
+    return tr("In all, {size} changed.", size=write_amount(study, changed))
 
 
 def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) -> Iterator[str]:
@@ -82,23 +91,31 @@ def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) ->
     yield tr("{size}, or {share} of all that changed.", **facts)
     if study.histories.series is not None:
         return
-    if (period := period_of(study, kind)) != f"{study.dates[0]}–{study.dates[-1]}":
-        yield tr("Most of it dates from {period}.", period=period)
-    doubts = list(doubtful_periods(territory))
-    if doubtful := kind.amounts @ _steps(study, kind.paths)[:, doubts].any(axis=1):
-        yield tr(
-            "{share} of it falls in years that are in doubt.", share=percent(doubtful / kind.size)
-        )
+    yield from _when(territory, kind)
     if study.blocks.building_changes:
         here = territory.buildings[territory.zone].toarray()[0] > 0
         if count := np.count_nonzero(
             here & np.isin(_paths_built_on(territory, progress), kind.paths)
         ):
-            yield trn(count, "It gained {n} building.", "It gained {n} buildings.")
+            yield trn(count, "There, {n} building was added.", "There, {n} buildings were added.")
     if territory.zone:
         whole = territory.amounts.changed_by_cluster[0, -1]
         share = percent(whole[study.clusters.index(kind.cluster)] / whole.sum())
         yield tr("Over the whole territory, its share is {share}.", share=share)
+
+
+def _when(territory: Territory, kind: ChangeKind) -> Iterator[str]:
+    study, doubts = territory.study, list(doubtful_periods(territory))
+    steps = _steps(study, kind.paths)
+    doubtful = kind.amounts @ steps[:, doubts].any(axis=1) / kind.size
+    period = main_period(kind.amounts @ steps, study.dates)
+    start, end = map(int, period.rsplit("–", 1))
+    if doubtful > 0.995:
+        yield tr("All of it dates from years that are in doubt.")
+    elif doubtful:
+        yield tr("Of this, {share} dates from years that are in doubt.", share=percent(doubtful))
+    elif end - start <= _TELLING_SPAN * (study.dates[-1] - study.dates[0]):
+        yield tr("Most of it dates from {period}.", period=period)
 
 
 def close_up(territory: Territory, kind: ChangeKind) -> CloseUp:
@@ -109,7 +126,7 @@ def close_up(territory: Territory, kind: ChangeKind) -> CloseUp:
     spots = np.array([_spot(from_wkb(study.evolution.pieces[path]), zone) for path in paths])
     typical = areas[np.searchsorted(np.cumsum(areas), areas.sum() / 2)]
     width = max(_AROUND * np.sqrt(typical * HECTARE), _WIDTHS[0])
-    width = min(width, _WIDTHS[1]) if study.blocks.stock else width
+    width = min(width, _WIDTHS[1]) if study.blocks.stock else _WITHOUT_BUILDINGS * width
     apart = spots[:, None] - spots
     near = (abs(apart.real) < 0.4 * width) & (abs(apart.imag) < 0.3 * width)
     inside = near[(near @ areas).argmax()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..common.findings import Kind
 from ..common.i18n import hectares, number, percent, tr
 from ..inputs.choices import Role, Undated
 from ..study.study import Study
-from .amounts import count_transitions
+from .amounts import count_transitions, period_label
 from .territory import Territory
 
 _MIN_YEARS_COVERED = 0.9
@@ -31,6 +31,12 @@ def doubtful_periods(territory: Territory) -> dict[int, str]:
         for period, reason in test(territory):
             found.setdefault(period, reason)
     return dict(sorted(found.items()))
+
+
+def list_periods(study: Study, periods: Sequence[int]) -> str:
+    """Write periods, those that follow each other as one."""
+    runs = np.split(periods, np.flatnonzero(np.diff(periods) > 1) + 1)
+    return ", ".join(period_label((study.dates[run[0]], study.dates[run[-1] + 1])) for run in runs)
 
 
 def is_mapped_anew(study: Study) -> bool:
@@ -58,7 +64,7 @@ def _years_uncovered(territory: Territory) -> Iterator[tuple[int, str]]:
         if earliest is not None and end - earliest + 1 < needed:
             yield period, tr("the data date no building before {year}", year=earliest)
     if settings.undated is Undated.LAST_DATE and any(f.kind is Kind.UNDATED for f in findings):
-        yield len(study.dates) - 2, tr("all that has no date is counted in it")
+        yield len(study.dates) - 2, tr("all that has no date is counted in the last period")
 
 
 def _ground_uncovered(territory: Territory) -> Iterator[tuple[int, str]]:
@@ -98,7 +104,7 @@ def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:
             yield (
                 period,
                 tr(
-                    "{share} of its changes are matched by the reverse change elsewhere, which looks like a new mapping",
+                    "{share} of the changes are matched by the reverse change elsewhere, which looks like a new mapping",
                     share=percent(swapped),
                 ),
             )
@@ -106,7 +112,7 @@ def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:
             yield (
                 period,
                 tr(
-                    "{area} of built-up ground vanish in it, which looks like a new mapping",
+                    "{area} of built-up ground then vanish, which looks like a new mapping",
                     area=hectares(lost),
                 ),
             )
@@ -115,9 +121,9 @@ def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:
 def _spike(rate: float, beside: float) -> str:
     if not beside:
         return tr(
-            "the maps change in it but not just before or after, which looks like a new mapping"
+            "the maps change then but not just before or after, which looks like a new mapping"
         )
     return tr(
-        "the maps change {times} times as fast in it as just before or after, which looks like a new mapping",
+        "the maps then change {times} times as fast as just before or after, which looks like a new mapping",
         times=number(np.floor(rate / beside)),
     )

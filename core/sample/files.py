@@ -60,6 +60,8 @@ def table_theme(name: str) -> tuple[str, int | None]:
 def _features(layer: TownLayer, crs: str) -> Features:
     kind = QgsWkbTypes.parseType(THEMES[layer.theme][1])
     known = {"kind": (str, layer.kinds), _YEAR: (int, layer.years)}
+    if layer.theme == "study_area":
+        known["name"] = (str, (tr("Sample town (synthetic)"),) * len(layer.geometries))
     fields = {name: of_type for name, (of_type, values) in known.items() if values}
     rows = zip(layer.geometries, *(known[name][1] for name in fields))
     return Features(layer.name, crs, kind, fields, rows, len(layer.geometries))

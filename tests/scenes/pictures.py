@@ -1,6 +1,5 @@
 """The tutorial, step by step, with a screenshot of each."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from urban_fabric.ui.report.document import export_report
@@ -25,5 +24,4 @@ def take(desk, folder):
     shoot("block", desk.dock)
     desk.page(3)
     shoot("totals", desk.dock)
-    named = replace(study, report=replace(study.report, place="Sample town (synthetic)"))
-    export_report(named, desk.folder / "report.pdf")
+    export_report(study, desk.folder / "report.pdf")

@@ -5,17 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from qgis.core import QgsRectangle
 
 from ...core.classes.flows import capitalised
 from ...core.common.arrays import Extent
 from ...core.common.i18n import tr
 from ...core.common.palette import shade
+from ...core.geometry.qgs_geometry import from_wkb
 from ...core.results.change_kinds import ChangeKind, CloseUp
 from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .ground_maps import ground
 from .legend import in_lines, legend_entries
-from .map_layers import MapLayer, Part, details
+from .map_layers import MapLayer, Part, details, outlines_in
 from .map_panels import extent_at, scale_bar, street_width
 from .page import Band, Map, band_of, beside, overlay, stack
 from .symbols import PrintStyle
@@ -44,7 +46,7 @@ def close_up_band(
     ink, surveys = PrintStyle(street=street_width(scale)), (view.before, view.after)
     draw = _with_buildings if study.blocks.stock else _by_class
     maps = [
-        Map(tuple(each.within(study, extent) for each in layers), extent, ink, has_background=False)
+        Map(tuple(_seen(study, each, extent) for each in layers), extent, ink, has_background=False)
         for layers in draw(study, kind, view, extent)
     ]
     cells = [
@@ -59,6 +61,16 @@ def close_up_band(
     key = in_lines(entries, width - _BAR_ROOM, SMALL.sized(7.5)).moved(0, 1)
     bar = scale_bar(scale, _BAR).moved(width - _BAR_ROOM + 1)
     return stack([beside(cells, across + _GAP), overlay([key, replace(bar, height=5)])], 0.6)
+
+
+def _seen(study: Study, layer: MapLayer, extent: Extent) -> MapLayer:
+    """Keep what is in the frame, so that the legend names no water that lies outside it."""
+    layer, frame = layer.within(study, extent), QgsRectangle(*extent)
+    if layer.part is not Part.GROUND:
+        return layer
+    outlines = outlines_in(study, layer.table)
+    kept = np.array([from_wkb(outlines[row]).intersects(frame) for row in layer.rows], bool)
+    return replace(layer, rows=layer.rows[kept], swatch_of=layer.swatch_of[kept])
 
 
 def _with_buildings(

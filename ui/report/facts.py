@@ -13,8 +13,10 @@ from ...core.results.territory import Territory
 from ...core.study.settings import Weighting
 from ...core.study.study import Study
 from ...core.study.validation import assess_study, measure_stability, with_stability
+from ...core.symbology.views import paint_classes
 from .framing import extent_of_territory
 from .ground_maps import Layers
+from .map_layers import layers_of
 from .map_panels import MapPanel, MapView
 
 _QUICK_STABILITY = 3e7
@@ -55,6 +57,14 @@ class Facts:
 
     def panel(self, *views: MapView) -> MapPanel:
         return MapPanel(self.study, views, self.extent, zone=self.territory.outline)
+
+    def first_and_last(self) -> MapPanel:
+        """Set the classes of the first date beside those of the last."""
+        study, classes = self.study, paint_classes(self.study)
+        ends = (0, len(study.dates) - 1)
+        return self.panel(
+            *(MapView(layers_of(study, classes, at), at, str(study.dates[at])) for at in ends)
+        )
 
     def map_of(self, layers: Layers) -> MapPanel:
         """Make one map, with the last date's streets and buildings."""

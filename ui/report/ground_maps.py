@@ -10,7 +10,7 @@ import numpy as np
 from ...core.blocks.land_take import TAKEN, Fate
 from ...core.common.arrays import Ints
 from ...core.common.i18n import tr
-from ...core.common.palette import ramp
+from ...core.common.palette import ramp, shade
 from ...core.results.amounts import period_label
 from ...core.study.study import Study
 from ...core.symbology.overlays import FATES, period_swatches
@@ -60,7 +60,10 @@ def when_map(study: Study, survey: int, doubtful: Collection[int] = ()) -> Layer
     for run, colour in zip(runs, ramp(colours, len(runs)) if len(colours) > 1 else colours):
         label = period_label((dates[run[0]], dates[run[-1] + 1]))
         if all(period in doubtful for period in run):
-            label = tr("{period}, in doubt", period=label)
+            label, colour = (
+                tr("{period}, in doubt", period=label),
+                shade(colour, 0.78, saturation=0.5),
+            )
         swatches.append(Swatch(label, (colour,)))
     run_of = np.append(np.repeat(np.arange(len(runs)), list(map(len, runs))), -1)
     first = study.clustering.encoded.first_change

@@ -202,7 +202,14 @@ def _mark(letter: str, frame: Extent, extent: Extent, plan: Arrangement) -> Band
     words = text(letter, replace(CAPTION, colour="#ffffff", align="centre"), _TAG, 1)
     tag = overlay([band_of(Box(BLACK), _TAG, _TAG), words.moved(0, 0.15)])
     box = band_of(Box("", BLACK), max(right - left, 1), max(low - top, 1))
-    return overlay([box.moved(left, top), tag.moved(left, max(top - _TAG, 0))])
+    halo = band_of(Box("", "#ffffff"), max(right - left, 1) - 0.4, max(low - top, 1) - 0.4)
+    return overlay(
+        [
+            halo.moved(left + 0.2, top + 0.2),
+            box.moved(left, top),
+            tag.moved(left, max(top - _TAG, 0)),
+        ]
+    )
 
 
 def _key(metres_per_mm: float) -> Band:

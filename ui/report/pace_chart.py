@@ -52,7 +52,10 @@ class PaceBars(Chart):
             gap = min(0.15 * em, 0.1 * (right - left))
             bar = QRectF(left + gap, room.top(), right - left - 2 * gap, room.height())
             if np.isnan(total):
-                sheet.box(bar, Ink.RULE)
+                words = tr("In doubt")
+                sheet.write(
+                    bar, words if sheet.fits(words, bar.width()) else "?", CENTRE, Ink.FAINT
+                )
                 continue
             heights = values / high * room.height()
             for part, height, top in zip(self.parts, heights, room.bottom() - np.cumsum(heights)):
@@ -64,8 +67,6 @@ class PaceBars(Chart):
         sheet.rule(room.bottomLeft(), room.bottomRight(), Ink.EDGE)
         draw_dates(sheet, self.dates, edges)
         entries = [p for p, own in zip(self.parts, self.values.T) if p.name and np.nansum(own) > 0]
-        if np.isnan(totals).any():
-            entries.append(LegendEntry(Ink.RULE, tr("In doubt, so not drawn")))
         draw_legend(sheet, entries)
 
 
@@ -87,4 +88,5 @@ def pace_chart(territory: Territory) -> Chart | None:
     values[doubts] = np.nan
     if count - len(doubts) < 2 or np.nansum(values) < MIN_HECTARES:
         return None
-    return PaceBars(title, "", study.dates, parts, values, take is not None)
+    caption = tr("A period in doubt has no bar.") if doubts else ""
+    return PaceBars(title, caption, study.dates, parts, values, take is not None)

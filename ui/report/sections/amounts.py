@@ -14,14 +14,11 @@ from ....core.results.tables import changed_heading
 from ....core.results.zones import MIN_HECTARES
 from ....core.study.study import Study
 from ....core.study.wording import no_class_name
-from ....core.symbology.views import paint_classes
 from ...charts.catalogue import study_charts
 from ..content import Element, Figure, Heading, Paragraph, Voice
 from ..drawings import chart_figure
 from ..facts import Facts
 from ..grids import Row, TextTable, figure
-from ..map_layers import layers_of
-from ..map_panels import MapView
 
 _MAX_CROSSED, _MAX_LISTED, _MAX_PERIODS = 12, 20, 25
 _MAX_ZONES = 200
@@ -49,13 +46,9 @@ def write_amounts(facts: Facts) -> Iterator[Element]:
     yield from map(chart_figure, study_charts(study))
     if study.classes.known:
         yield from _transitions(facts)
-        ends = (0, len(study.dates) - 1)
-        views = (
-            MapView(layers_of(study, paint_classes(study), at), at, str(study.dates[at]))
-            for at in ends
-        )
-        title = tr("Classes by date")
-        yield Figure(title, facts.panel(*views).band, (110, 170), title)
+        if facts.territory.take or study.histories.series is not None:  # Or the brief has them.
+            title = tr("Classes by date")
+            yield Figure(title, facts.first_and_last().band, (110, 170), title)
 
 
 def class_label(study: Study, code: str) -> str:
@@ -85,8 +78,7 @@ def _transitions(facts: Facts) -> Iterator[Element]:
         ]
         if len(cells) > len(rows):
             rows.append(Row([tr("Other changes"), "", write(moved.flat[cells[len(rows) :]].sum())]))
-        rows.append(Row([tr("Same class at both dates"), "", write(values.trace())]))
-        rows.append(Row([tr("Total"), "", write(values.sum())], bold=True))
+        rows.append(Row([tr("Total"), "", write(moved.sum())], bold=True))
         yield TextTable([tr("Class before"), tr("Class after"), unit], rows, words=2)
         return
     rows = [

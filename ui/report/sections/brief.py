@@ -12,7 +12,14 @@ from ....core.common.i18n import tr
 from ....core.results import profiles
 from ....core.results.answer import answer
 from ....core.results.blind_spots import blind_spots
-from ....core.results.change_kinds import ChangeKind, CloseUp, close_up, describe_kind, write_amount
+from ....core.results.change_kinds import (
+    ChangeKind,
+    CloseUp,
+    close_up,
+    describe_change,
+    describe_kind,
+    write_amount,
+)
 from ....core.results.doubtful_periods import doubtful_periods
 from ....core.results.zones import MIN_HECTARES
 from ...charts.catalogue import spread_charts
@@ -92,7 +99,7 @@ def _first_page(facts: Facts) -> Iterator[Element]:
     study, territory, said = facts.study, facts.territory, answer(facts.territory)
     settings, span = study.report, {"first": study.dates[0], "last": study.dates[-1]}
     if territory.take:
-        subtitle = tr("Land taken for building from {first} to {last}", **span)
+        subtitle = tr("How much land was taken, {first}–{last}", **span)
     else:
         subtitle = tr("What changed from {first} to {last}", **span)
     within = settings.place_name if territory.zone else ""
@@ -112,6 +119,9 @@ def _first_page(facts: Facts) -> Iterator[Element]:
             facts.map_of(land_take_map(study, len(study.dates))),
         )
         yield Figure(title, panel.band, (_SMALLEST_MAP, 170), title, is_optional=True)
+    elif facts.kinds and study.histories.series is None:
+        title = tr("In {first} and in {last}", **span)
+        yield Figure(title, facts.first_and_last().band, (_SMALLEST_MAP, 170), is_optional=True)
 
 
 def _where_and_when(facts: Facts, shown: Sequence[_Shown], width: float) -> Iterator[Element]:
@@ -133,7 +143,7 @@ def _where_and_when(facts: Facts, shown: Sequence[_Shown], width: float) -> Iter
         words = tr("Places of one colour followed much the same course.")
     size = (1 - _TEXT_SHARE) * (width - GUTTER)
     marks = tuple((s.letter, frame_of(s.view, size, s.height)) for s in shown if s.view)
-    yield Heading(title, 1, new_page=True)
+    yield Heading(title, 1, new_page=study.histories.series is None)
     yield Paragraph(words, Voice.LEAD, introduces=True)
     yield Figure(title, replace(facts.map_of(layers), marks=marks).band, (_WHOLE_PAGE, 400))
 
@@ -143,9 +153,10 @@ def _kinds(facts: Facts, shown: Sequence[_Shown]) -> Iterator[Element]:
         return
     study = facts.study
     yield Heading(tr("The kinds of change"), 1, new_page="map" not in study.report.omitted)
+    words = describe_change(facts.territory)
     if shown[0].view:
-        words = tr("Each pair of maps shows one place where there is much of it, before and after.")
-        yield Paragraph(words, Voice.LEAD, introduces=True)
+        words += " " + tr("Each pair of maps shows one example, before and after.")
+    yield Paragraph(words, Voice.LEAD, introduces=True)
     for each in shown:
         cluster = each.kind.cluster
         name = f"{each.letter}. {cluster.name}" if each.view else cluster.name

@@ -22,7 +22,7 @@ from ..ground_maps import cluster_map, clusters_map
 
 _MIN_SHARE, _MIN_AREA = 0.05, 1.0
 """Of the change, and in hectares. Smaller clusters have their line in the tables."""
-_ALL = 0.995
+_ALL = 0.97
 _BESIDE_THE_MAP = 3
 
 
