@@ -106,8 +106,7 @@ def _tiled(
         bounding = [x for x in layers if x.layer.choice.role in (Role.NETWORK, Role.BLOCKS)]
         lines = streets_of(bounding, dates, area, quiet)
     if lines and len(census.stock):
-        marked = {each: with_bare(each, census, quiet) for each in dict.fromkeys(streets)}
-        tilings = [marked[each] for each in streets]
+        tilings = with_bare(streets, census, quiet)
         if settings.built_up_edge or streets[0].streetless:
             part = progress.part(0.4, 0.95, tr("Drawing the edge of built-up ground"))
             tilings, land_take = cut_at_edge(tilings, census, settings, part)

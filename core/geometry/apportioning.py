@@ -9,7 +9,7 @@ import numpy as np
 
 from ..common.arrays import Flags, Floats, Ints
 from ..common.progress import Progress
-from ..common.ragged import offsets, ranges
+from ..common.ragged import offsets, ranges, run_starts
 from .geometry_array import GeometryArray, Points, boxes_between, cross, nearest_on
 from .measurement import areas, boxes, inner_points
 from .overlay import common_ground
@@ -35,6 +35,9 @@ class Apportionment:
         """Keep some of the rows."""
         return Apportionment(*(column[kept] for column in vars(self).values()))
 
+    def followed_by(self, other: Apportionment) -> Apportionment:
+        return Apportionment(*map(np.append, vars(self).values(), vars(other).values()))
+
 
 _NO_PARTS = Apportionment(
     np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0), np.zeros(0, bool)
@@ -48,8 +51,8 @@ def apportion(polygons: GeometryArray, tiles: GeometryArray, progress: Progress)
     homes = locate(polygons.in_pieces(inner_points, progress), tiles, progress)
     housed = np.flatnonzero(homes >= 0)
     crossed, by = _crossings(polygons, tiles, progress)
-    keys = np.union1d(housed * len(tiles) + homes[housed], crossed * len(tiles) + by)
-    polygon, tile = np.divmod(keys, len(tiles))
+    keys = np.sort(np.append(housed * len(tiles) + homes[housed], crossed * len(tiles) + by))
+    polygon, tile = np.divmod(keys[run_starts(keys)], len(tiles))
     area, cut = polygons.in_pieces(areas, progress)[polygon], np.isin(polygon, crossed)
     used, own = np.unique(tile[cut], return_inverse=True)
     pairs = PolygonArray.of(polygons.take(polygon[cut])), PolygonArray.of(tiles.take(used))[own]
@@ -93,9 +96,8 @@ def apportion_by_date(
         stale = ~there
         stale[parts.polygon[~np.isin(known, numbers)]] = True
         kept = replace(parts, tile=np.searchsorted(numbers, known)).where(~stale[parts.polygon])
-        redone = np.setdiff1d(np.flatnonzero(there), kept.polygon)
+        redone = np.flatnonzero(there & (np.bincount(kept.polygon, minlength=len(there)) == 0))
         fresh = apportion(polygons.take(redone), outlines.take(numbers), progress)
-        fresh = replace(fresh, polygon=redone[fresh.polygon])
-        parts = Apportionment(*map(np.append, vars(kept).values(), vars(fresh).values()))
+        parts = kept.followed_by(replace(fresh, polygon=redone[fresh.polygon]))
         before = numbers
         yield parts

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..common.ragged import best_of_runs, offsets, owners, run_starts
-from .geometry_array import GeometryArray, cross
+from .geometry_array import GeometryArray, Points, cross
 from .measurement import areas
 
 # Any direction will do that the sides of buildings are unlikely to be square to.
@@ -19,7 +19,15 @@ _TIE = 1e-6
 def hull_figures(shapes: GeometryArray) -> Floats:
     """Give a row for each shape: its convex hull's area, and its elongation."""
     hulls = convex_hulls(shapes.centred())
-    return np.column_stack([areas(hulls), _elongations(hulls)])
+    sides = np.abs(_calipers(hulls)[:, 1:])
+    return np.column_stack([areas(hulls), sides.min(1) / sides.max(1).clip(_FLAT)])
+
+
+def smallest_rectangles(shapes: GeometryArray) -> Points:
+    """Give a row for each shape: its rectangle's centre, and the vectors of its two sides."""
+    rectangles = _calipers(convex_hulls(shapes.centred()))
+    rectangles[:, 0] += shapes.points[shapes.starts]
+    return rectangles
 
 
 def convex_hulls(shapes: GeometryArray) -> GeometryArray:
@@ -50,10 +58,10 @@ def convex_hulls(shapes: GeometryArray) -> GeometryArray:
     return GeometryArray(points[corners], offsets(sizes), np.arange(len(shapes) + 1))
 
 
-def _elongations(hulls: GeometryArray) -> Floats:
+def _calipers(hulls: GeometryArray) -> Points:
     """Minimum-area rectangle by rotating calipers (Toussaint, 1983).
 
-    `hulls`: n convex rings; returns (n,) short side over long side. Each caliper's corner is found
+    `hulls`: n convex rings; returns (n, 3) centres and side vectors. Each caliper's corner is found
     by a binary search of the sides' bearings. Of equally small rectangles, the squarest counts.
     """
     sides = np.delete(np.arange(len(hulls.points)), hulls.rings[1:] - 1)
@@ -69,8 +77,11 @@ def _elongations(hulls: GeometryArray) -> Floats:
         corners = hulls.points[(passed + owner).clip(max=hulls.rings[owner + 1] - 1)]
         return np.abs(((corners - tails) * along.conj() / 1j ** (quarters - 1)).real)
 
-    length, depth = reach(1) + reach(3), reach(2)
+    ahead, depth = reach(1), reach(2)
+    length = ahead + reach(3)
     size = length * depth
     smallest = size <= np.minimum.reduceat(size, starts)[owner] * (1 + _TIE)
     ratio = np.minimum(length, depth) / np.maximum(np.maximum(length, depth), _FLAT)
-    return np.maximum.reduceat(ratio * smallest, starts)
+    best = best_of_runs(np.where(smallest, ratio, -1), owner)
+    relative = np.column_stack([ahead - length / 2 + 0.5j * depth, length, 1j * depth])[best]
+    return np.asarray(relative * along[best, None] + tails[best, None] * [1, 0, 0])

@@ -10,7 +10,7 @@ from ...common.progress import Progress
 from ...common.ragged import best_of_groups, sums
 from ...geometry.adjacency import nearby_pairs
 from ...geometry.contacts import shared_areas
-from ...geometry.geometry_array import pairs_of
+from ...geometry.geometry_array import boxes_between, pairs_of
 from ...geometry.point_in_polygon import locate
 from ...geometry.rtree import overlapping_boxes
 from .footprints import Footprints
@@ -64,8 +64,11 @@ def _under(pool: Footprints, rows: Ints, among: Ints, progress: Progress) -> Int
     """Give each of some footprints the one of `among` at its point, or else the nearest."""
     if not len(rows) or not len(among):
         return rows
-    found = locate(pool.spots[rows], pool.shapes.take(among), progress)
-    nearest = cKDTree(pairs_of(pool.spots[among])).query(pairs_of(pool.spots[rows]))[1]
+    spots = pool.spots[rows]
+    near = overlapping_boxes(boxes_between(spots, spots), pool.boxes[among], _SHIFT, progress)[1]
+    among = among[np.unique(near)] if len(near) else among
+    found = locate(spots, pool.shapes.take(among), progress)
+    nearest = cKDTree(pairs_of(pool.spots[among])).query(pairs_of(spots))[1]
     return among[np.where(found < 0, nearest, found)]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from ...classes.building_kinds import SHED_AREA
 from ...common.arrays import Flags, Floats, Ints
 from ...common.progress import Progress
-from ...geometry.apportioning import apportion
+from ...geometry.apportioning import Apportionment, apportion
 from ...geometry.arrangement import Arrangement
 from ...geometry.faces import OUTSIDE
 from ...geometry.geometry_array import GeometryArray, joined
@@ -52,14 +52,7 @@ def cut_at_edge(
     quarters = quarters_of(stock, census.shapes, quiet) if last.streetless else NO_QUARTERS
     arrangement = Arrangement.of(joined([last.polygons, drawn.polygons, quarters.borders]), quiet)
     block = arrangement.holders(last.polygons, quiet)
-    if len(arrangement) == len(last.polygons) and (block != OUTSIDE).all():
-        held = replace(parts, tile=np.argsort(block)[parts.tile])
-    else:
-        held = apportion(census.shapes.take(holders), arrangement.faces.polygons, quiet)
-        held = replace(held, polygon=holders[held.polygon])
-        width = len(dry) + 1
-        keys = held.polygon * width + block[held.tile], parts.polygon * width + parts.tile
-        held = held.where(np.isin(keys[0], keys[1]))
+    held = _among_cells(parts, census.shapes, arrangement, block, quiet)
     quarter = block * 4 + quarters.at(arrangement.spots)
     cells = Cells(arrangement, block, quarter, held)
     stages = list(
@@ -74,6 +67,32 @@ def cut_at_edge(
     return tilings, measure_land_take(
         _built_up(arrangement, stages, quiet), 0, progress.part(0.85, 1)
     )
+
+
+def _among_cells(
+    parts: Apportionment,
+    buildings: GeometryArray,
+    arrangement: Arrangement,
+    block: Ints,
+    progress: Progress,
+) -> Apportionment:
+    """Share out the parts of buildings further, in those street blocks that have several cells."""
+    counts = np.bincount(block + 1, minlength=parts.tile.max(initial=0) + 2)
+    only_cell = np.zeros(len(counts), np.int64)
+    only_cell[block + 1] = np.arange(len(block))
+    is_whole = counts[parts.tile + 1] == 1
+    whole, cut = (
+        replace(parts, tile=only_cell[parts.tile + 1]).where(is_whole),
+        parts.where(~is_whole),
+    )
+    rows, cells = (
+        np.unique(cut.polygon),
+        np.flatnonzero((counts[block + 1] > 1) & (block != OUTSIDE)),
+    )
+    held = apportion(buildings.take(rows), arrangement.faces.polygons.take(cells), progress)
+    held = replace(held, polygon=rows[held.polygon], tile=cells[held.tile])
+    keys = held.polygon * len(counts) + block[held.tile], cut.polygon * len(counts) + cut.tile
+    return whole.followed_by(held.where(np.isin(*keys)))
 
 
 def _drawn_cells(cells: Cells, drawn: Drawn, progress: Progress) -> list[Flags]:

@@ -20,7 +20,8 @@ from ...common.ragged import batches, members_of, owners, ranges
 from ...geometry.adjacency import nearby_groups
 from ...geometry.apportioning import Apportionment
 from ...geometry.geometry_array import GeometryArray, pairs_of
-from ...geometry.measurement import boxes
+from ...geometry.hulls import smallest_rectangles
+from ...geometry.measurement import areas, boxes
 from ...geometry.point_in_polygon import holding_pairs
 from ...geometry.qgs_geometry import from_wkb, to_wkb
 from ...geometry.robust_overlay import solid
@@ -35,6 +36,8 @@ _MAX_RECTANGLE = 2.5
 _TILE = 500.0
 _MAX_UNTILED = 400
 _MAX_PROBES = 200
+_MAX_TRIES = 10
+_CORNERS = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
 _Job = tuple[int, bytes, tuple[float, ...]]
 """A block, the bytes of its buildings' numbers, and the tile to draw if they are too many."""
 
@@ -70,18 +73,23 @@ def draw_built_up(
             jobs.setdefault(job, []).append(stage)
     members = [np.frombuffer(job[1], np.int64) for job in jobs]
     used = np.unique(np.concatenate([np.zeros(0, np.int64), *members]))
-    footprints = progress.quiet().each(write_polygons(buildings.take(used)), len(used))
-    rectangles = dict(zip(used.tolist(), map(_squared, footprints)))
+    margin = settings.clearance + settings.open_width / 2
+    plots = np.full(len(buildings), b"", object)
+    plots[used] = _widened(buildings.take(used), margin, progress.quiet())
     outlines, listed = write_polygons(blocks), list(zip(jobs, members))
 
     def draw(some: slice) -> list[bytes]:
         return [
-            _built_up(outlines[block], [rectangles[row] for row in rows.tolist()], tile, settings)
+            _built_up(outlines[block], plots[rows], bounds[rows], tile, settings)
             for (block, _, tile), rows in progress.quiet().each(listed[some], 1)
         ]
 
     chunks = batches(np.array([len(rows) + 10 for rows in members], np.int64), 500)
-    polygons, job_of, _ = read_shapes([w for ws in progress.in_threads(draw, chunks) for w in ws])
+    grounds = [wkb for some in progress.in_threads(draw, chunks) for wkb in some]
+    for index, ((block, _, _), own_stages) in enumerate(jobs.items()):
+        if grounds[index] is outlines[block]:
+            whole[own_stages, block], grounds[index] = True, b""
+    polygons, job_of, _ = read_shapes(grounds)
     at = np.zeros((len(stages), len(jobs)), bool)
     for index, own_stages in enumerate(jobs.values()):
         at[own_stages, index] = True
@@ -159,26 +167,56 @@ def _jobs(parts: Apportionment, bounds: Floats, reach: float, progress: Progress
                 yield block, near.tobytes(), (*corner, *np.add(corner, _TILE))
 
 
-def _squared(wkb: bytes) -> bytes:
-    footprint = from_wkb(wkb)
-    rectangle, area, *_ = footprint.orientedMinimumBoundingBox()
-    return to_wkb(
-        rectangle if 0 < area < _MAX_RECTANGLE * footprint.area() else footprint.simplify(1)
-    )
+def _widened(buildings: GeometryArray, margin: float, progress: Progress) -> list[bytes]:
+    """Widen each building's rectangle or, if that is much larger than it, its outline."""
+    centres, *sides = buildings.in_pieces(smallest_rectangles, progress).T
+    length, depth = (side / 2 + margin * side / np.abs(side).clip(1e-9) for side in sides)
+    corners = centres[:, None] + np.column_stack([length, depth]) @ _CORNERS
+    rings = np.arange(len(buildings) + 1, dtype=np.int64)
+    plots = write_polygons(GeometryArray(corners.ravel(), 5 * rings, rings))
+    loose = np.flatnonzero(np.abs(sides[0] * sides[1]) >= _MAX_RECTANGLE * areas(buildings))
+    for row, wkb in progress.each(zip(loose, write_polygons(buildings.take(loose))), len(loose)):
+        plots[row] = to_wkb(mitred(from_wkb(wkb).simplify(1), margin))
+    return plots
+
+
+def _is_full(room: QgsGeometry, plots: Sequence[bytes], bounds: Floats) -> bool:
+    """Try to cover the room for discs' centres with a few plots, each the nearest to the rest."""
+    middles = bounds[:, :2] + bounds[:, 2:]
+    tried: list[int] = []
+    while not room.isEmpty() and len(tried) < _MAX_TRIES:
+        middle = room.pointOnSurface().asPoint()
+        row = int(np.abs(middles - (2 * middle.x(), 2 * middle.y())).max(axis=1).argmin())
+        if row in tried:
+            break
+        tried.append(row)
+        room = room.difference(from_wkb(plots[row]))
+    return bool(room.isEmpty() and not room.lastError())
 
 
 def _built_up(
-    outline: bytes, footprints: list[bytes], tile: tuple[float, ...], settings: BlockSettings
+    outline: bytes,
+    plots: Sequence[bytes],
+    bounds: Floats,
+    tile: tuple[float, ...],
+    settings: BlockSettings,
 ) -> bytes:
-    """Give what no disc covers, within reach of the footprints."""
-    radius = settings.open_width / 2
-    buildings = QgsGeometry.collectGeometry([from_wkb(wkb) for wkb in footprints])
-    no_centre = mitred(buildings, settings.clearance + radius)
-    reach, block = mitred(no_centre, radius), from_wkb(outline)
+    """Give what no disc covers, within reach of some buildings: `outline` itself if that is all.
+
+    No disc has its centre in their `plots`.
+    """
+    radius, block = settings.open_width / 2, from_wkb(outline)
+    inset = min(_OVERSHOOT, radius / 2) - radius
+    frame = QgsRectangle(*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0))
+    is_compact = frame.buffered(settings.clearance + radius).contains(block.boundingBox())
+    if is_compact and not tile and _is_full(mitred(block, inset), plots, bounds):
+        return outline
+    no_centre = QgsGeometry.unaryUnion([from_wkb(wkb) for wkb in plots])
+    reach = mitred(no_centre, radius)
     if tile:
         reach = reach.intersection(QgsGeometry.fromRect(QgsRectangle(*tile)))
     block = block.intersection(QgsGeometry.fromRect(reach.boundingBox().buffered(3 * radius)))
-    centres = mitred(block, min(_OVERSHOOT, radius / 2) - radius).difference(no_centre)
+    centres = mitred(block, inset).difference(no_centre)
     ground = solid(block.intersection(reach))
     if not centres.isEmpty() and not ground.isEmpty():
         ground = solid(ground.difference(mitred(centres, radius, 1.2)))

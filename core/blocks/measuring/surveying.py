@@ -11,9 +11,11 @@ from scipy.sparse import csr_matrix
 
 from ...common.arrays import Floats, Ints
 from ...common.progress import Progress
+from ...common.ragged import offsets
 from ...geometry.apportioning import Apportionment, apportion_by_date
-from ...geometry.geometry_array import GeometryArray
-from ...geometry.point_in_polygon import locate
+from ...geometry.geometry_array import GeometryArray, joined
+from ...geometry.measurement import fingerprints
+from ...geometry.point_in_polygon import holding_pairs, locate
 from ...geometry.wkb import write_polygons
 from ..buildings.census import Census
 from ..buildings.stock import Stock
@@ -23,17 +25,27 @@ from .composition import composition
 from .measures import building_measures, open_space, shape_measures, street_measures
 from .merged_buildings import merged_by_date
 
+_SAMPLING = 5
 _DECIMALS = 6
 """Sums differ in their last bits with the order of the features."""
 _MAX_OPEN_DENSITY = 0.03
 """A whole street block that is less built than this is open land, as in GeOpenSim."""
 
 
-def with_bare(streets: Tiling, census: Census, progress: Progress) -> Tiling:
+def with_bare(streets: Sequence[Tiling], census: Census, progress: Progress) -> list[Tiling]:
     """Mark the street blocks that hold no building at any date. Only they can be roadside."""
-    bare = np.ones(len(streets.polygons) + 1)
-    bare[locate(census.stock.spots[census.stock.holds_ground], streets.polygons, progress)] = 0
-    return replace(streets, measures={**streets.measures, "bare": bare[:-1]})
+    distinct = list(dict.fromkeys(streets))
+    faces = joined([each.polygons for each in distinct])
+    _, firsts, same = np.unique(fingerprints(faces), return_index=True, return_inverse=True)
+    spots = census.stock.spots[census.stock.holds_ground]
+    # A sample settles most blocks, and leaves few for all the buildings to be tried in.
+    bare = np.ones(len(firsts))
+    for some in spots[::_SAMPLING], spots:
+        rows = np.flatnonzero(bare)
+        bare[rows[holding_pairs(some, faces.take(firsts[rows]), progress)[1]]] = 0
+    columns = np.split(bare[same], offsets([len(each.polygons) for each in distinct])[1:-1])
+    marked = {t: replace(t, measures={**t.measures, "bare": c}) for t, c in zip(distinct, columns)}
+    return [marked[each] for each in streets]
 
 
 def measured(
@@ -81,7 +93,7 @@ def measured(
     surveys = tuple(progress.part(0.7, 0.8).in_threads(completed, range(len(numbers))))
     if not built:
         return replace(blocks, surveys=surveys)
-    inside = np.unique(np.concatenate([table.indices for table in tables]))
+    inside = np.flatnonzero(np.bincount(np.concatenate([table.indices for table in tables])))
     stock = replace(stock.take(inside), outlines=write_polygons(census.shapes.take(inside)))
     changes = _changes(stock, surveys, outlines, progress.part(0.8, 1))
     return replace(blocks, surveys=surveys, building_changes=changes, stock=stock)
