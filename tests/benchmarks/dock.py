@@ -9,7 +9,7 @@ from qgis.core import QgsApplication
 
 from desktop import play_scene
 from support.projects import malta_layers, olemps_layers
-from support.studies import made_up_study
+from support.studies import made_up_study, study_of
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.store import save_study
 
@@ -22,6 +22,7 @@ STEPS = {
     "release": "end the drag and save",
     "hover": "light every block",
     "correction": "correct a block",
+    "building": "correct a building",
     "dissimilarity": "change the dissimilarity",
     "pages": "open each tab",
     "rerun": "run again, unchanged",
@@ -70,3 +71,5 @@ def rows():
         yield from restyling("25,000 blocks, each its own leaf", study)
         write_town(sample_town(blocks=25_000), town)
         yield from day_of("Metropolis", [layer for layer, _ in town_layers(town)])
+        save_study(study_of(town_layers(town)), study)
+        yield from restyling("Metropolis", study)

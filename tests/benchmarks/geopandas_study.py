@@ -2,7 +2,7 @@
 
 Every step is one vectorised call, dates run on threads, and only footprints that touch are
 dissolved. To its advantage it closes no gap, estimates no tolerance, counts no building change,
-and borrows our model's evaluator.
+measures no infill, steadies no class, and borrows our models and their evaluator.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -18,9 +18,12 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
+from urban_fabric.core.blocks.buildings.kinds import kind_chances
 from urban_fabric.core.common.progress import thread_count
 
 TOLERANCE = 10
+CLEARANCE, RADIUS, MIN_OPEN = 15, 20, 2500
+SQUARE = {"join_style": "mitre", "mitre_limit": 2}
 
 
 def read(path, theme, date):
@@ -67,16 +70,52 @@ def joined_buildings(footprints, blocks):
     return gpd.GeoDataFrame({"block": block[order[starts]]}, geometry=shapes)
 
 
+def cut_at_edge(blocks, houses):
+    """Open each block by a disc that stays clear of its buildings, and keep the large pieces."""
+    houses = houses[houses.area >= 50]
+    plots = shapely.buffer(
+        shapely.oriented_envelope(houses.geometry.to_numpy()), CLEARANCE + RADIUS, **SQUARE
+    )
+    barred = gpd.GeoDataFrame({"block": houses["block"]}, geometry=plots).dissolve("block")
+    rows = barred.index.to_numpy()
+    room = shapely.buffer(blocks[rows], 2 - RADIUS, **SQUARE)
+    centres = shapely.difference(room, barred.geometry.to_numpy())
+    some = ~shapely.is_empty(centres)
+    ground = shapely.intersection(
+        shapely.buffer(centres[some], RADIUS, **SQUARE), blocks[rows[some]]
+    )
+    fields, of = shapely.get_parts(ground, return_index=True)
+    fields = gpd.GeoDataFrame({"block": rows[some][of]}, geometry=fields)
+    fields = fields[fields.area >= MIN_OPEN]
+    taken = fields.dissolve("block")
+    built = blocks.copy()
+    built[taken.index] = shapely.difference(blocks[taken.index], taken.geometry.to_numpy())
+    parts = shapely.get_parts([*built, *fields.geometry])
+    return parts[shapely.area(parts) >= 100]
+
+
 def measured_blocks(path, date):
     area, river = read(path, "study_area", date)[0], read(path, "river", date)[0]
     lines = [*read(path, "roads", date), *read(path, "railway", date), river.boundary]
-    blocks = gpd.GeoDataFrame(geometry=enclosures(lines, area))
-    houses = joined_buildings(read(path, "buildings", date), blocks.geometry.to_numpy())
+    streets = enclosures(lines, area)
+    footprints = np.append(read(path, "buildings", date), read(path, "farms", date))
+    houses = joined_buildings(footprints, streets)
+    blocks = gpd.GeoDataFrame(geometry=cut_at_edge(streets, houses))
+    spots = shapely.STRtree(houses.representative_point())
+    block, inside = spots.query(blocks.geometry.to_numpy(), "contains")
+    houses = houses.iloc[inside].assign(block=block)
     for frame in blocks, houses:
         frame["area"] = frame.area
         frame["elongation"], frame["convexity"] = momepy.elongation(frame), momepy.convexity(frame)
     houses["weighted"] = houses["elongation"] * houses["area"]
     houses["large"] = houses["area"] > houses["area"].mean()
+    columns = {name: houses[name].to_numpy() for name in ("area", "elongation", "convexity")}
+    columns["depth"] = 2 * columns["area"] / houses.length.to_numpy()
+    kind = kind_chances(columns | {"height": columns["area"] * np.nan}).argmax(axis=1)
+    houses["main"] = houses["area"] * (houses["area"] >= 50)
+    shares = {"house": kind == 0, "flats": kind == 1, "activity": kind == 2}
+    shares["adjoining"] = (houses["area"] >= 500) & (kind != 2)
+    houses = houses.assign(**{name: houses["main"] * flags for name, flags in shares.items()})
     by_block = pd.DataFrame(houses.drop(columns="geometry")).groupby("block")
     sizes, spread = by_block["area"], by_block.std(ddof=0)
     shapely.prepare(river)
@@ -97,7 +136,10 @@ def measured_blocks(path, date):
         roundabout=((4 * np.pi * blocks.area > 0.9 * blocks.length**2) & (blocks.area < 8000))
         * 1.0,
         width=50.0,
-    ).fillna({"buildings": 0, "density": 0})
+        built_up=(by_block["main"].sum() > 0) * 1.0,
+        **{f"{name}_share": by_block[name].sum() / by_block["main"].sum() for name in shares},
+    ).fillna({"buildings": 0, "density": 0, "built_up": 0})
+    blocks["bare"] = 1 - blocks["built_up"]
     empty = blocks["buildings"] == 0
     blocks.loc[empty, "width"] = np.where(blocks[empty].buffer(-12.5, 4).is_empty, 0, 50)
     return blocks

@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from measure import Row, against, duration, timed, within
+from measure import Row, against, duration, once_compiled, timed, within
 
 from support.sequences import random_dissimilarity, random_sequences
 from urban_fabric.core.classes.dissimilarity import TABLE_2, equal
@@ -45,7 +45,7 @@ def short_sequences():
     for shape, stay in (("random", 0.0), ("slowly changing", 0.6)):
         sequences = random_sequences(0, 10_000, stay=stay)
         work = f"10,000 {shape} sequences of 6 dates"
-        ours, table = timed(lambda s=sequences: distance_matrix(s), 4)
+        ours, table = once_compiled(lambda s=sequences: distance_matrix(s))
         tanat, expected = timed(peers.tanat_dtw(sequences, TABLE_2))
         assert (table == expected).all()
         del table
@@ -53,11 +53,11 @@ def short_sequences():
         if not stay:
             sequenzo, _ = timed(peers.sequenzo_matching(sequences, TABLE_2))
             yield against("The same", ours, "Sequenzo's optimal matching", sequenzo, 10)
-        ours, tree = timed(lambda s=sequences: cluster_sequences(s), 4)
+        ours, tree = once_compiled(lambda s=sequences: cluster_sequences(s))
         linking, merges = timed(lambda e=expected: peers.average_linkage(e))
         # Ties let two right trees differ, so only their total heights are compared.
         assert np.isclose(tree.linkage[:, 2].sum(), merges[:, 2].sum(), rtol=0.02)
-        yield against(f"Tree of {work}", ours, "TanaT, fastcluster", tanat + linking, 20)
+        yield against(f"Tree of {work}", ours, "TanaT, fastcluster", tanat + linking, 60)
 
 
 def long_sequences():
@@ -68,7 +68,7 @@ def long_sequences():
     with MVAD.open() as file:
         sequences = [row[14:] for row in csv.reader(file)][1:]
     costs = equal(sorted({state for row in sequences for state in row}))
-    ours, table = timed(lambda: distance_matrix(sequences, costs), 4)
+    ours, table = once_compiled(lambda: distance_matrix(sequences, costs))
     tanat, expected = timed(peers.tanat_dtw(sequences, costs))
     assert (table == expected).all()
     yield against("SDTW table, mvad: 712 sequences of 72 dates", ours, "TanaT", tanat, 5)
@@ -95,9 +95,9 @@ def linkage():
 def series():
     from dtaidistance import dtw
 
-    for count, length, goal in ((10_000, 8, 5), (1000, 100, 2)):
+    for count, length, goal in ((10_000, 8, 15), (1000, 100, 2)):
         values = np.random.default_rng(0).normal(size=(count, length)).cumsum(axis=1)
-        ours, table = timed(lambda v=values: series_distance_matrix(v), 2)
+        ours, table = once_compiled(lambda v=values: series_distance_matrix(v))
         peer, expected = timed(lambda v=values: dtw.distance_matrix_fast(v, compact=True))
         for other in range(1, 200):
             steps = len(dtw.warping_path(values[0], values[other], use_c=True))

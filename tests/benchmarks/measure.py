@@ -29,6 +29,12 @@ def timed(work, repeat=1):
     return best, result
 
 
+def once_compiled(work):
+    """Time one run, as a peer's is, after another that has compiled the kernels."""
+    work()
+    return timed(work)
+
+
 def duration(seconds):
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 

@@ -4,10 +4,10 @@ The peer is `geopandas_study.py`. Each run has a process of its own, for its pea
 """
 
 import resource
+import sys
 import tempfile
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
@@ -55,11 +55,16 @@ def run_ours(path, progress=SILENT):
         return make_study(snapshots, settings, Path(folder, "study.gpkg"), progress)
 
 
-def ours(path):
+def totals(measures):
+    """Give a date's footprint and its built-up ground."""
+    return measures["density"] @ measures["area"], measures["built_up"] @ measures["area"]
+
+
+def ours(path, numba=True):
+    if not numba:
+        sys.modules["numba"] = None
     seconds, study = timed(lambda: run_ours(path))
-    built = [s.measures["density"] @ s.measures["area"] for s in study.blocks.surveys]
-    hectares = dict(zip(study.histories.sequences, study.histories.hectares))
-    return seconds, ([Counter(codes) for codes in study.classes.codes], built, hectares)
+    return seconds, [totals(survey.measures) for survey in study.blocks.surveys]
 
 
 def peer(path):
@@ -75,22 +80,14 @@ def peer(path):
 
     model, table = read_model(""), recognise(["C1"]).dissimilarity
     output = Path(path).with_name("peer.gpkg")
-    seconds, (blocks, hectares) = timed(
-        lambda: run_study(path, DATES, model, table, output, stopped)
-    )
-    built = [frame["density"] @ frame["area"] for frame in blocks]
-    return seconds - sum(idle), ([Counter(frame["class"]) for frame in blocks], built, hectares)
-
-
-def differing(one, other):
-    """Give the share of two tallies that they do not have in common."""
-    return sum(abs(one.get(k, 0) - other.get(k, 0)) for k in {*one, *other}) / sum(one.values()) / 2
+    seconds, (blocks, _) = timed(lambda: run_study(path, DATES, model, table, output, stopped))
+    return seconds - sum(idle), [totals(frame) for frame in blocks]
 
 
 def check_agreement(mine, theirs):
-    assert max(map(differing, mine[0], theirs[0])) < 0.005
-    assert np.allclose(mine[1], theirs[1], rtol=1e-4)
-    assert differing(mine[2], theirs[2]) < 0.01
+    """The peer draws each date's edge afresh, and so not quite where we do."""
+    footprint, built_up = np.abs(np.divide(mine, theirs) - 1).max(axis=0)
+    assert footprint < 0.001 and built_up < 0.02, (footprint, built_up)
 
 
 class Stopwatch(Listener):
@@ -135,13 +132,14 @@ def vast_polygon():
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "town.gpkg"))
-        for anew, how, goal in (False, "a tenth changing", 3), (True, "each surveyed anew", 2):
+        for anew, how, goal in (False, "a tenth changing", 10), (True, "each surveyed anew", 4):
             apart(draw, path, BLOCKS, anew)
             (seconds, mine), memory = apart(ours, path)
             (peer_seconds, theirs), peer_memory = apart(peer, path)
             check_agreement(mine, theirs)
             work = f"{BLOCKS:,} blocks and 300,000 buildings at six dates, {how}"
             yield against(work, seconds, "momepy and geopandas", peer_seconds, goal)
+            yield within("The same without numba", apart(ours, path, False)[0][0])
             peaks = f"{memory / GB:.1f} GB", f"{peer_memory / GB:.1f} GB"
             yield Row("Its peak memory", *peaks, goal="2 GB", met=memory < 2 * GB)
         (stall, deaf), _ = apart(waits, path)

@@ -68,11 +68,14 @@ def whole_day(desk, sources):
     with watched(figures, "correction", desk):
         codes = sorted(opened.study.classes.known)
         opened.correct([(0, 0)], next(c for c in codes if c != opened.study.classes.codes[0][0]))
+    with watched(figures, "building", desk):
+        if stock := opened.study.blocks.stock:
+            opened.correct_building(int(stock.areas.argmax()), 0)
     with watched(figures, "dissimilarity", desk):
         table = opened.study.dissimilarity.with_value(*codes[:2], 1.5)
         opened.retune(replace(opened.tree_settings, dissimilarity=table))
     with watched(figures, "pages", desk):
-        for page in (1, 2, 3, 4, 0):
+        for page in (1, 2, 3, 4, 5, 0):
             desk.page(page)
     with watched(figures, "rerun", desk):
         desk.start_run()
