@@ -50,7 +50,7 @@ def answer(territory: Territory) -> FirstPage:
     if territory.take is None and study.histories.series is not None:
         return _of_values(territory)
     doubts = doubtful_periods(territory)
-    figures, said = [], [[_total(territory, doubts), *_against_whole(territory)]]
+    figures, said = [], [[_total(territory, doubts)]]
     if territory.take:
         figures = list(_take_figures(territory, doubts))
         said[0] += _beside_the_total(territory)
@@ -59,6 +59,7 @@ def answer(territory: Territory) -> FirstPage:
         figures = list(_change_figures(territory, doubts))
         said[0] += _grain(territory)
         said.append([*_busiest(territory, doubts), *_buildings(territory)])
+    said.append(list(_against_whole(territory, doubts)))
     return FirstPage(tuple(figures), tuple(" ".join(each) for each in said if each))
 
 
@@ -121,16 +122,31 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
     return tr("{claim}, but the figure for {periods} is in doubt: {why}.", **facts)
 
 
-def _against_whole(territory: Territory) -> Iterator[str]:
-    whole = replace(territory, zone=0)
-    if territory.zone and _has(whole.main[-1]):
+def _against_whole(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
+    whole, take = replace(territory, zone=0), territory.take
+    if not territory.zone or not _has(total := whole.main[-1]):
+        return
+    facts = {
+        "area": hectares(total),
+        "zone": territory.name,
+        "share": percent(min(territory.main[-1] / total, 1)),
+        "land": _share(whole, territory.land),
+    }
+    if take is None:
         yield tr(
-            "Over the whole territory the figure is {area}: {zone} has {share} of it, on {land} of the land.",
-            area=hectares(whole.main[-1]),
-            zone=territory.name,
-            share=percent(min(territory.main[-1] / whole.main[-1], 1)),
-            land=_share(whole, territory.land),
+            "{zone} holds {land} of the whole territory, and {share} of the {area} that changed in it.",
+            **facts,
         )
+        return
+    yield tr(
+        "{zone} holds {land} of the whole territory, and {share} of the {area} taken in it.",
+        **facts,
+    )
+    inside = percent(take.infill[0, -1] / total)
+    yield tr("Over the whole territory, {share} of the land taken lay inside a town.", share=inside)
+    if spans := _sound_spans(whole, doubts):
+        facts = {"pace": hectares(spans[-1].pace), "period": spans[-1].label}
+        yield tr("The territory’s pace was {pace} a year in {period}.", **facts)
 
 
 def _beside_the_total(territory: Territory) -> Iterator[str]:
@@ -177,6 +193,9 @@ def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     spans = _sound_spans(territory, doubts)
     if not _has(territory.main[-1]):
         return
+    if territory.is_slight(territory.main[-1]):
+        yield tr("That is too little to speak of a pace.")
+        return
     if not spans:
         yield tr("No pace can be drawn from these data.")
         return
@@ -195,9 +214,6 @@ def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
         )
     else:
         yield tr("Land was taken at {pace} a year on average.", pace=mean)
-    if territory.zone:
-        whole = _sound_spans(replace(territory, zone=0), doubts)
-        yield tr("Over the whole territory it was {pace} a year.", pace=hectares(_mean_pace(whole)))
     if len(spans) < 2:
         return
     before, now = spans[-2:]
@@ -231,7 +247,7 @@ def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
 
 def _where(territory: Territory) -> Iterator[str]:
     take, zone, total = territory.take, territory.zone, territory.main[-1]
-    if take is None or not _has(total):
+    if take is None or territory.is_slight(total):
         return
     inside, edge, away = (
         percent(each[zone, -1] / total) for each in (take.infill, take.extension, take.outlying)
@@ -242,9 +258,6 @@ def _where(territory: Territory) -> Iterator[str]:
         edge=edge,
         away=away,
     )
-    if zone:
-        share = percent(take.infill[0, -1] / take.taken[0, -1])
-        yield tr("Over the whole territory, {share} lay inside a town.", share=share)
 
 
 def _added(territory: Territory) -> int:
@@ -312,7 +325,7 @@ def _total_figure(territory: Territory, doubts: Mapping[int, str], what: str) ->
 def _take_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[tuple[str, str]]:
     take, spans, total = territory.take, _sound_spans(territory, doubts), territory.main[-1]
     yield _total_figure(territory, doubts, tr("of land taken"))
-    if take is None or not _has(total):
+    if take is None or territory.is_slight(total):
         yield hectares(territory.land), tr("of land studied")
     else:
         if spans:

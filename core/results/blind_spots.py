@@ -83,11 +83,13 @@ def _measure(territory: Territory) -> Iterator[str]:
         yield tr(
             "Land take is estimated from maps of land use, which miss the smallest changes. It is not the official figure of a planning law."
         )
+    elif study.histories.series is not None:
+        yield tr("A value that was measured in another way at one date looks like a change.")
     elif study.nomenclature.key == "grain" and study.classes.known:
         yield tr(
             "The data hold no buildings. Smaller street blocks suggest that the town grew, but say neither what was built nor how much land it took."
         )
-    elif study.classes.known and study.histories.series is None:
+    elif study.classes.known:
         if study.classes.model:
             yield tr(NOT_LAND_TAKE)
         else:

@@ -41,6 +41,13 @@ class ChangeKind:
     """Of each of those paths, as `Territory.ground` counts."""
     share: float
     """Of all that changed in the territory."""
+    is_exception: bool
+    """Whether most of the cluster did not change, as when the tree holds all the ground."""
+
+    @property
+    def name(self) -> str:
+        name = self.cluster.name
+        return tr("Changes within “{name}”", name=name) if self.is_exception else name
 
     @property
     def size(self) -> float:
@@ -63,10 +70,15 @@ def change_kinds(territory: Territory) -> list[ChangeKind]:
     study, of_path = territory.study, territory.study.histories.of_path
     changed = territory.ground * study.clustering.encoded.changed[of_path]
     kinds, clusters = [], study.cluster_of_history[of_path]
+    moved = study.histories.hectares * study.clustering.encoded.changed
+    whole = np.bincount(study.cluster_of_history + 1, moved, len(study.clusters) + 1)[1:]
     for index, cluster in enumerate(study.clusters):
         paths = np.flatnonzero((clusters == index) & (changed > 0))
         if (size := changed[paths].sum()) >= MIN_HECTARES:
-            kinds.append(ChangeKind(cluster, paths, changed[paths], size / changed.sum()))
+            is_exception = bool(whole[index] < cluster.hectares / 2)
+            kinds.append(
+                ChangeKind(cluster, paths, changed[paths], size / changed.sum(), is_exception)
+            )
     return sorted(kinds, key=lambda kind: (kind.cluster.node == study.typology.others, -kind.size))
 
 
@@ -78,7 +90,11 @@ def describe_change(territory: Territory) -> str:
     """Say what the kinds' shares are of, which is more than the land taken."""
     study = territory.study
     changed = territory.ground @ study.clustering.encoded.changed[study.histories.of_path]
-    if territory.take and study.histories.series is None:
+    if (
+        territory.take
+        and study.histories.series is None
+        and changed > territory.main[-1] + MIN_HECTARES
+    ):
         return tr(
             "Counting changes that took no land, {size} changed in all.", size=hectares(changed)
         )

@@ -11,7 +11,9 @@ from ..common.arrays import Floats
 from ..study.study import Study
 from .amounts import Amounts, count_amounts, whole_and_zones
 from .land_take import LandTakeFigures, count_land_take
-from .zones import Zones
+from .zones import MIN_HECTARES, Zones
+
+_SLIGHT_AREA, _SLIGHT_SHARE = 0.5, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,10 @@ class Territory:
     def main(self) -> Floats:
         """The hectares taken or, where that is unknown, changed: in each period, then in all."""
         return np.asarray((self.take.taken if self.take else self.amounts.changed)[self.zone])
+
+    def is_slight(self, area: float) -> bool:
+        """Tell whether an area is too small here to have a pace, shares or a map."""
+        return area < max(min(_SLIGHT_AREA, _SLIGHT_SHARE * self.land), MIN_HECTARES)
 
     @property
     def steps(self) -> tuple[tuple[int, int], ...]:

@@ -13,10 +13,11 @@ from ...core.common.i18n import tr
 from ...core.common.palette import shade
 from ...core.geometry.qgs_geometry import from_wkb
 from ...core.results.change_kinds import ChangeKind, CloseUp
+from ...core.results.territory import Territory
 from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .ground_maps import ground
-from .legend import in_lines, legend_entries
+from .legend import in_lines, legend_entries, zone_entries
 from .map_layers import MapLayer, Part, details, outlines_in
 from .map_panels import extent_at, scale_bar, street_width
 from .page import Band, Map, band_of, beside, overlay, stack
@@ -38,15 +39,21 @@ def frame_of(view: CloseUp, width: float, height: float) -> Extent:
 
 
 def close_up_band(
-    study: Study, kind: ChangeKind, view: CloseUp, width: float, height: float
+    territory: Territory, kind: ChangeKind, view: CloseUp, width: float, height: float
 ) -> Band:
-    across = (width - _GAP) / 2
+    study, across = territory.study, (width - _GAP) / 2
     height = min(height, across + _UNDER)
     extent, scale = frame_of(view, width, height), view.width / across
     ink, surveys = PrintStyle(street=street_width(scale)), (view.before, view.after)
     draw = _with_buildings if study.blocks.stock else _by_class
     maps = [
-        Map(tuple(_seen(study, each, extent) for each in layers), extent, ink, has_background=False)
+        Map(
+            tuple(_seen(study, each, extent) for each in layers),
+            extent,
+            ink,
+            territory.outline,
+            has_background=False,
+        )
         for layers in draw(study, kind, view, extent)
     ]
     cells = [
@@ -58,6 +65,7 @@ def close_up_band(
     ]
     layers = [layer for shown in maps for layer in shown.layers]
     entries = legend_entries(study, layers, replace(ink, street=0.4))
+    entries += zone_entries(territory.outline)
     key = in_lines(entries, width - _BAR_ROOM, SMALL.sized(7.5)).moved(0, 1)
     bar = scale_bar(scale, _BAR).moved(width - _BAR_ROOM + 1)
     return stack([beside(cells, across + _GAP), overlay([key, replace(bar, height=5)])], 0.6)

@@ -23,8 +23,8 @@ from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
 from .map_layers import MapLayer, outlines_in
 from .maps import crs_of
-from .page import BLACK, MM_PER_INCH, Backdrop, Map, Picture, Placed
-from .symbols import PrintStyle, PrintSymbols
+from .page import ACCENT, MM_PER_INCH, Backdrop, Map, Picture, Placed
+from .symbols import ZONE_MM, PrintStyle, PrintSymbols
 
 _MIN_DPI = 120
 
@@ -96,7 +96,7 @@ def _draw_map(
             _fade(context.painter(), backdrop)
     if shown.zone:
         around = QgsGeometry.fromRect(context.extent().buffered(context.extent().width() / 20))
-        veil = {"color": "255,255,255,175", "outline_color": BLACK, "outline_width": "0.35"}
+        veil = {"color": "255,255,255,175", "outline_color": ACCENT, "outline_width": str(ZONE_MM)}
         outside = around.difference(from_wkb(shown.zone))
         _render(QgsFillSymbol.createSimple(veil), [outside], context, progress)
 

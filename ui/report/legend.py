@@ -9,13 +9,13 @@ import numpy as np
 from qgis.core import QgsRenderContext
 from qgis.PyQt.QtGui import QColor, QPainter
 
-from ...core.common.i18n import trn
+from ...core.common.i18n import tr, trn
 from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .images import blank_image, picture_of
 from .map_layers import MapLayer, Part
-from .page import GREY, Band, Box, Style, band_of, beside, overlay, stack
-from .symbols import PrintStyle, PrintSymbols
+from .page import ACCENT, GREY, Band, Box, Style, band_of, beside, overlay, stack
+from .symbols import ZONE_MM, PrintStyle, PrintSymbols
 from .typeset import NOTE, SMALL, text, text_width
 
 _PATCH = (6.0, 3.4)
@@ -48,6 +48,11 @@ def legend_entries(
             if swatch.in_legend and is_wanted and key not in entries:
                 entries[key] = _patch(swatch, symbols, is_plain), swatch.label
     return list(entries.values())
+
+
+def zone_entries(zone: bytes) -> list[Entry]:
+    line = band_of(Box(ACCENT), _PATCH[0], ZONE_MM).moved(0, _PATCH[1] / 2)
+    return [(line, tr("Edge of the zone"))] if zone else []
 
 
 def in_lines(entries: Sequence[Entry], width: float, style: Style = SMALL) -> Band:

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.common.arrays import Extent
 from ...core.common.i18n import tr
 from ...core.study.study import Study
-from .legend import Entry, legend, legend_entries, short_legend
+from .legend import Entry, legend, legend_entries, short_legend, zone_entries
 from .map_layers import MapLayer, Part, details
 from .page import BLACK, Band, Box, Map, NorthArrow, ScaleBar, band_of, overlay, stack
 from .symbols import EDGE_MM, PrintStyle
@@ -174,6 +174,7 @@ class MapPanel:
     def _entries(self) -> Sequence[Entry]:
         ink = PrintStyle(self._greys, street=0.25)
         entries = legend_entries(self.study, self._layers, ink, self.whole_legend)
+        entries += zone_entries(self.zone)
         if self.marks:
             entries.append((band_of(Box("", BLACK), 6, 3.4), tr("Close-up")))
         return entries

@@ -27,6 +27,8 @@ Pictures = Mapping[Figure, tuple[bytes, float, float]]
 _TYPE = "application/vnd.oasis.opendocument.text"
 _START = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_SHORT_TABLE = 15
+"""In rows: such a table stays on one page."""
 _SHRINK = 0.92
 """Of a map that fills its page, since a word processor sets the text above it more loosely."""
 
@@ -181,6 +183,7 @@ class _Body:
     def _grid(self, widths: Sequence[float], header: str, rows: Sequence[Sequence[str]]) -> str:
         self._tables += 1
         whole = f'style:width="{sum(widths):.1f}mm" table:align="left" fo:margin-bottom="3mm"'
+        whole += f' style:may-break-between-rows="{str(len(rows) > _SHORT_TABLE).lower()}"'
         styles = (
             self._style("table-column", f'style:column-width="{each:.1f}mm"') for each in widths
         )

@@ -12,7 +12,6 @@ from ...core.common.arrays import Floats
 from ...core.common.i18n import tr
 from ...core.results.doubtful_periods import doubtful_periods
 from ...core.results.territory import Territory
-from ...core.results.zones import MIN_HECTARES
 from ...core.symbology.overlays import FATES
 from ..charts.catalogue import NEUTRAL_COLOUR
 from ..charts.chart import Chart, LegendEntry, draw_dates, draw_legend, draw_scale
@@ -86,7 +85,7 @@ def pace_chart(territory: Territory) -> Chart | None:
         values = territory.main[:count, None].astype(float)
     doubts = list(doubtful_periods(territory))
     values[doubts] = np.nan
-    if count - len(doubts) < 2 or np.nansum(values) < MIN_HECTARES:
+    if count - len(doubts) < 2 or not np.nansum(values) or territory.is_slight(territory.main[-1]):
         return None
     caption = tr("A period in doubt has no bar.") if doubts else ""
     return PaceBars(title, caption, study.dates, parts, values, take is not None)

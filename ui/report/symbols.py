@@ -25,7 +25,7 @@ from ...core.symbology.renderers import Symbols
 from .map_layers import MapLayer, Part
 from .page import RULE, TINT
 
-EDGE_MM = 0.1
+EDGE_MM, ZONE_MM = 0.1, 0.6
 
 _PALE_FROM = 190
 _PALE_TONES, _STRONG_TONES = ("#f2f2f2", "#dadada"), ("#2b2b2b", "#8c8c8c", "#5c5c5c")
@@ -34,6 +34,7 @@ _TEXTURES = ((), (_DOTS,), (0,), (90,), (0, 90), (135,))
 """The angles of each pattern's lines. The rising diagonal is kept for stripes."""
 _DASHES = ("solid", "dash", "dot", "dash dot", "dash dot dot")
 _SPACING_MM = 1.0
+_CLOSE_STREET = 0.7
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,13 @@ class PrintSymbols:
         if self._part is Part.GROUND:
             symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
             return _without_edge(symbol)
+        if self._ink.street >= _CLOSE_STREET:  # Or a dark building is lost on dark ground.
+            edge = {
+                "color": colour.name(),
+                "outline_color": "255,255,255,150",
+                "outline_width": "0.08",
+            }
+            return QgsFillSymbol.createSimple(edge)
         return symbol
 
     def _grey_line(self, colours: tuple[str, ...]) -> QgsSymbol:

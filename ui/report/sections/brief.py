@@ -67,7 +67,8 @@ class _Shown:
 def briefs(facts: Facts, width: float) -> Iterator[list[Element]]:
     """Yield the brief ever shorter: first its close-ups shrink, then the smallest kinds lose theirs."""
     study, omitted = facts.study, facts.study.report.omitted
-    kinds = [] if "kinds" in omitted else facts.kinds
+    is_slight = facts.territory.is_slight(sum(kind.size for kind in facts.kinds))
+    kinds = [] if is_slight or "kinds" in omitted else facts.kinds
     worthy = [k for k in kinds if _is_worthy(facts, k) or k is kinds[0]][:_MAX_SHOWN]
     by_class = study.histories.series is None
     views = [
@@ -86,7 +87,7 @@ def briefs(facts: Facts, width: float) -> Iterator[list[Element]]:
             )
             for kind, letter, view in zip(worthy[:count], ascii_uppercase, views)
         ]
-        where = [] if "map" in omitted else _where_and_when(facts, shown, width)
+        where = [] if is_slight or "map" in omitted else _where_and_when(facts, shown, width)
         yield [*first, *where, *_kinds(facts, shown), *last]
 
 
@@ -109,8 +110,8 @@ def _first_page(facts: Facts) -> Iterator[Element]:
     )
     if said.figures:
         yield Tiles(said.figures)
-    yield from (Paragraph(words, Voice.LEAD) for words in said.paragraphs)
     yield from paragraphs(settings.introduction, Voice.COMMENT)
+    yield from (Paragraph(words, Voice.LEAD) for words in said.paragraphs)
     if (territory.take or study.histories.series is None) and (chart := pace_chart(territory)):
         yield chart_figure(chart, points=BODY.points - 0.5)
     if territory.take and territory.main[-1] >= MIN_HECTARES:
@@ -126,8 +127,6 @@ def _first_page(facts: Facts) -> Iterator[Element]:
 
 def _where_and_when(facts: Facts, shown: Sequence[_Shown], width: float) -> Iterator[Element]:
     study, last = facts.study, len(facts.study.dates) - 1
-    if not facts.kinds:
-        return
     if study.histories.series is None:
         title = tr("Where and when the ground changed")
         words = tr(
@@ -152,14 +151,14 @@ def _kinds(facts: Facts, shown: Sequence[_Shown]) -> Iterator[Element]:
     if not shown:
         return
     study = facts.study
-    yield Heading(tr("The kinds of change"), 1, new_page="map" not in study.report.omitted)
+    yield Heading(tr("The kinds of change"), 1)
     words = describe_change(facts.territory)
     if shown[0].view:
         words += " " + tr("Each pair of maps shows one example, before and after.")
     yield Paragraph(words, Voice.LEAD, introduces=True)
     for each in shown:
         cluster = each.kind.cluster
-        name = f"{each.letter}. {cluster.name}" if each.view else cluster.name
+        name = f"{each.letter}. {each.kind.name}" if each.view else each.kind.name
         words = Paragraph(" ".join(describe_kind(facts.territory, each.kind, facts.progress)))
         comment = paragraphs(study.typology.edit(cluster.node).comment, Voice.COMMENT)
         is_short = sum(len(line.text) + 30 for line in comment) <= _SHORT_COMMENT
@@ -176,15 +175,16 @@ def _picture(facts: Facts, shown: _Shown) -> Iterator[Figure]:
     if shown.view:
         title = tr("{name}: {value}", name=cluster.name, value=tr("Close-up"))
         yield Figure(
-            title, partial(close_up_band, study, shown.kind, shown.view), (0, shown.height)
+            title,
+            partial(close_up_band, facts.territory, shown.kind, shown.view),
+            (0, shown.height),
         )
     elif study.histories.series is not None:
         group = profiles.weigh(study, study.histories_under(cluster.node), facts.by)
         for chart in list(spread_charts(study, group, cluster.colour, None))[:1]:
-            title = tr("Value") if chart.title == "value" else chart.title
-            caption = tr("The line is the middle value. The band holds eight places in ten.")
+            caption = tr("The line is the middle value. The band holds most of the others.")
             yield chart_figure(
-                replace(chart, title=title, caption=caption if chart.caption else ""), cluster.name
+                replace(chart, caption=caption if chart.caption else ""), cluster.name
             )
 
 
@@ -193,7 +193,7 @@ def _smaller_kinds(facts: Facts, kinds: Sequence[ChangeKind]) -> Iterator[Elemen
     if not kinds:
         return
     listed = kinds if len(kinds) <= _MAX_LISTED else kinds[: _MAX_LISTED - 1]
-    sizes = [(kind.cluster.name, kind.size) for kind in listed]
+    sizes = [(kind.name, kind.size) for kind in listed]
     if rest := kinds[len(listed) :]:
         sizes.append((tr("All the rest"), sum(kind.size for kind in rest)))
     told = (f"{name} ({write_amount(study, size)})" for name, size in sizes)

@@ -37,7 +37,7 @@ def write_clusters(facts: Facts) -> Iterator[Element]:
         yield Figure(
             tr("Where each cluster lies"), facts.map_of(clusters_map(study)).band, (130, 400)
         )
-    for kind in facts.kinds:
+    for kind in (each for each in facts.kinds if not each.is_exception):
         if (
             kind.share >= _MIN_SHARE
             and kind.size >= _MIN_AREA

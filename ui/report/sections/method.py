@@ -58,6 +58,7 @@ def write_method(facts: Facts) -> Iterator[Element]:
     yield Paragraph(" ".join(_method(study)))
     if study.land_take:
         yield Paragraph(" ".join(_land_take(study)))
+    yield Paragraph(f"{_versions()} {CITATION}")
     yield Heading(tr("Layers"))
     yield TextTable([tr("Layer"), tr("Role"), tr("Use")], list(_layers(study)), words=3)
     yield Heading(tr("Settings"))
@@ -67,9 +68,6 @@ def write_method(facts: Facts) -> Iterator[Element]:
     yield Heading(tr("Data check"))
     yield TextTable([tr("Date"), tr("What was found")], list(_check(study)), words=2)
     yield from _corrections(study)
-    yield Heading(tr("Software and reference"))
-    yield Paragraph(_versions(), introduces=True)
-    yield Paragraph(CITATION)
 
 
 def _land_take(study: Study) -> Iterator[str]:
