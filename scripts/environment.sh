@@ -24,6 +24,7 @@ once() {
 
 # Without apt, tests that need a screen use the machine's own Xvfb, or else Qt's offscreen one.
 screen_packages="xvfb xauth fonts-dejavu-core"
+qt_packages="fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxkbcommon0"
 
 use_debian() {
   apt_install qgis python3-qgis python3-numba python3-scipy python3-networkx python3-pytest \
@@ -44,14 +45,24 @@ use_conda() {
   launch=("$prefix/bin/python")
 }
 
+use_none() {
+  local prefix=$cache/python-3.9
+  if command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then apt_install $qt_packages; fi
+  once "$prefix" python=3.9 micromamba create -y -q -p "$prefix" -c conda-forge python=3.9
+  launch=("$prefix/bin/python")
+  use_venv oldest "$root/tests/oldest/requirements.txt"
+  export PYTHONPATH=$root/tests/oldest
+}
+
 # QGIS=debian is Debian's own (3.22 on Debian 12); QGIS=conda is 3.44 from conda-forge.
+# QGIS=none is the oldest Python and libraries that we support, with PyQt6.
 use_qgis() {
   if [ -z "${QGIS:-}" ]; then
     if command -v micromamba >/dev/null; then QGIS=conda; else QGIS=debian; fi
   fi
   case $QGIS in
-    debian | conda) "use_$QGIS" ;;
-    *) echo "QGIS must be debian or conda, not $QGIS." >&2; exit 2 ;;
+    debian | conda | none) "use_$QGIS" ;;
+    *) echo "QGIS must be debian, conda or none, not $QGIS." >&2; exit 2 ;;
   esac
   # conda's PROJ would fetch grids from the network for some transformations.
   export PROJ_NETWORK=OFF

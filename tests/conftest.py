@@ -47,6 +47,11 @@ def no_error_in_a_slot(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def qgis_app(tmp_path_factory):
     os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(tmp_path_factory.mktemp("profile"))
+    if os.environ.get("QGIS") == "none":
+        from qgis.PyQt.QtWidgets import QApplication
+
+        yield QApplication([])
+        return
     from qgis.core import QgsApplication, QgsProject, QgsVectorLayer
     from qgis.PyQt import sip
 

@@ -134,6 +134,7 @@ def main_period(change: Floats, dates: Sequence[int]) -> str:
     before = np.concatenate([[0], np.cumsum(change)]) / (change.sum() or 1)
     for length in range(1, len(change)):
         shares = before[length:] - before[:-length]
-        if shares[start := int(shares.argmax())] >= _MOST:
+        start = int(shares.argmax())
+        if shares[start] >= _MOST:
             return f"{dates[start]}–{dates[start + length]}"
     return f"{dates[0]}–{dates[-1]}"

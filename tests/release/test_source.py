@@ -1,4 +1,4 @@
-"""Rules that the shipped code keeps: what it imports, Qt 6, Python 3.9, and no POSIX."""
+"""Rules that the shipped code keeps: what it imports, and no POSIX."""
 
 import ast
 import re
@@ -115,13 +115,6 @@ def test_the_package_imports_itself_by_relative_names_since_its_folder_may_be_re
     assert not [file for file, source in sources().items() if own.search(source)]
 
 
-def test_the_syntax_is_that_of_python_3_9():
-    for file, source in sources().items():
-        ast.parse(source, str(file), feature_version=(3, 9))
-        annotates_unions = re.search(r"(->|:) [\w\[\], .]+ \| ", source)
-        assert "from __future__ import annotations" in source or not annotates_unions, file
-
-
 def test_nothing_assumes_posix():
     faults = [
         f"{place(file, number)}: {line.strip()}"
@@ -145,15 +138,6 @@ def test_text_files_are_not_left_to_the_encoding_of_the_system():
         for file, call in calls
         if textual.fullmatch(text := ast.unparse(call)) and "encoding=" not in text
     ]
-
-
-def test_the_source_keeps_to_what_qt_6_and_qgis_4_accept():
-    faults = [
-        f"{place(file, line)}: {fault}"
-        for file, source in sources().items()
-        for line, fault in faults_in(source)
-    ]
-    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize(

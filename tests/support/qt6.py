@@ -5,6 +5,7 @@ import re
 from enum import Enum
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 
 GONE_IMPORTS = re.compile(
     r"\.(QRegExp\w*|QTextCodec|QDesktopWidget|QDirModel|QMatrix|QStateMachine|QSound|QGL\w+|qApp)$"
@@ -40,10 +41,15 @@ def faults_in(source):
             for alias in node.names:
                 if GONE_IMPORTS.search(name := f"{node.module}.{alias.name}"):
                     yield node.lineno, f"{name} is gone"
-                else:
+                elif node.module.startswith("qgis.PyQt") or find_spec(node.module):
                     known[alias.asname or alias.name] = _imported(node.module, alias.name)
+                    if (
+                        node.module.startswith("qgis.PyQt.")
+                        and not known[alias.asname or alias.name]
+                    ):
+                        yield node.lineno, f"{name} is not in this version"
     for node in nodes:
-        if isinstance(node, ast.Assign) and isinstance(kind := _resolve(node.value, known), type):
+        if isinstance(node, ast.Assign) and isinstance(kind := resolve(node.value, known), type):
             known[ast.unparse(node.targets[0])] = kind
     for node in nodes:
         for fault in _faults_of(node, known):
@@ -55,7 +61,7 @@ def _faults_of(node, known):
         text = ast.unparse(node)
         yield from (f"{text}: {why}" for use, why in GONE_USES.items() if re.fullmatch(use, text))
     if isinstance(node, ast.Attribute):
-        owner = _resolve(node.value, known)
+        owner = resolve(node.value, known)
         if node.attr in GONE_ATTRIBUTES:
             yield f"{text} is gone"
         elif isinstance(owner, type) and not hasattr(owner, node.attr):
@@ -79,9 +85,9 @@ def _imported(module, name):
     return getattr(import_module(module), name, None)
 
 
-def _resolve(node, known):
+def resolve(node, known):
     if isinstance(node, ast.Attribute):
-        return getattr(_resolve(node.value, known), node.attr, None)
+        return getattr(resolve(node.value, known), node.attr, None)
     return known.get(node.id) if isinstance(node, ast.Name) else None
 
 

@@ -37,7 +37,7 @@ def show(workspace, path):
 
 
 def test_a_range_that_the_controller_left_behind_hides_no_date(workspace, tmp_path):
-    controller, now = QgsTemporalNavigationObject(), QDateTime.currentDateTime()
+    controller, now = QgsTemporalNavigationObject(workspace.canvas), QDateTime.currentDateTime()
     workspace.canvas.setTemporalController(controller)
     for _ in range(2):
         workspace.canvas.setTemporalRange(QgsDateTimeRange(now, now.addSecs(3600)))

@@ -9,6 +9,9 @@ def run_kernels(monkeypatch):
     compiled = kernels.Kernel.compiled
 
     def switch(mode):
+        if mode != "plain":
+            pytest.importorskip("numba")
+
         def pick(kernel, signature, seconds, progress):
             if mode == "plain":
                 return None

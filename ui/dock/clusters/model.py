@@ -70,7 +70,7 @@ class ClusterModel(QAbstractTableModel):
             return None
         return (tr("Kind of change"), tr("Mostly in"), tr("Share"))[section]
 
-    def flags(self, index: QModelIndex) -> Qt.ItemFlags:
+    def flags(self, index: QModelIndex) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         if index.column() == NAME and self.rows[index.row()].node is not None:
             flags |= Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable
