@@ -11,7 +11,7 @@ from package import ROOT
 from support.outside import source_files
 from support.qt6 import faults_in, resolve
 
-OTHERS = re.compile("qgis|osgeo|networkx")
+OTHERS = re.compile("qgis|osgeo|networkx|ctypes")
 
 
 @pytest.fixture(scope="module")
@@ -74,8 +74,8 @@ def unknown_in(source):
 def takes(function, keyword):
     try:
         inspect.signature(function).bind_partial(**{keyword: None})
-    except ValueError:  # It is written in C, and tells its parameters only in prose.
-        return keyword in (function.__doc__ or keyword)
+    except ValueError:  # It is written in C, and has no signature; `zip` is strict from 3.10.
+        return keyword != "strict"
     except TypeError:
         return False
     return True

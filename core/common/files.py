@@ -6,7 +6,8 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import gettempdir
 from uuid import uuid4
@@ -20,6 +21,7 @@ _PREFIX = "urban-fabric-draft-"
 _TARGETS = ".targets"
 """In a folder of drafts, the files that they are being copied to."""
 _SQLITE_COMPANIONS = ("-journal", "-wal", "-shm")
+_batch: ContextVar[ExitStack | None] = ContextVar("batch", default=None)
 
 
 @contextmanager
@@ -54,6 +56,25 @@ def replacing(path: str | Path) -> Iterator[Path]:
 @contextmanager
 def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
     """Do as `replacing` for files of one folder, so that a full disk mixes no old with new."""
+    with ExitStack() as own:
+        yield own.enter_context(_drafts_of(paths))
+        if (batch := _batch.get()) is not None:
+            batch.push(own.pop_all())
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Put off each replacement until all are drafted, so that a cancel or a refusal makes none."""
+    with ExitStack() as batch:
+        token = _batch.set(batch)
+        try:
+            yield
+        finally:
+            _batch.reset(token)
+
+
+@contextmanager
+def _drafts_of(paths: Sequence[Path]) -> Iterator[list[Path]]:
     with drafting(paths[0]) as first:
         for path in paths:
             refuse_study(path)

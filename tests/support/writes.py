@@ -25,7 +25,7 @@ from urban_fabric.ui.report.figures import FigureOptions, export_figure
 
 STUDY = "mon étude.gpkg"
 
-_TIMES = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?")
+_IDS_AND_TIMES = re.compile(rb"[0-9a-f]{8}_[0-9a-f_]{27}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?")
 _UNSTABLE = {"layer_styles", "sqlite_sequence"}
 
 
@@ -144,7 +144,7 @@ def _rows(file):
     except sqlite3.Error as error:
         return str(error)
     return {
-        name: len(own) if name in _UNSTABLE else _TIMES.sub(b"", repr(own).encode())
+        name: len(own) if name in _UNSTABLE else _IDS_AND_TIMES.sub(b"", repr(own).encode())
         for name, own in rows.items()
     }
 

@@ -34,7 +34,7 @@ class Tables(Algorithm):
         self._zones = run.zones()
 
     def compute(self, run: Run) -> Outputs:
-        from ...core.common.files import refuse_study
+        from ...core.common.files import refuse_study, together
         from ...core.formats.tables import write_tables
         from ...core.results.exports import write_graph, write_pieces, write_wide
         from ...core.results.tables import study_tables
@@ -46,12 +46,14 @@ class Tables(Algorithm):
         zones = read_zones(self._zones, field, study, part) if self._zones else None
         results = {"OUTPUT": run.output()}
         refuse_study(Path(results["OUTPUT"]))  # As CSV, the tables would go beside it.
-        part = progress.part(0.2, 0.6, tr("Tables"))
-        for file in write_tables(study_tables(study, zones), results["OUTPUT"], part):
-            run.feedback.pushInfo(str(file))
         writers = {"PIECES": write_pieces, "GRAPH": write_graph, "TRAMINER": write_wide}
-        for name, part in progress.part(0.6, 1).parts(list(writers)):
-            if path := run.output(name):
-                writers[name](study, path, part)
-                results[name] = path
+        with together():
+            part = progress.part(0.2, 0.6, tr("Tables"))
+            files = write_tables(study_tables(study, zones), results["OUTPUT"], part)
+            for name, part in progress.part(0.6, 1).parts(list(writers)):
+                if path := run.output(name):
+                    writers[name](study, path, part)
+                    results[name] = path
+        for file in files:
+            run.feedback.pushInfo(str(file))
         return results
