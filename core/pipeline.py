@@ -61,7 +61,7 @@ def make_study(
     path = Path(path)
     saved = read_earlier(path, earlier, progress.part(0, 0.03, tr("Reading the earlier study")))
     study = compute_study(snapshots, settings, progress.part(0.03, 0.85), saved or earlier)
-    while (latest := read_earlier(path, saved, progress.quiet())) is not saved:
+    if (latest := read_earlier(path, saved, progress.quiet())) is not saved:
         saved = latest  # Another program has saved its work during the run.
         study = compute_study(snapshots, settings, progress.part(0.03, 0.85), saved)
     saving = progress.part(0.85, 1, tr("Saving the study"))

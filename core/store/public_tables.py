@@ -17,7 +17,7 @@ COLUMNS = {
     " styleName TEXT(30), styleQML TEXT, styleSLD TEXT, useAsDefault BOOLEAN, description TEXT,"
     " owner TEXT(30), ui TEXT(30), update_time DATETIME",
 }
-KEYS = {
+KEYS: dict[str, list[tuple[str, ...]]] = {
     "sequences": [("sequence",)],
     "clusters": [("cluster", "paths", "hectares"), ("name",)],
     "links": [("from_date", "from_block", "to_date", "to_block", "hectares")],
