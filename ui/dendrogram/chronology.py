@@ -56,6 +56,8 @@ def paint_leaf(
     years = ", ".join(map(str, _change_years(study, key))) if settings.timing else ""
     named = any(land.short_name != land.code for land in classes)
     story = " → ".join(land.short_name for land in classes) if named else ""
+    if len(classes) > 1 and named and lettering.width(story) > rest.width():
+        story = f"→ {classes[-1].short_name}"
     if rest.width() < min(_MIN_ROOM * lettering.height, lettering.width(story)):
         story = ""
     lettering.write(rest, " · ".join(filter(None, (years, story))), ink.text)
