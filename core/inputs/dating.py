@@ -215,7 +215,7 @@ def _settled(
         return replace(dated, layer=layer, starts=starts)
     first, last = dates[0], dates[-1]
     if layer.choice.role is Role.BUILDINGS:
-        earliest, latest = np.nanmin(starts), np.nanmax(starts)
+        earliest, latest = int(np.nanmin(starts)), int(np.nanmax(starts))
         layer = layer.noting(Kind.FIRST_YEAR, earliest if earliest > first + 1 else 0)
         layer = layer.noting(Kind.LAST_YEAR, latest if latest < last else 0)
     if undated is Undated.LAST_DATE:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..common.i18n import hectares, number, percent, tr, trn
 from ..study.cluster_names import is_share, measure_label, significant
 from .amounts import period_label
@@ -48,7 +49,7 @@ def answer(territory: Territory) -> FirstPage:
     """Speak of land take where it is known, or else of classes, or else of values."""
     study = territory.study
     if territory.take is None and study.histories.series is not None:
-        return _of_values(territory)
+        return _of_values(territory, study.histories.series[study.histories.of_path])
     doubts = doubtful_periods(territory)
     figures, said = [], [[_total(territory, doubts)]]
     if territory.take:
@@ -355,10 +356,10 @@ def _added_figure(territory: Territory) -> Iterator[tuple[str, str]]:
         yield number(count), trn(count, "building added", "buildings added")
 
 
-def _of_values(territory: Territory) -> FirstPage:
+def _of_values(territory: Territory, series: Floats) -> FirstPage:
     """Compare the first date with the last, over the places that have a value at both."""
-    study, said, figures = territory.study, [], []
-    series = study.histories.series[study.histories.of_path]
+    study, said = territory.study, []
+    figures: list[tuple[str, str]] = []
     for index, name in enumerate(study.settings.tree.measures):
         first, last = series[:, 0, index], series[:, -1, index]
         known = np.isfinite(first + last) & (territory.ground > 0)

@@ -89,7 +89,7 @@ def write_amount(study: Study, amount: float) -> str:
 def describe_change(territory: Territory) -> str:
     """Say what the kinds' shares are of, which is more than the land taken."""
     study = territory.study
-    changed = territory.ground @ study.clustering.encoded.changed[study.histories.of_path]
+    changed = float(territory.ground @ study.clustering.encoded.changed[study.histories.of_path])
     if (
         territory.take
         and study.histories.series is None
@@ -113,7 +113,9 @@ def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) ->
         if count := np.count_nonzero(
             here & np.isin(_paths_built_on(territory, progress), kind.paths)
         ):
-            yield trn(count, "There, {n} building was added.", "There, {n} buildings were added.")
+            yield trn(
+                int(count), "There, {n} building was added.", "There, {n} buildings were added."
+            )
     if territory.zone:
         whole = territory.amounts.changed_by_cluster[0, -1]
         share = percent(whole[study.clusters.index(kind.cluster)] / whole.sum())
@@ -123,7 +125,7 @@ def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) ->
 def _when(territory: Territory, kind: ChangeKind) -> Iterator[str]:
     study, doubts = territory.study, list(doubtful_periods(territory))
     steps = _steps(study, kind.paths)
-    doubtful = kind.amounts @ steps[:, doubts].any(axis=1) / kind.size
+    doubtful = float(kind.amounts @ steps[:, doubts].any(axis=1)) / kind.size
     period = main_period(kind.amounts @ steps, study.dates)
     start, end = map(int, period.rsplit("–", 1))
     if doubtful > 0.995:

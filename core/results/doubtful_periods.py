@@ -84,7 +84,7 @@ def _unmapped(study: Study) -> Flags:
         is_cover = study.nomenclature.key in ("corine", "urban_atlas")
         blank = np.array([*(is_cover and code[0] == "9" for code in encoded.codes), True])
         absent = absent | blank[encoded.classes][study.histories.of_path]
-    return np.asarray(absent & ~absent.all(axis=1)[:, None])
+    return np.asarray(absent & ~absent.all(axis=1, keepdims=True))
 
 
 def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:

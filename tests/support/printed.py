@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from qgis.PyQt.QtCore import QBuffer
 from qgis.PyQt.QtGui import QColor, QImage
 
 from support.blocks import polygons, use
@@ -16,7 +17,7 @@ from support.studies import study_of
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.study.settings import TreeSettings
-from urban_fabric.core.study.typology import Edit
+from urban_fabric.core.study.typology import Edit, edit_cluster
 
 LONG_NAME = (
     "Former market gardens and orchards along the western bypass that became detached houses, "
@@ -34,6 +35,27 @@ def renamed(study, *names):
     return replace(study, typology=replace(study.typology, edits=edits))
 
 
+def reported(study, **settings):
+    """Give a study the planner's settings for its report."""
+    return replace(study, report=replace(study.report, **settings))
+
+
+def commented(study, *comments):
+    typology = study.typology
+    for cluster, comment in zip(study.clusters, comments):
+        typology = edit_cluster(
+            typology, cluster.node, replace(typology.edit(cluster.node), comment=comment)
+        )
+    return replace(study, typology=typology)
+
+
+def logo(colour="#00ff00"):
+    image, png = QImage(60, 30, QImage.Format.Format_RGB32), QBuffer()
+    image.fill(QColor(colour))
+    image.save(png, "PNG")
+    return png.data().data()
+
+
 @cache
 def split_field():
     """Make a field whose western half gets houses, beside a works: three clusters of 1 ha."""
@@ -46,7 +68,7 @@ def split_field():
         polygons(Role.LABELLED, *rows, fields=["kind:string"], date=date, class_field="kind")
         for date, rows in dates.items()
     ]
-    return cut(study_of(uses), 3)
+    return cut(study_of(uses, tree=TreeSettings(only_changed=False)), 3)
 
 
 @cache

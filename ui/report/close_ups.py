@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from qgis.core import QgsRectangle
 
+from ...core.blocks.buildings.stock import Stock
 from ...core.classes.flows import capitalised
 from ...core.common.arrays import Extent
 from ...core.common.i18n import tr
@@ -45,7 +46,10 @@ def close_up_band(
     height = min(height, across + _UNDER)
     extent, scale = frame_of(view, width, height), view.width / across
     ink, surveys = PrintStyle(street=street_width(scale)), (view.before, view.after)
-    draw = _with_buildings if study.blocks.stock else _by_class
+    stock = study.blocks.stock
+    views = (
+        _with_buildings(study, stock, kind, view) if stock else _by_class(study, kind, view, extent)
+    )
     maps = [
         Map(
             tuple(_seen(study, each, extent) for each in layers),
@@ -54,7 +58,7 @@ def close_up_band(
             territory.outline,
             has_background=False,
         )
-        for layers in draw(study, kind, view, extent)
+        for layers in views
     ]
     cells = [
         stack(
@@ -82,7 +86,7 @@ def _seen(study: Study, layer: MapLayer, extent: Extent) -> MapLayer:
 
 
 def _with_buildings(
-    study: Study, kind: ChangeKind, view: CloseUp, _extent: Extent
+    study: Study, stock: Stock, kind: ChangeKind, view: CloseUp
 ) -> list[list[MapLayer]]:
     """Tint the ground that changed between the two dates, and pick out what was built meanwhile."""
     steps = study.clustering.encoded.steps[study.histories.of_path[kind.paths]]
@@ -93,7 +97,7 @@ def _with_buildings(
     maps = []
     for survey in (view.before, view.after):
         *streets, buildings = details(study, survey, 0)
-        is_new = study.blocks.stock.first[buildings.rows] > view.before
+        is_new = stock.first[buildings.rows] > view.before
         buildings = replace(buildings, swatches=swatches, swatch_of=is_new.astype(np.int64))
         maps.append([_bare(ground(study, survey)), subject, *map(_paler, streets), buildings])
     return maps

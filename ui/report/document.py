@@ -31,7 +31,7 @@ from .writing import check_suffix, pdf_of, png_of
 REPORT_SUFFIXES = (".pdf", ".odt")
 MAX_BRIEF_PAGES = 4
 
-_DPI = 220
+_DPI = 260
 _MAX_MAP_BYTES = 18e6
 """So that a report can be sent by e-mail."""
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]+')

@@ -21,12 +21,14 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 from ...core.common.progress import Progress
 from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
-from .map_layers import MapLayer, outlines_in
+from .map_layers import MapLayer, Part, outlines_in
 from .maps import crs_of
 from .page import ACCENT, MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import ZONE_MM, PrintStyle, PrintSymbols
 
 _MIN_DPI = 120
+_CRISP_DPI = 240
+"""From this, edges are not smoothed, which would muddy the colour between small buildings."""
 
 
 def draw_maps(
@@ -90,11 +92,15 @@ def _context(study: Study, shown: Map, painter: QPainter) -> QgsRenderContext:
 def _draw_map(
     study: Study, shown: Map, backdrop: Backdrop, context: QgsRenderContext, progress: Progress
 ) -> None:
+    is_fine = context.painter().device().logicalDpiX() >= _CRISP_DPI and shown.has_background
     for layer in shown.layers:
+        is_crisp = is_fine and layer.part in (Part.SUBJECT, Part.DETAIL)
+        context.painter().setRenderHint(QPainter.RenderHint.Antialiasing, not is_crisp)
         _draw(study, layer.within(study, shown.extent, progress), shown.ink, context, progress)
         if layer is shown.layers[0] and backdrop.opacity < 1:
             _fade(context.painter(), backdrop)
     if shown.zone:
+        context.painter().setRenderHint(QPainter.RenderHint.Antialiasing)
         around = QgsGeometry.fromRect(context.extent().buffered(context.extent().width() / 20))
         veil = {"color": "255,255,255,175", "outline_color": ACCENT, "outline_width": str(ZONE_MM)}
         outside = around.difference(from_wkb(shown.zone))

@@ -59,8 +59,8 @@ class MapView:
     """What one map of a panel shows."""
 
     layers: tuple[MapLayer, ...]
-    survey: int
-    """The date of its streets and buildings."""
+    survey: int | None
+    """The date of its streets and buildings, if it is to have any."""
     caption: str = ""
 
 
@@ -80,7 +80,9 @@ class MapPanel:
         """Make the maps as large as the room allows, with streets and buildings if they read."""
         scale = self.arrange(width, height).metres_per_mm
         views = (
-            replace(view, layers=(*view.layers, *details(self.study, view.survey, scale)))
+            view
+            if view.survey is None
+            else replace(view, layers=(*view.layers, *details(self.study, view.survey, scale)))
             for view in self.views
         )
         return replace(self, views=tuple(views))._band(width, height)
@@ -186,7 +188,7 @@ def extent_at(x: float, y: float, width: float, height: float, metres_per_mm: fl
 
 
 def street_width(metres_per_mm: float) -> float:
-    return float(np.clip(4 / metres_per_mm, 0.08, 0.9))
+    return float(np.clip(3 / metres_per_mm, 0.08, 0.8))
 
 
 def scale_bar(metres_per_mm: float, most: float = _LONGEST_BAR) -> Band:

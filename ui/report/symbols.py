@@ -34,7 +34,7 @@ _TEXTURES = ((), (_DOTS,), (0,), (90,), (0, 90), (135,))
 """The angles of each pattern's lines. The rising diagonal is kept for stripes."""
 _DASHES = ("solid", "dash", "dot", "dash dot", "dash dot dot")
 _SPACING_MM = 1.0
-_CLOSE_STREET = 0.7
+_CLOSE_STREET = 0.6
 
 
 @dataclass(frozen=True)

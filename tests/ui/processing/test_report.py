@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from zipfile import ZipFile
 
 import pytest
 from qgis.core import (
@@ -13,7 +14,7 @@ from qgis.PyQt.QtCore import QTimer
 
 from support.algorithms import processing, run
 from support.layers import box, layer_of
-from support.printed import pdf_pages, poppler, split_field
+from support.printed import pdf_pages, poppler, reported, split_field
 from support.projects import wait_until
 from urban_fabric.core.store import save_study
 from urban_fabric.ui.report import writing
@@ -25,17 +26,26 @@ def study(tmp_path):
     return str(tmp_path / "old_town.gpkg")
 
 
-def test_a_study_alone_gives_a_report(study, tmp_path):
-    run("report", tmp_path / "report.pdf", STUDY=study)
-    assert "Old town What changed from 2000 to 2010" in pdf_pages(tmp_path / "report.pdf")[0]
-
-
-def test_language_paper_and_zones_can_be_chosen(study, tmp_path):
-    zones = layer_of("communes", "Polygon", [(box(0, 0, 50, 100), "Ouest")], ["nom:string"])
-    target = tmp_path / "report.pdf"
-    run("report", target, STUDY=study, LANGUAGE=1, PAPER=2, ZONES=zones, ZONE_FIELD="nom")
-    assert "Ouest 2000–2010 0,50 100 %" in " ".join(pdf_pages(target))
+def test_a_study_alone_gives_a_report_as_it_was_saved(tmp_path):
+    study, target = tmp_path / "study.gpkg", tmp_path / "report.pdf"
+    save_study(reported(split_field(), place="Bourg", language="fr", paper="LETTER"), study)
+    run("report", target, STUDY=str(study))
+    pages = pdf_pages(target)
+    assert "Bourg La consommation d’espace de 2000 à 2010" in pages[0]
+    assert "Annexe 1" in " ".join(pages)
     assert b"(letter)" in poppler("pdfinfo", target)
+    run("report", target, STUDY=str(study), LANGUAGE=0, PAPER=0, TITLE="Town", ANNEX=False)
+    assert "Town How much land" in pdf_pages(target)[0]
+    assert "Annex" not in " ".join(pdf_pages(target))
+    assert b"(A4)" in poppler("pdfinfo", target)
+
+
+def test_each_zone_can_have_its_document(study, tmp_path):
+    zones = layer_of("communes", "Polygon", [(box(0, 0, 50, 100), "Ouest")], ["nom:string"])
+    choices = {"ZONES": zones, "ZONE_FIELD": "nom", "EACH_ZONE": True, "LANGUAGE": 1}
+    run("report", tmp_path / "report.odt", STUDY=study, ANNEX=False, **choices)
+    with ZipFile(tmp_path / "report - Ouest.odt") as archive:
+        assert "a consommé 0,50\u00a0ha" in archive.read("content.xml").decode()
 
 
 def in_the_background(study, target):
@@ -54,7 +64,7 @@ def in_the_background(study, target):
 def test_a_run_in_the_background_writes_the_report(study, tmp_path):
     output, _ = in_the_background(study, tmp_path / "report.pdf")
     assert output == str(tmp_path / "report.pdf")
-    assert "What changed" in pdf_pages(output)[0]
+    assert "How much land" in pdf_pages(output)[0]
 
 
 def test_a_run_in_the_background_fails_if_it_cannot_write(study, tmp_path):

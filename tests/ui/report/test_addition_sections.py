@@ -1,7 +1,5 @@
 """The report's chapters on episodes and on another study's clusters."""
 
-from pathlib import Path
-
 from support.further import with_fronts, with_reuse
 from support.studies import sample_study, strips, study_of
 from urban_fabric.ui.report.document import ReportOptions, compose_report
@@ -9,7 +7,7 @@ from urban_fabric.ui.report.page import Grid, Label
 
 
 def contents(study):
-    draft = compose_report(study, Path("town.gpkg"), ReportOptions())
+    draft = compose_report(study, ReportOptions())
     return [item.content for page in draft.pages for item in page.items]
 
 

@@ -1,9 +1,7 @@
-from pathlib import Path
-
 import pytest
 
-from support.printed import split_field
-from urban_fabric.ui.report.credits import credit_line, public_name, public_text, study_name
+from support.printed import reported, split_field
+from urban_fabric.ui.report.credits import credit_line, public_name, public_text
 
 
 @pytest.mark.parametrize(
@@ -41,20 +39,8 @@ def test_a_credit_is_dropped_only_if_it_gives_something_away(credit, kept):
     assert public_text(credit) == (credit if kept else "")
 
 
-@pytest.mark.parametrize(
-    ("stem", "name"),
-    [
-        ("olemps_centre", "Olemps centre"),
-        ("Rodez 2000-2010", "Rodez"),
-        ("Study 2000-2010 (2)", "Urban fabric evolution"),
-        ("Étude 2000-2010", "Urban fabric evolution"),
-    ],
-)
-def test_a_study_is_named_after_its_file_without_repeating_its_years(stem, name):
-    assert study_name(split_field(), Path(f"{stem}.gpkg")) == name
-
-
 def test_a_background_is_credited_once():
-    assert credit_line("IGN · Roads", ["Roads", "Photos", "Photos"]).startswith(
+    study = reported(split_field(), sources="IGN · Roads")
+    assert credit_line(study, ["Roads", "Photos", "Photos"]).startswith(
         "Sources: IGN · Roads · Photos. Made with"
     )

@@ -11,6 +11,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 from qgis.PyQt.QtSvg import QSvgRenderer
 
+from support.cases import case_study
 from support.layers import X0, Y0, box, layer_of
 from support.printed import (
     LONG_NAME,
@@ -21,14 +22,15 @@ from support.printed import (
     pdf_pages,
     pixels,
     renamed,
+    reported,
     series_study,
     size_in_mm,
     split_field,
 )
-from support.studies import made_up_study, malta_study, sample_study, strips, study_of
+from support.studies import all_ground, made_up_study, malta_study, sample_study, strips, study_of
 from urban_fabric.core.common.errors import Cancelled, StudyError
 from urban_fabric.core.common.progress import SILENT, Listener, Progress
-from urban_fabric.core.symbology.views import paint_clusters
+from urban_fabric.ui.report.document import report_figures
 from urban_fabric.ui.report.draft import with_images
 from urban_fabric.ui.report.figures import (
     FigureOptions,
@@ -39,8 +41,6 @@ from urban_fabric.ui.report.figures import (
 )
 from urban_fabric.ui.report.page import Backdrop, Label, Paper, ScaleBar
 from urban_fabric.ui.report.symbols import patterns_of
-
-PATH = "my_town.gpkg"
 
 
 def svg_image(path):
@@ -58,8 +58,8 @@ READERS = {"png": lambda path: QImage(str(path)), "pdf": pdf_image, "svg": svg_i
 def printed(study, folder, suffix="png", **choices):
     """Export a figure, and give a function from a map's rank and a point to the colours there."""
     options, target = FigureOptions(wide=True, **choices), folder / f"figure.{suffix}"
-    export_figure(study, PATH, target, options)
-    draft, image = compose_figure(study, folder / PATH, options), READERS[suffix](target)
+    export_figure(study, target, options)
+    draft, image = compose_figure(study, options), READERS[suffix](target)
     return lambda rank, x, y: colours_around(
         image, draft.pages[0], draft.maps[rank][1], X0 + x, Y0 + y, 20
     )
@@ -102,25 +102,52 @@ def test_classes_have_their_own_colours(tmp_path):
 
 
 @pytest.mark.parametrize("subject", [Subject.FOCUS, Subject.FOCUS_CLASSES])
-def test_a_focus_leaves_other_clusters_blank(tmp_path, subject):
+def test_one_cluster_is_drawn_on_its_own_ground_and_not_on_its_blocks(tmp_path, subject):
     study = split_field()
     node = next(c.node for c in study.clusters if c.colour == colour_of(study, "C9>C3"))
     at = printed(study, tmp_path, subject=subject, node=node)
-    assert at(1, 150, 50) == at(1, 250, 50) == {"#ffffff"} != at(1, 50, 50)
+    assert at(0, 150, 50) == {"#f5f4ee"} != at(0, 50, 50)
+    assert len(at(0, 50, 50)) == 1
 
 
-def test_a_legend_names_a_cluster_that_is_only_in_stripes(tmp_path):
-    study = renamed(split_field(), "One", "Two", "Three")
-    words = " ".join(labels(compose_figure(study, tmp_path / PATH, FigureOptions(dates=(2000,)))))
+@pytest.mark.parametrize("suffix", ["png", "pdf"])
+def test_a_small_cluster_shows_on_its_own_ground_at_each_date(tmp_path, suffix):
+    study = case_study("cluster-map-paints-whole-block")
+    for date in study.dates:
+        options, target = FigureOptions(dates=(date,), dpi=200), tmp_path / f"map.{suffix}"
+        export_figure(study, target, options)
+        ((shown, place),), (cluster,) = compose_figure(study, options).maps, study.clusters
+        metres = (shown.extent[2] - shown.extent[0]) / place.width * 25.4 / 200
+        count = (pixels(READERS[suffix](target)) == int(cluster.colour[1:], 16)).sum()
+        assert 2 / 3 <= count * metres**2 / 1e4 / cluster.hectares <= 1.5
+
+
+def test_every_figure_of_the_report_can_stand_alone_at_the_width_of_a_text(tmp_path):
+    study = study_of(strips("C9>C3>C3", "C9>C9>C3", "C8>C8>C2"))
+    titles = [figure.title for figure in report_figures(study)]
+    assert {"Land taken, in hectares a year", "Flows between classes"} < set(titles)
+    for rank in range(len(titles)):
+        options = FigureOptions(Subject.FROM_REPORT, rank=rank, alone=True, dpi=50)
+        export_figure(study, tmp_path / "alone.png", options)
+        image = QImage(str(tmp_path / "alone.png"))
+        assert size_in_mm(image)[0] == pytest.approx(160, abs=1)
+        assert (pixels(image)[-12:] != 0xFFFFFF).any()
+        assert not any("Made with" in words for words in labels(compose_figure(study, options)))
+
+
+def test_a_legend_names_a_cluster_that_is_only_in_stripes():
+    study = reported(renamed(split_field(), "One", "Two", "Three"), place="My town", sources="Us")
+    words = " ".join(labels(compose_figure(study, FigureOptions(dates=(2000,)))))
+    assert "E." not in words
     assert all(name in words for name in ("One", "Two", "Three", "Stripes", "My town", "Sources"))
 
 
 def test_greyscale_has_no_colour_and_a_pattern_for_each_cluster(tmp_path):
     study = cut(made_up_study(60), 25)
-    export_figure(study, PATH, tmp_path / "grey.png", FigureOptions(greyscale=True, dpi=100))
+    export_figure(study, tmp_path / "grey.png", FigureOptions(greyscale=True, dpi=100))
     found = pixels(QImage(str(tmp_path / "grey.png"))).astype(int)
     assert abs((found >> 16) - (found & 255)).max() < 16
-    patterns = patterns_of(paint_clusters(study))
+    patterns = patterns_of(cluster.colour for cluster in study.clusters)
     looks = {(p.tone, p.texture, p.spacing if p.texture else 0) for p in patterns.values()}
     assert len(looks) == len({cluster.colour for cluster in study.clusters}) > 20
 
@@ -152,7 +179,7 @@ def test_the_projects_layers_are_not_drawn_unasked_and_it_stays_unchanged(tmp_pa
 def test_names_stay_text(tmp_path, subject):
     names = ("=1+1 <b>bold</b>", "[% 1 + 1 %] &amp;", "$CURRENT_DATE {n}")
     options = FigureOptions(subject, title="[% @project_path %]", wide=True)
-    export_figure(renamed(split_field(), *names), PATH, tmp_path / "names.pdf", options)
+    export_figure(renamed(split_field(), *names), tmp_path / "names.pdf", options)
     (page,) = pdf_pages(tmp_path / "names.pdf")
     assert all(name in page for name in (*names, options.title))
 
@@ -161,8 +188,8 @@ def test_names_stay_text(tmp_path, subject):
     ("paper", "size"), [(Paper.A4, (210, 297)), (Paper.A3, (297, 420)), (Paper.LETTER, (216, 279))]
 )
 def test_a_png_has_the_size_of_its_paper_at_the_chosen_resolution(tmp_path, paper, size):
-    options = FigureOptions(paper=paper, dpi=80, wide=False)
-    export_figure(split_field(), PATH, tmp_path / "map.png", options)
+    options = FigureOptions(dpi=80, wide=False)
+    export_figure(reported(split_field(), paper=paper.name), tmp_path / "map.png", options)
     image = QImage(str(tmp_path / "map.png"))
     assert size_in_mm(image) == pytest.approx(size, abs=1)
     assert image.width() == pytest.approx(size[0] / 25.4 * 80, abs=1)
@@ -171,7 +198,7 @@ def test_a_png_has_the_size_of_its_paper_at_the_chosen_resolution(tmp_path, pape
 def test_the_page_turns_to_suit_the_area(tmp_path):
     def is_wide(width, height):
         options = FigureOptions(dates=(2000,), extent=(X0, Y0, X0 + width, Y0 + height))
-        (page,) = compose_figure(split_field(), tmp_path / PATH, options).pages
+        (page,) = compose_figure(split_field(), options).pages
         return page.width > page.height
 
     assert (is_wide(300, 100), is_wide(100, 300)) == (True, False)
@@ -188,12 +215,12 @@ def any_ellipsoid(request):
 
 def test_dates_share_one_scale_and_the_bar_is_round_and_true(tmp_path, any_ellipsoid):
     study, options = sample_study(), FigureOptions(dates=sample_study().dates, wide=True)
-    draft = compose_figure(study, tmp_path / PATH, options)
+    draft = compose_figure(study, options)
     (scale,) = {round((m.extent[2] - m.extent[0]) / place.width, 6) for m, place in draft.maps}
     bar = next(item for item in draft.pages[0].items if isinstance(item.content, ScaleBar))
     assert len(draft.maps) == 6
     assert re.fullmatch("[125]0*", str(bar.content.metres))
-    export_figure(study, PATH, tmp_path / "map.png", options)
+    export_figure(study, tmp_path / "map.png", options)
     per_mm, image = 300 / 25.4, pixels(QImage(str(tmp_path / "map.png")))
     patch = image[round(bar.y * per_mm) :, round(bar.x * per_mm) :][
         :100, : round(bar.width * per_mm)
@@ -203,9 +230,11 @@ def test_dates_share_one_scale_and_the_bar_is_round_and_true(tmp_path, any_ellip
 
 
 def test_the_default_dates_tell_the_clusters_change():
-    study = cut(study_of(strips("C9>C9>C9>C3>C3>C3", "C9>C9>C5>C5>C2>C2", "C8>C8>C8>C8>C8>C8")), 3)
+    study = cut(
+        all_ground(strips("C9>C9>C9>C3>C3>C3", "C9>C9>C5>C5>C2>C2", "C8>C8>C8>C8>C8>C8")), 3
+    )
     chosen = {
-        default_dates(study, FigureOptions(Subject.FOCUS, cluster.node))
+        default_dates(study, FigureOptions(Subject.FOCUS_CLASSES, cluster.node))
         for cluster in study.clusters
     }
     assert chosen == {(2020, 2030), (2010, 2020, 2040), (2000, 2050)}
@@ -213,17 +242,17 @@ def test_the_default_dates_tell_the_clusters_change():
 
 def test_dates_that_look_the_same_share_a_map_unless_they_were_asked_for(tmp_path):
     study = study_of(strips("C9>C9>C3", "C8>C8>C8"))
-    assert len(compose_figure(study, tmp_path / PATH, FigureOptions()).maps) == 1
-    assert len(compose_figure(study, tmp_path / PATH, FigureOptions(dates=study.dates)).maps) == 3
+    assert len(compose_figure(study, FigureOptions()).maps) == 1
+    assert len(compose_figure(study, FigureOptions(dates=study.dates)).maps) == 3
 
 
 def test_frames_are_numbered_and_their_maps_do_not_move(tmp_path):
     options = FigureOptions(Subject.CLASSES, frames=True, dpi=50)
-    export_figure(sample_study(), PATH, tmp_path / "frame.png", options)
+    export_figure(sample_study(), tmp_path / "frame.png", options)
     assert sorted(f.name for f in tmp_path.iterdir()) == [f"frame_0{n}.png" for n in range(1, 7)]
-    maps = compose_figure(sample_study(), tmp_path / PATH, options).maps
+    maps = compose_figure(sample_study(), options).maps
     assert len({(shown.extent, replace(place, content=None)) for shown, place in maps}) == 1
-    export_figure(sample_study(), PATH, tmp_path / "frames.pdf", options)
+    export_figure(sample_study(), tmp_path / "frames.pdf", options)
     pages = pdf_pages(tmp_path / "frames.pdf")
     assert [str(date) in page.split() for date, page in zip(sample_study().dates, pages)] == [
         True
@@ -233,7 +262,7 @@ def test_frames_are_numbered_and_their_maps_do_not_move(tmp_path):
 @pytest.mark.parametrize(
     ("subject", "count"),
     [
-        *((subject, 25) for subject in Subject),
+        *((subject, 25) for subject in Subject if subject is not Subject.FROM_REPORT),
         (Subject.FOCUS, 2),
         (Subject.CLUSTERS, 120),
         (Subject.TREE, 120),
@@ -243,7 +272,7 @@ def test_nothing_overlaps_or_leaves_the_page(tmp_path, subject, count):
     study = renamed(cut(made_up_study(130, 12), count), LONG_NAME, "W" * 70)
     dates = study.dates if count == 25 else ()
     options = FigureOptions(subject, study.tree.children(study.tree.root)[0], dates=dates, dpi=72)
-    export_figure(study, PATH, tmp_path / "figure.pdf", options)
+    export_figure(study, tmp_path / "figure.pdf", options)
     assert faults_of(tmp_path / "figure.pdf") == []
 
 
@@ -251,16 +280,14 @@ def test_nothing_overlaps_or_leaves_the_page(tmp_path, subject, count):
 def test_lines_are_drawn(tmp_path, greyscale):
     study = series_study(lines=True, dates=8)
     options = FigureOptions(greyscale=greyscale, dpi=100)
-    export_figure(study, PATH, tmp_path / "lines.png", options)
+    export_figure(study, tmp_path / "lines.png", options)
     found = pixels(QImage(str(tmp_path / "lines.png")))
     wanted = ["#2b2b2b"] if greyscale else [cluster.colour for cluster in study.clusters]
     assert all((found == int(colour[1:], 16)).sum() > 100 for colour in wanted)
 
 
 def test_maps_are_drawn_more_coarsely_to_keep_within_a_size(tmp_path):
-    draft = compose_figure(
-        sample_study(), tmp_path / PATH, FigureOptions(dates=sample_study().dates)
-    )
+    draft = compose_figure(sample_study(), FigureOptions(dates=sample_study().dates))
 
     def size(**limit):
         images = with_images(draft, SILENT, always=True, **limit).images
@@ -271,10 +298,12 @@ def test_maps_are_drawn_more_coarsely_to_keep_within_a_size(tmp_path):
 
 
 def test_the_open_sea_is_neither_framed_nor_striped(shared_data, tmp_path):
-    draft = compose_figure(malta_study(shared_data), tmp_path / PATH, FigureOptions(dates=(2024,)))
+    draft = compose_figure(malta_study(shared_data), FigureOptions(dates=(2024,)))
     west, south, east, north = draft.maps[0][0].extent
     assert min(east - west, north - south) < 45_000
-    assert "Sea and ocean: left blank" in labels(draft)
+    sea = malta_study(shared_data).blocks.surveys[-1].measures["area"].argmax()
+    blocks = draft.maps[0][0].layers[0]
+    assert len(blocks.swatches[blocks.swatch_of[sea]].colours) == 1
 
 
 @pytest.mark.parametrize(
@@ -287,7 +316,7 @@ def test_the_open_sea_is_neither_framed_nor_striped(shared_data, tmp_path):
 )
 def test_what_cannot_be_drawn_is_refused(tmp_path, name, options, cause):
     with pytest.raises(StudyError, match=cause):
-        export_figure(series_study(lines=True, dates=8), PATH, tmp_path / name, options)
+        export_figure(series_study(lines=True, dates=8), tmp_path / name, options)
     assert list(tmp_path.iterdir()) == []
 
 
@@ -306,5 +335,5 @@ def test_a_cancel_while_writing_keeps_the_earlier_files(tmp_path, name):
         (tmp_path / earlier).write_text("earlier")
     options = FigureOptions(frames=True, dpi=50)
     with pytest.raises(Cancelled):
-        export_figure(split_field(), PATH, tmp_path / name, options, Progress(Impatient()))
+        export_figure(split_field(), tmp_path / name, options, Progress(Impatient()))
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"] * 2

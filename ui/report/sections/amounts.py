@@ -132,7 +132,8 @@ def _by_period(facts: Facts, periods: range) -> Iterator[Element]:
 
 def _columns(facts: Facts) -> dict[str, dict[str, _Column]]:
     """Give each table's columns, by its title and their headings."""
-    amounts, take, tables = facts.territory.amounts, facts.territory.take, {}
+    amounts, take = facts.territory.amounts, facts.territory.take
+    tables: dict[str, dict[str, _Column]] = {}
     if take:
         years = np.diff(amounts.periods)[:, 0]
         sound = [at not in doubtful_periods(facts.territory) for at in range(len(years))]
@@ -154,7 +155,7 @@ def _columns(facts: Facts) -> dict[str, dict[str, _Column]]:
             tr("Share of the land"): (share, percent),
         }
     if amounts.added and amounts.removed:
-        counts = {tr("Buildings added"): amounts.added.count}
+        counts: dict[str, np.ndarray] = {tr("Buildings added"): amounts.added.count}
         if take and take.on_new_ground and take.by_densification:
             new, denser = take.on_new_ground, take.by_densification
             counts[tr("Of which on built-up ground")] = denser.buildings

@@ -159,10 +159,14 @@ def _kinds(facts: Facts, shown: Sequence[_Shown]) -> Iterator[Element]:
     for each in shown:
         cluster = each.kind.cluster
         name = f"{each.letter}. {each.kind.name}" if each.view else each.kind.name
-        words = Paragraph(" ".join(describe_kind(facts.territory, each.kind, facts.progress)))
+        told = Paragraph(" ".join(describe_kind(facts.territory, each.kind, facts.progress)))
         comment = paragraphs(study.typology.edit(cluster.node).comment, Voice.COMMENT)
         is_short = sum(len(line.text) + 30 for line in comment) <= _SHORT_COMMENT
-        left = [Heading(name, colour=cluster.colour), words, *(comment if is_short else ())]
+        left: list[Heading | Paragraph] = [
+            Heading(name, colour=cluster.colour),
+            told,
+            *(comment if is_short else ()),
+        ]
         yield Columns(left, list(_picture(facts, each)), _TEXT_SHARE)
         yield from () if is_short else comment
     yield from _smaller_kinds(

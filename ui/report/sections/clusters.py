@@ -19,6 +19,7 @@ from ..content import Columns, Element, Figure, Heading, Paragraph
 from ..drawings import chart_figure
 from ..facts import Facts
 from ..ground_maps import cluster_map, clusters_map
+from ..map_panels import MapView
 
 _MIN_SHARE, _MIN_AREA = 0.05, 1.0
 """Of the change, and in hectares. Smaller clusters have their line in the tables."""
@@ -55,7 +56,10 @@ def _cluster(facts: Facts, kind: ChangeKind) -> Iterator[Element]:
     size = {"size": write_amount(study, kind.size), "share": percent(kind.share)}
     title = tr("{name}: {value}", name=cluster.name, value=tr("Where it lies"))
     where = Figure(
-        title, facts.map_of(cluster_map(study, cluster.node)).band, (0, 98), tr("Where it lies")
+        title,
+        facts.panel(MapView(cluster_map(study, cluster.node), None)).band,
+        (0, 98),
+        tr("Where it lies"),
     )
     yield Heading(cluster.name, colour=cluster.colour)
     yield Paragraph(tr("{size}, or {share} of all that changed.", **size), introduces=True)

@@ -11,17 +11,23 @@ from qgis.gui import QgsMapCanvas, QgsMessageBar
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QImage
-from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
 
+from support.figures import answering, choose
 from support.layers import CRS, X0, Y0, box, layer_of
-from support.printed import pdf_pages, pixels, renamed, split_field
+from support.printed import logo, pdf_pages, pixels, renamed, size_in_mm, split_field
 from support.projects import wait_until
 from support.studies import opened
+from support.zones import bands_over
+from urban_fabric.core.blocks.land_take import Fate
 from urban_fabric.core.common.i18n import writing_in
+from urban_fabric.core.store import load_study
+from urban_fabric.core.study.report_settings import ReportSettings
+from urban_fabric.core.symbology.overlays import FATES, period_swatches
+from urban_fabric.ui.dock.amounts.panel import AmountsPanel
 from urban_fabric.ui.dock.export.dialogs import Answer
 from urban_fabric.ui.dock.export.menu import ExportMenu
 from urban_fabric.ui.open_study import View
-from urban_fabric.ui.report.figures import Subject
 
 
 class Window(QWidget):
@@ -103,43 +109,122 @@ def window(tmp_path):
     QgsProject.instance().clear()
 
 
-def test_the_report_takes_one_step(window, tmp_path):
-    window.click("Report (PDF)", save_as(tmp_path / "report"))
-    assert window.files == [str(tmp_path / "report.pdf")]
-    assert "What changed" in pdf_pages(window.files[0])[0]
+SAVE = press(Answer.SAVE)
 
 
-def test_a_language_chosen_for_the_report_is_kept_for_the_map(window, tmp_path):
-    def in_french(dialog):
+def test_the_menu_has_four_entries(window):
+    assert len(window.menu.actions()) == 4
+
+
+def test_what_is_typed_for_the_report_is_printed_saved_and_kept_for_maps(window, tmp_path):
+    places = layer_of(
+        "Places", "Point", [("Point(150 50)", 1, "Le Pré")], ["id:integer", "nom:string"]
+    )
+    QgsProject.instance().addMapLayer(places)
+    (tmp_path / "logo.png").write_bytes(logo())
+
+    def fill(dialog):
         dialog.language.setCurrentText("Français")
-        dialog.title.setText("Bourg")
-        dialog.buttons[Answer.SAVE].click()
+        dialog.place.setText("Bourg")
+        for comment in dialog.comments.values():
+            comment.setPlainText("Notre avis")
+        dialog.names.setLayer(places)
+        dialog.annex.click()
+        with answering(tmp_path / "logo.png"):
+            dialog.logo.click()
+        SAVE(dialog)
 
-    window.click("Report with options", in_french, save_as(tmp_path / "report.pdf"))
-    window.click("Current map as PDF", save_as(tmp_path / "map.pdf"))
-    assert "Bourg Ce qui a changé" in pdf_pages(tmp_path / "report.pdf")[0]
-    assert "Types d’évolution" in pdf_pages(tmp_path / "map.pdf")[0]
+    window.click("Report", fill, save_as(tmp_path / "report"))
+    assert window.files == [str(tmp_path / "report.pdf")]
+    text = " ".join(pdf_pages(window.files[0]))
+    assert all(words in text for words in ("Bourg La consommation", "Notre avis", "Le Pré"))
+    assert "Annexe" not in text
     window.open.show_view(View.CLASSES)
-    window.click("Current map as PDF", save_as(tmp_path / "classes.pdf"))
+    window.click("Map or chart", SAVE, save_as(tmp_path / "classes.pdf"))
     with writing_in("fr"):
         labels = [swatch.label for swatch in window.open.symbology().swatches]
     assert labels[0] in pdf_pages(tmp_path / "classes.pdf")[0]
+    window.open.close()
+    saved = load_study(window.open.path)
+    assert (saved.report.language, saved.report.omitted) == ("fr", ("annex",))
+    assert QImage.fromData(saved.report.logo).pixelColor(5, 5).name() == "#00ff00"
+    assert saved.typology.edit(saved.clusters[0].node).comment == "Notre avis"
+
+
+def test_closing_the_dialog_keeps_what_was_typed_and_layers_that_the_project_lacks(window):
+    def type_and_close(dialog):
+        dialog.introduction.setPlainText("Dear Mayor")
+        dialog.reject()
+
+    window.open.set_report(ReportSettings(background="elsewhere"))
+    window.click("Report", type_and_close)
+    saved = window.open.study.report
+    assert (saved.introduction, saved.background, window.files) == ("Dear Mayor", "elsewhere", [])
+
+
+@pytest.mark.parametrize("has_layer", [True, False])
+def test_zones_come_back_with_the_study_and_each_gets_a_brief(window, tmp_path, has_layer):
+    def totals():
+        panel = AmountsPanel(window.open)
+        wait_until(lambda: not panel.busy)
+        return panel
+
+    def each_zone(dialog):
+        dialog.annex.click()
+        dialog.each_zone.click()
+        SAVE(dialog)
+
+    layer = QgsProject.instance().addMapLayer(bands_over(window.open.study, "West", "East"))
+    first = totals()
+    choose(first.zones.layers, layer.name())
+    wait_until(lambda: not first.busy)
+    first.detach()
+    if not has_layer:
+        QgsProject.instance().removeMapLayer(layer)
+    window.click("Report", each_zone, save_as(tmp_path / "r.odt"))
+    assert sorted(file.stem for file in tmp_path.glob("*.odt")) == ["r", "r - East", "r - West"]
+    second = totals()
+    assert (second.zones.layers.currentText(), window.open.zones.names) == (
+        "Districts",
+        ("East", "West"),
+    )
+    choose(second.zones.layers, "None: the whole study")
+    second.detach()
+    assert window.open.study.report.zones is None
 
 
 def test_a_dialog_is_destroyed_before_the_work_that_it_asked_for_starts(window, tmp_path):
     dialogs = []
-    window.menu.jobs.busy_changed.connect(lambda: dialogs.append(window.findChildren(QFileDialog)))
-    window.click("Current map as PNG", save_as(tmp_path / "map.png"))
+    window.menu.jobs.busy_changed.connect(lambda: dialogs.append(window.findChildren(QDialog)))
+    window.click("Map or chart", SAVE, save_as(tmp_path / "map.svg"))
     assert dialogs[0] == []
 
 
-def test_the_current_map_has_the_date_and_view_on_screen(window, tmp_path):
-    window.open.show_survey(0)
-    window.open.show_view(View.CLASSES)
-    window.click("Current map as PNG", save_as(tmp_path / "map.png"))
-    image, classes = QImage(str(tmp_path / "map.png")), window.open.study.nomenclature.classes
-    assert share_of(image, classes["C9"].colour) > 0.1
-    assert share_of(image, classes["C3"].colour) == 0
+def test_the_current_map_has_the_date_and_view_on_screen(window):
+    study = window.open.study
+    views = {
+        View.CLASSES: study.nomenclature.classes["C3"].colour,
+        View.WHEN: period_swatches(study)[0].colours[0],
+        View.LAND_TAKE: FATES[Fate.OUTLYING][1],
+    }
+    for view, colour in views.items():
+        window.open.show_view(view)
+        for survey in (0, 1):
+            window.open.show_survey(survey)
+            window.click("Copy the current map")
+            assert (share_of(QApplication.clipboard().image(), colour) > 0.05) == bool(survey)
+
+
+def test_a_chart_of_the_report_is_copied_alone(window):
+    def choose_chart(dialog):
+        wait_until(lambda: not dialog.jobs.busy)
+        dialog.subject.setCurrentText("Flows between classes")
+        dialog.paper.setCurrentIndex(dialog.paper.count() - 1)
+        dialog.buttons[Answer.COPY].click()
+
+    window.click("Map or chart", choose_chart)
+    width, height = size_in_mm(QApplication.clipboard().image())
+    assert (width, height < 80) == (160, True)
 
 
 def test_the_current_map_has_the_extent_and_layers_on_screen(window):
@@ -158,13 +243,13 @@ def test_the_preview_follows_the_options_and_the_figure_is_saved(window, tmp_pat
         wait_until(lambda: dialog.preview.is_settled)
         colour = window.open.study.nomenclature.classes["C3"].colour
         assert share_of(dialog.preview.image, colour) == 0
-        dialog.subject.setCurrentIndex(list(Subject).index(Subject.CLASSES))
+        dialog.subject.setCurrentText("Classes by date")
         dialog.dates.item(0).setCheckState(Qt.CheckState.Unchecked)
         wait_until(lambda: dialog.preview.is_settled)
         assert share_of(dialog.preview.image, colour) > 0.05
         dialog.buttons[Answer.SAVE].click()
 
-    window.click("Figure with options", choose, save_as(tmp_path / "figure.svg"))
+    window.click("Map or chart", choose, save_as(tmp_path / "figure.svg"))
     drawing = (tmp_path / "figure.svg").read_text(encoding="utf-8")
     assert "Classes by date" in drawing
     assert ">2010<" in drawing
@@ -172,29 +257,36 @@ def test_the_preview_follows_the_options_and_the_figure_is_saved(window, tmp_pat
 
 
 def test_earlier_frames_are_replaced_only_if_the_planner_agrees(window, tmp_path):
+    def frames(dialog):
+        dialog.frames.click()
+        dialog.dpi.setValue(72)
+        SAVE(dialog)
+
     earlier = tmp_path / "frame_02.png"
     earlier.write_text("earlier")
     for button, files in ((QMessageBox.StandardButton.No, 0), (QMessageBox.StandardButton.Yes, 1)):
-        answers = press(Answer.SAVE), save_as(tmp_path / "frame.png")
-        window.click("A frame", *answers, lambda box, button=button: box.button(button).click())
+        answers = frames, save_as(tmp_path / "frame.png")
+        window.click(
+            "Map or chart", *answers, lambda box, button=button: box.button(button).click()
+        )
         assert (len(window.files), earlier.read_bytes() == b"earlier") == (files, not files)
     assert window.files == [str(tmp_path / "frame_01.png")]
 
 
-@pytest.mark.parametrize("stage", ["Laying out", "Writing the pages"])
+@pytest.mark.parametrize("stage", ["Laying out", "Writing"])
 def test_a_cancel_leaves_no_file(window, tmp_path, stage):
     jobs, out = window.menu.jobs, tmp_path / "out"
     out.mkdir()
     jobs.progressed.connect(
         lambda now, done: stage in now and done > 0 and QTimer.singleShot(0, jobs.cancel)
     )
-    window.click("Report (PDF)", save_as(out / "report.pdf"))
+    window.click("Report", SAVE, save_as(out / "report.pdf"))
     assert (list(out.iterdir()), window.files, window.errors) == ([], [], [])
     assert all(action.isEnabled() for action in window.menu.actions())
 
 
 def test_a_failed_write_is_reported(window, tmp_path):
-    window.click("Current map as PDF", save_as(tmp_path / "map.pdf"), wait=False)
+    window.click("Map or chart", SAVE, save_as(tmp_path / "map.pdf"), wait=False)
     (tmp_path / "map.pdf").mkdir()
     wait_until(lambda: window.errors)
     assert "map.pdf" in window.errors[0].cause
@@ -202,7 +294,7 @@ def test_a_failed_write_is_reported(window, tmp_path):
 
 
 def test_a_figure_opens_in_the_designer_and_outlives_the_study(window, tmp_path):
-    window.click("Figure with options", press(Answer.DESIGN))
+    window.click("Map or chart", press(Answer.DESIGN))
     project, (layout,) = QgsProject.instance(), window.layouts
     name, colours = layout.name(), [cluster.colour for cluster in window.open.study.clusters]
     assert project.write(str(tmp_path / "plan.qgz"))
@@ -211,16 +303,16 @@ def test_a_figure_opens_in_the_designer_and_outlives_the_study(window, tmp_path)
     assert project.read(str(tmp_path / "plan.qgz"))
     layout = project.layoutManager().layoutByName(name)
     image = QgsLayoutExporter(layout).renderPageToImage(0, dpi=100)
-    assert sum(isinstance(item, QgsLayoutItemMap) for item in layout.items()) == 2
+    assert sum(isinstance(item, QgsLayoutItemMap) for item in layout.items()) == 1
     assert all(share_of(image, colour) > 0.01 for colour in colours)
     labels = [item for item in layout.items() if isinstance(item, QgsLayoutItemLabel)]
     assert any(label.currentText().startswith("[% 1 %]") for label in labels)
 
 
 def test_the_report_opens_in_the_designer_with_all_its_pages(window, tmp_path):
-    window.click("Report (PDF)", save_as(tmp_path / "report.pdf"))
-    window.click("Report with options", press(Answer.DESIGN))
+    window.click("Report", SAVE, save_as(tmp_path / "report.pdf"))
+    window.click("Report", press(Answer.DESIGN))
     settings = QgsLayoutExporter.PdfExportSettings()
     QgsLayoutExporter(window.layouts[0]).exportToPdf(str(tmp_path / "designed.pdf"), settings)
     direct, designed = (pdf_pages(tmp_path / f"{name}.pdf") for name in ("report", "designed"))
-    assert len(direct) == len(designed) > 6
+    assert len(direct) == len(designed) > 4
