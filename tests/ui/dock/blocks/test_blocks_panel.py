@@ -126,6 +126,7 @@ def test_all_its_dates_stop_where_the_block_is_split(panel_of):
     QTest.keyClick(panel.bar.scope, Qt.Key.Key_Down)
     correct(panel, "C8")
     assert corrected(panel) == [(1990, "C8"), (2000, "C8")]
+    assert all(each.every_date for each in panel.open.study.classes.corrections)
 
 
 def test_the_last_of_a_click_and_a_selection_is_what_is_corrected(panel_of):
