@@ -54,7 +54,7 @@ def answer(territory: Territory) -> FirstPage:
     figures, said = [], [[_total(territory, doubts)]]
     if territory.take:
         figures = list(_take_figures(territory, doubts))
-        said[0] += _beside_the_total(territory)
+        said[0] += _beside_the_total(territory, doubts)
         said += [list(_pace(territory, doubts)), [*_where(territory), *_buildings(territory)]]
     else:
         figures = list(_change_figures(territory, doubts))
@@ -150,7 +150,7 @@ def _against_whole(territory: Territory, doubts: Mapping[int, str]) -> Iterator[
         yield tr("The territory’s pace was {pace} a year in {period}.", **facts)
 
 
-def _beside_the_total(territory: Territory) -> Iterator[str]:
+def _beside_the_total(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     take, zone = territory.take, territory.zone
     if take is None:
         return
@@ -164,7 +164,7 @@ def _beside_the_total(territory: Territory) -> Iterator[str]:
             "The other way, the data show {area} ceasing to be built-up.",
             area=hectares(take.released[zone, -1]),
         )
-    if _has(built := take.built_up[zone, -1]):
+    if len(territory.steps) - 1 not in doubts and _has(built := take.built_up[zone, -1]):
         yield tr(
             "In {last}, built-up ground covers {area}, or {share} of the land.",
             area=hectares(built),

@@ -130,7 +130,7 @@ def _when(territory: Territory, kind: ChangeKind) -> Iterator[str]:
     start, end = map(int, period.rsplit("–", 1))
     if doubtful > 0.995:
         yield tr("All of it dates from years that are in doubt.")
-    elif doubtful:
+    elif doubtful >= _TAIL:
         yield tr("Of this, {share} dates from years that are in doubt.", share=percent(doubtful))
     elif end - start <= _TELLING_SPAN * (study.dates[-1] - study.dates[0]):
         yield tr("Most of it dates from {period}.", period=period)

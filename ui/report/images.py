@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import inf, sqrt
 
 import numpy as np
@@ -96,7 +97,8 @@ def _draw_map(
     for layer in shown.layers:
         is_crisp = is_fine and layer.part in (Part.SUBJECT, Part.DETAIL)
         context.painter().setRenderHint(QPainter.RenderHint.Antialiasing, not is_crisp)
-        _draw(study, layer.within(study, shown.extent, progress), shown.ink, context, progress)
+        ink = replace(shown.ink, is_crisp=is_crisp)
+        _draw(study, layer.within(study, shown.extent, progress), ink, context, progress)
         if layer is shown.layers[0] and backdrop.opacity < 1:
             _fade(context.painter(), backdrop)
     if shown.zone:

@@ -47,6 +47,8 @@ class PrintStyle:
     """The width of the blocks' outlines; 0 where blocks are so small that these would hide them."""
     street: float = 0.15
     """The width of streets."""
+    is_crisp: bool = False
+    """Whether edges are not smoothed, so that no paper shows between pieces of ground."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class PrintSymbols:
         if self.lines:
             return self._grey_line(colours) if grey else self._screen(colours)
         symbol = self._grey_fill(colours) if grey else self._screen(colours)
+        if self._ink.is_crisp and not grey:
+            return QgsFillSymbol.createSimple({"color": colours[0], "outline_style": "no"})
         if self._part is Part.BLOCKS and self._ink.edge:
             _set_edge(symbol, self._ink.edge)
             return symbol
@@ -127,7 +131,8 @@ class PrintSymbols:
 
     def _grey_fill(self, colours: tuple[str, ...]) -> QgsSymbol:
         if len(set(colours)) > 1:
-            return self._screen(("#ffffff", "#404040"))
+            tones = (self._patterns[c].tone if c in self._patterns else c for c in colours)
+            return self._screen(tuple(tones))
         pattern = self._patterns[colours[0]]
         symbol = QgsFillSymbol.createSimple({"color": pattern.tone, "outline_style": "no"})
         colour = QColor("#ffffff" if QColor(pattern.tone).lightness() < _PALE_FROM else "#606060")

@@ -128,6 +128,7 @@ def test_no_pace_is_drawn_from_years_that_the_dates_do_not_reach():
     assert "in 2010–2020: the data date no building after 2013" in short
     assert "a year in 2010–2020" not in short
     assert "a year in 2010–2020" in whole
+    assert ("In 2020, built-up" in short, "In 2020, built-up" in whole) == (False, True)
     assert "doubt" not in whole
 
 

@@ -67,7 +67,10 @@ class ReportDialog(ExportDialog):
         tabs.addTab(self._comments_tab(), tr("Comments"))
         tabs.addTab(self._contents_tab(), tr("Chapters and maps"))
         self.column.insertWidget(0, tabs)
-        self.setMinimumWidth(80 * self.fontMetrics().averageCharWidth())
+        metrics = self.fontMetrics()
+        self.setMinimumSize(
+            80 * metrics.averageCharWidth(), self.minimumSizeHint().height() + 2 * metrics.height()
+        )
 
     def settings(self) -> ReportSettings:
         saved, place = self.study.report, self.place.text().strip()

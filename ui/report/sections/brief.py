@@ -185,7 +185,8 @@ def _picture(facts: Facts, shown: _Shown) -> Iterator[Figure]:
         )
     elif study.histories.series is not None:
         group = profiles.weigh(study, study.histories_under(cluster.node), facts.by)
-        for chart in list(spread_charts(study, group, cluster.colour, None))[:1]:
+        charts = spread_charts(study, group, cluster.colour, None)
+        for chart in sorted(charts, key=lambda each: each.title not in cluster.name)[:1]:
             caption = tr("The line is the middle value. The band holds most of the others.")
             yield chart_figure(
                 replace(chart, caption=caption if chart.caption else ""), cluster.name
