@@ -18,7 +18,7 @@ from ...core.study.study import Study
 from ...core.study.wording import write_pieces, write_size
 from .bars import PeriodBars, StackedBars
 from .chart import Chart, LegendEntry, class_swatch
-from .flows import Flows
+from .flows import FlowChart
 from .lines import LineChart, LineSeries
 from .lists import KeyFigures
 from .sheet import Ink
@@ -198,4 +198,4 @@ def _flows(study: Study) -> Iterator[Chart]:
         share=percent(share),
     )
     dates = tuple(study.dates[survey] for survey in surveys)
-    yield Flows(tr("Flows between classes"), caption, dates, swatches, amounts, write)
+    yield FlowChart(tr("Flows between classes"), caption, dates, swatches, amounts, write)

@@ -18,7 +18,7 @@ _THINNEST = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Flows(Chart):
+class FlowChart(Chart):
     """A column of classes at each date. Ribbons that change class are stronger than the others."""
 
     dates: tuple[int, ...]

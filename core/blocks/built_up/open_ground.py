@@ -14,7 +14,7 @@ import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsRectangle
 from scipy.spatial import cKDTree
 
-from ...common.arrays import Flags, Floats, Ints
+from ...common.arrays import Flags, Floats, Ints, NDArray
 from ...common.progress import Progress
 from ...common.ragged import batches, members_of, owners, ranges
 from ...geometry.adjacency import nearby_groups
@@ -180,7 +180,7 @@ def _widened(buildings: GeometryArray, margin: float, progress: Progress) -> lis
     return plots
 
 
-def _is_full(room: QgsGeometry, plots: Sequence[bytes], bounds: Floats) -> bool:
+def _is_full(room: QgsGeometry, plots: NDArray[np.object_], bounds: Floats) -> bool:
     """Try to cover the room for discs' centres with a few plots, each the nearest to the rest."""
     middles = bounds[:, :2] + bounds[:, 2:]
     tried: list[int] = []
@@ -196,7 +196,7 @@ def _is_full(room: QgsGeometry, plots: Sequence[bytes], bounds: Floats) -> bool:
 
 def _built_up(
     outline: bytes,
-    plots: Sequence[bytes],
+    plots: NDArray[np.object_],
     bounds: Floats,
     tile: tuple[float, ...],
     settings: BlockSettings,
