@@ -92,17 +92,20 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
         )
     elif territory.take:
         claim = tr(
-            "From {first} to {last}, {area} of open land became built-up, or {share} of all the land",
+            "From {first} to {last}, {area} of open land became built-up, or {share} of all the "
+            "land",
             **facts,
         )
     elif territory.study.nomenclature.key == "grain":
         claim = tr(
-            "From {first} to {last}, the street blocks went from one size to another on {area}, or {share} of the land",
+            "From {first} to {last}, the street blocks went from one size to another on {area}, "
+            "or {share} of the land",
             **facts,
         )
     else:
         claim = tr(
-            "From {first} to {last}, the data show a change of use on {area}, or {share} of the land",
+            "From {first} to {last}, the data show a change of use on {area}, or {share} of the "
+            "land",
             **facts,
         )
     if not doubts:
@@ -135,7 +138,8 @@ def _against_whole(territory: Territory, doubts: Mapping[int, str]) -> Iterator[
     }
     if take is None:
         yield tr(
-            "{zone} holds {land} of the whole territory, and {share} of the {area} that changed in it.",
+            "{zone} holds {land} of the whole territory, and {share} of the {area} that changed "
+            "in it.",
             **facts,
         )
         return
@@ -254,7 +258,8 @@ def _where(territory: Territory) -> Iterator[str]:
         percent(each[zone, -1] / total) for each in (take.infill, take.extension, take.outlying)
     )
     yield tr(
-        "Of the land taken, {inside} lay inside the town, {edge} at its edge and {away} away from it.",
+        "Of the land taken, {inside} lay inside the town, {edge} at its edge and {away} away from "
+        "it.",
         inside=inside,
         edge=edge,
         away=away,
@@ -271,8 +276,10 @@ def _buildings(territory: Territory) -> Iterator[str]:
     if count and take and take.by_densification:
         yield trn(
             count,
-            "Sheds apart, {n} building was added, of which {within} on ground that was built-up already.",
-            "Sheds apart, {n} buildings were added, of which {within} on ground that was built-up already.",
+            "Sheds apart, {n} building was added, of which {within} on ground that was built-up "
+            "already.",
+            "Sheds apart, {n} buildings were added, of which {within} on ground that was built-up "
+            "already.",
             within=number(take.by_densification.buildings[territory.zone, -1]),
         )
     elif count:
@@ -308,7 +315,8 @@ def _grain(territory: Territory) -> Iterator[str]:
     ]
     smaller, larger = (hectares(territory.ground @ flags) for flags in (growth < 0, growth > 0))
     yield tr(
-        "By {last} they were smaller on {smaller}, as when new streets divide fields, and larger on {larger}.",
+        "By {last} they were smaller on {smaller}, as when new streets divide fields, and larger "
+        "on {larger}.",
         smaller=smaller,
         larger=larger,
         **_span(territory),
@@ -375,12 +383,14 @@ def _of_values(territory: Territory, series: Floats) -> FirstPage:
         story = tr("On average, the value was {before} in {first} and {after} in {last}.", **facts)
         if study.is_of_lines:
             spread = tr(
-                "Of the places that have a value at both dates, it rose in {rose} and fell in {fell}.",
+                "Of the places that have a value at both dates, it rose in {rose} and fell in "
+                "{fell}.",
                 **facts,
             )
         else:
             spread = tr(
-                "Of the ground that has a value at both dates, it rose on {rose} and fell on {fell}.",
+                "Of the ground that has a value at both dates, it rose on {rose} and fell on "
+                "{fell}.",
                 **facts,
             )
         story = f"{story} {spread}"

@@ -31,11 +31,13 @@ def blind_spots(territory: Territory) -> Iterator[str]:
         yield tr("The data give the streets no dates, so a map of the past may show later ones.")
     if is_mapped_anew(study) and study.classes.known:
         yield tr(
-            "Each date has its own map. Where two maps were drawn differently, they show a change that never happened on the ground."
+            "Each date has its own map. Where two maps were drawn differently, they show a change "
+            "that never happened on the ground."
         )
     if study.classes.model and study.blocks.building_changes:
         yield tr(
-            "The use of each place is worked out from its buildings, and has not been checked on the ground."
+            "The use of each place is worked out from its buildings, and has not been checked on "
+            "the ground."
         )
     uncovered = sum(f.amount for f in study.blocks.findings if f.kind is Kind.NOT_COMMON)
     if uncovered >= max(_NOTABLE * territory.land, MIN_HECTARES) and not territory.zone:
@@ -69,7 +71,8 @@ def _one_survey(study: Study) -> Iterator[str]:
         )
     else:
         yield tr(
-            "The past is worked out from what stands today. What was demolished is invisible, so a rebuilt plot can look like newly taken land."
+            "The past is worked out from what stands today. What was demolished is invisible, so "
+            "a rebuilt plot can look like newly taken land."
         )
 
 
@@ -77,24 +80,28 @@ def _measure(territory: Territory) -> Iterator[str]:
     study = territory.study
     if territory.take and study.blocks.land_take:
         yield tr(
-            "Land take is estimated from the ground around buildings, so it misses most roads and car parks. It is not the official figure of a planning law."
+            "Land take is estimated from the ground around buildings, so it misses most roads and "
+            "car parks. It is not the official figure of a planning law."
         )
     elif territory.take:
         yield tr(
-            "Land take is estimated from maps of land use, which miss the smallest changes. It is not the official figure of a planning law."
+            "Land take is estimated from maps of land use, which miss the smallest changes. It is "
+            "not the official figure of a planning law."
         )
     elif study.histories.series is not None:
         yield tr("A value that was measured in another way at one date looks like a change.")
     elif study.nomenclature.key == "grain" and study.classes.known:
         yield tr(
-            "The data hold no buildings. Smaller street blocks suggest that the town grew, but say neither what was built nor how much land it took."
+            "The data hold no buildings. Smaller street blocks suggest that the town grew, but "
+            "say neither what was built nor how much land it took."
         )
     elif study.classes.known:
         if study.classes.model:
             yield tr(NOT_LAND_TAKE)
         else:
             yield tr(
-                "The study does not say which uses are built-up, so it cannot tell how much land was taken."
+                "The study does not say which uses are built-up, so it cannot tell how much land "
+                "was taken."
             )
 
 

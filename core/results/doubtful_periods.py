@@ -104,7 +104,8 @@ def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:
             yield (
                 period,
                 tr(
-                    "{share} of the changes are matched by the reverse change elsewhere, which looks like a new mapping",
+                    "{share} of the changes are matched by the reverse change elsewhere, which "
+                    "looks like a new mapping",
                     share=percent(swapped),
                 ),
             )
@@ -124,6 +125,7 @@ def _spike(rate: float, beside: float) -> str:
             "the maps change then but not just before or after, which looks like a new mapping"
         )
     return tr(
-        "the maps then change {times} times as fast as just before or after, which looks like a new mapping",
+        "the maps then change {times} times as fast as just before or after, which looks like a "
+        "new mapping",
         times=number(np.floor(rate / beside)),
     )

@@ -21,8 +21,10 @@ class Report(Algorithm):
     identifier = "report"
     title = tr_noop("Report on a study")
     help = tr_noop(
-        "Writes a study as a brief of up to four pages, and an annex with the tree, the clusters, the tables and the method. An .odt file can be changed in Word or LibreOffice.\n\n"
-        "What is left unset here is as it was last saved in the study. With zones, such as communes, a brief for each can be written beside the report."
+        "Writes a study as a brief of up to four pages, and an annex with the tree, the clusters, "
+        "the tables and the method. An .odt file can be changed in Word or LibreOffice.\n\n"
+        "What is left unset here is as it was last saved in the study. With zones, such as "
+        "communes, a brief for each can be written beside the report."
     )
 
     def declare(self) -> list[Parameter]:

@@ -189,7 +189,8 @@ class _Body:
         )
         columns = "".join(f'<table:table-column table:style-name="{style}"/>' for style in styles)
         return (
-            f'<table:table table:name="Table{self._tables}" table:style-name="{self._style("table", whole)}">'
+            f'<table:table table:name="Table{self._tables}" '
+            f'table:style-name="{self._style("table", whole)}">'
             f"{columns}{header}{''.join(map(self._row, rows))}</table:table>"
         )
 
@@ -218,9 +219,11 @@ class _Body:
         self.files[name := f"Pictures/{number}.png"] = picture
         style, anchor = ("Logo", "paragraph") if is_logo else ("Graphics", "as-char")
         return (
-            f'<draw:frame draw:name="Picture{number}" draw:style-name="{style}" text:anchor-type="{anchor}"'
+            f'<draw:frame draw:name="Picture{number}" draw:style-name="{style}" '
+            f'text:anchor-type="{anchor}"'
             f' svg:width="{width:.1f}mm" svg:height="{height:.1f}mm">'
-            f'<draw:image xlink:href="{name}" xlink:type="simple" xlink:show="embed" xlink:actuate="onLoad"/>'
+            f'<draw:image xlink:href="{name}" xlink:type="simple" xlink:show="embed" '
+            'xlink:actuate="onLoad"/>'
             f"<svg:title>{_plain(title)}</svg:title></draw:frame>"
         )
 

@@ -87,8 +87,8 @@ def test_no_pace_is_drawn_from_a_period_that_looks_like_a_new_mapping():
     study = growing(1, 30, 2)
     text = said(study)
     assert (
-        "33.0 ha of open land becoming built-up, but 30.0 ha of that are in doubt, in 2010–2020: the maps then change 15 times as fast"
-        in text
+        "33.0 ha of open land becoming built-up, but 30.0 ha of that are in doubt, "
+        "in 2010–2020: the maps then change 15 times as fast" in text
     )
     assert "Leaving 2010–2020 aside, land was taken at 0.15 ha a year" in text
     assert "3.0 ha a year" not in text

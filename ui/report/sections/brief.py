@@ -65,7 +65,7 @@ class _Shown:
 
 
 def briefs(facts: Facts, width: float) -> Iterator[list[Element]]:
-    """Yield the brief ever shorter: first its close-ups shrink, then the smallest kinds lose theirs."""
+    """Yield the brief ever shorter: its close-ups shrink, then the smallest kinds lose theirs."""
     study, omitted = facts.study, facts.study.report.omitted
     is_slight = facts.territory.is_slight(sum(kind.size for kind in facts.kinds))
     kinds = [] if is_slight or "kinds" in omitted else facts.kinds
@@ -130,7 +130,8 @@ def _where_and_when(facts: Facts, shown: Sequence[_Shown], width: float) -> Iter
     if study.histories.series is None:
         title = tr("Where and when the ground changed")
         words = tr(
-            "Each colour is the period in which that ground was first built on, or first changed its use."
+            "Each colour is the period in which that ground was first built on, or first changed "
+            "its use."
         )
         if study.nomenclature.key == "grain":
             words = tr(

@@ -73,7 +73,8 @@ def write_method(facts: Facts) -> Iterator[Element]:
 def _land_take(study: Study) -> Iterator[str]:
     if study.blocks.land_take:
         yield tr(
-            "Ground is built-up within {clearance} m of a building, and where less than {width} m of open ground is left.",
+            "Ground is built-up within {clearance} m of a building, and where less than {width} m "
+            "of open ground is left.",
             clearance=_exact(study.settings.blocks.clearance),
             width=_exact(study.settings.blocks.open_width),
         )
@@ -82,7 +83,9 @@ def _land_take(study: Study) -> Iterator[str]:
         used = sorted(set(codes) & study.classes.known, key=code_order)
         yield tr("Built-up ground is that of these classes: {codes}.", codes=", ".join(used))
     yield tr(
-        "Land take is ground that is open at one date and built-up at the next. It is inside the town if it fills a gap of under {gap} m in the earlier built-up ground, at its edge if it touches that ground, and otherwise away from it.",
+        "Land take is ground that is open at one date and built-up at the next. It is inside the "
+        "town if it fills a gap of under {gap} m in the earlier built-up ground, at its edge if "
+        "it touches that ground, and otherwise away from it.",
         gap=_exact(2 * ENVELOPE),
     )
 

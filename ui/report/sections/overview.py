@@ -35,7 +35,8 @@ def write_tree(facts: Facts) -> Iterator[Element]:
     title = tr("The tree of histories")
     yield Heading(title, 1)
     words = tr(
-        "A history is what one place was at each date. Histories that are alike share a branch. A cluster, or kind of change, is one branch or several."
+        "A history is what one place was at each date. Histories that are alike share a branch. A "
+        "cluster, or kind of change, is one branch or several."
     )
     yield Paragraph(f"{words} {describe_scope(study)}", introduces=True)
     yield Figure(title, tree, (min(wanted, _WHOLE_PAGE), 400))
@@ -83,6 +84,7 @@ def _quality(facts: Facts) -> Iterator[str]:
         )
     if set(study.typology.pruning) & set(study.typology.stability):
         yield tr(
-            "A branch is reliable if it comes back, with a mean agreement of {least} or more, in trees built again from places drawn at random.",
+            "A branch is reliable if it comes back, with a mean agreement of {least} or more, in "
+            "trees built again from places drawn at random.",
             least=number(SOLID, 2),
         )
