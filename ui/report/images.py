@@ -50,7 +50,7 @@ def draw_maps(
         paper = QColor(Qt.GlobalColor.transparent if behind.below else Qt.GlobalColor.white)
         image = blank_image(place.width, place.height, round(min(dpi, finest)), paper)
         with QPainter(image) as painter:
-            _draw_map(study, shown, behind, _context(study, shown, painter), progress)
+            _draw_map(study, shown, behind, dpi, _context(study, shown, painter), progress)
         pictures[shown] = picture_of(image)
         area_left -= place.width * place.height
         spent += len(pictures[shown].content)
@@ -91,9 +91,14 @@ def _context(study: Study, shown: Map, painter: QPainter) -> QgsRenderContext:
 
 
 def _draw_map(
-    study: Study, shown: Map, backdrop: Backdrop, context: QgsRenderContext, progress: Progress
+    study: Study,
+    shown: Map,
+    backdrop: Backdrop,
+    dpi: int,
+    context: QgsRenderContext,
+    progress: Progress,
 ) -> None:
-    is_fine = context.painter().device().logicalDpiX() >= _CRISP_DPI and shown.has_background
+    is_fine = dpi >= _CRISP_DPI and shown.has_background
     for layer in shown.layers:
         is_crisp = is_fine and layer.part in (Part.SUBJECT, Part.DETAIL)
         context.painter().setRenderHint(QPainter.RenderHint.Antialiasing, not is_crisp)

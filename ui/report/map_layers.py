@@ -57,8 +57,11 @@ class MapLayer:
 
     def within(self, study: Study, extent: Extent, progress: Progress = SILENT) -> MapLayer:
         """Keep the rows whose boxes meet an extent."""
-        boxes = boxes_in(study, self.table, progress)[self.rows]
-        kept = ((boxes[:, :2] <= extent[2:]) & (boxes[:, 2:] >= extent[:2])).all(axis=1)
+        west, south, east, north = boxes_in(study, self.table, progress)
+        meets = (
+            (west <= extent[2]) & (south <= extent[3]) & (east >= extent[0]) & (north >= extent[1])
+        )
+        kept = meets[self.rows]
         return replace(self, rows=self.rows[kept], swatch_of=self.swatch_of[kept])
 
 
@@ -67,9 +70,12 @@ def outlines_in(study: Study, table: str) -> Sequence[bytes]:
 
 
 def boxes_in(study: Study, table: str, progress: Progress = SILENT) -> Floats:
+    """Give the features' four bounds, a row each. They are measured once."""
     owner, outlines = _source(study, table)
     if owner not in _boxes:
-        _boxes[owner] = boxes_of(map(from_wkb, progress.quiet().each(outlines, len(outlines))))
+        _boxes[owner] = boxes_of(
+            map(from_wkb, progress.quiet().each(outlines, len(outlines)))
+        ).T.copy()
     return _boxes[owner]
 
 

@@ -146,7 +146,7 @@ class MapPanel:
         centre = (west + east) / 2, (south + north) / 2
         extent = extent_at(*centre, plan.width, plan.height, plan.metres_per_mm)
         shown = Map(view.layers, extent, self._ink(plan.metres_per_mm), self.zone)
-        marks = (_mark(*mark, extent, plan) for mark in self.marks)
+        marks = _marks(self.marks, extent, plan)
         frame = overlay([band_of(shown, plan.width, plan.height), *marks])
         return overlay(
             [text(view.caption, CAPTION, plan.width, 1), frame.moved(0, self._caption_height)]
@@ -198,21 +198,27 @@ def scale_bar(metres_per_mm: float, most: float = _LONGEST_BAR) -> Band:
     return band_of(ScaleBar(metres), most + 10, _KEY[1] - 2)
 
 
-def _mark(letter: str, frame: Extent, extent: Extent, plan: Arrangement) -> Band:
-    """Outline a close-up on the map, as far as the map goes, with its letter in a corner."""
-    left, right = np.clip((np.array(frame[::2]) - extent[0]) / plan.metres_per_mm, 0, plan.width)
-    low, top = np.clip((extent[3] - np.array(frame[1::2])) / plan.metres_per_mm, 0, plan.height)
-    words = text(letter, replace(CAPTION, colour="#ffffff", align="centre"), _TAG, 1)
-    tag = overlay([band_of(Box(BLACK), _TAG, _TAG), words.moved(0, 0.15)])
-    box = band_of(Box("", BLACK), max(right - left, 1), max(low - top, 1))
-    halo = band_of(Box("", "#ffffff"), max(right - left, 1) - 0.4, max(low - top, 1) - 0.4)
-    return overlay(
-        [
-            halo.moved(left + 0.2, top + 0.2),
-            box.moved(left, top),
-            tag.moved(left, max(top - _TAG, 0)),
-        ]
-    )
+def _marks(marks: Sequence[tuple[str, Extent]], extent: Extent, plan: Arrangement) -> list[Band]:
+    """Outline close-ups, as far as the map goes, each with a letter that hides no other."""
+    frames, tags, taken = [], [], np.zeros((0, 2))
+    for letter, frame in marks:
+        left, right = np.clip(
+            (np.array(frame[::2]) - extent[0]) / plan.metres_per_mm, 0, plan.width
+        )
+        low, top = np.clip((extent[3] - np.array(frame[1::2])) / plan.metres_per_mm, 0, plan.height)
+        width, height = max(right - left, 1), max(low - top, 1)
+        frames.append(
+            band_of(Box("", "#ffffff"), width - 0.4, height - 0.4).moved(left + 0.2, top + 0.2)
+        )
+        frames.append(band_of(Box("", BLACK), width, height).moved(left, top))
+        corners = [(left, top - _TAG), (right, top), (left - _TAG, top), (left, low)]
+        places = np.clip(corners, 0, [plan.width - _TAG, plan.height - _TAG])
+        free = (each for each in places if (abs(taken - each).max(axis=1) >= _TAG).all())
+        taken = np.vstack([taken, next(free, places[0])])
+        words = text(letter, replace(CAPTION, colour="#ffffff", align="centre"), _TAG, 1)
+        tag = overlay([band_of(Box(BLACK), _TAG, _TAG), words.moved(0, 0.15)])
+        tags.append(tag.moved(*taken[-1]))
+    return [*frames, *tags]
 
 
 def _key(metres_per_mm: float) -> Band:

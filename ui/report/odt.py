@@ -102,7 +102,8 @@ class _Body:
         if heading.new_page:
             style = self._style("paragraph", 'fo:break-before="page"', style)
         words = self._chip(heading.colour) + _plain(heading.text)
-        return f'<text:h text:style-name="{style}" text:outline-level="{heading.level}">{words}</text:h>'
+        kind = f'text:style-name="{style}" text:outline-level="{heading.level}"'
+        return f"<text:h {kind}>{words}</text:h>"
 
     @write.register
     def _text(self, paragraph: Paragraph) -> str:
@@ -204,7 +205,7 @@ class _Body:
             "table-cell",
             f'fo:background-color="{colour}" fo:padding="{padding}mm" fo:border="none"',
         )
-        return f'<table:table-cell table:style-name="{style}" office:value-type="string">{content}</table:table-cell>'
+        return f'<table:table-cell table:style-name="{style}">{content}</table:table-cell>'
 
     def _chip(self, colour: str) -> str:
         if not colour:

@@ -41,6 +41,7 @@ from ..drawings import chart_figure
 from ..facts import Facts
 from ..flow import GUTTER
 from ..ground_maps import clusters_map, land_take_map, when_map
+from ..map_layers import boxes_in
 from ..pace_chart import pace_chart
 from ..typeset import BODY
 
@@ -75,6 +76,8 @@ def briefs(facts: Facts, width: float) -> Iterator[list[Element]]:
         close_up(facts.territory, kind) if by_class and facts.has_ground else None
         for kind in worthy
     ]
+    for table in ("blocks", "pieces", "streets", "buildings") if any(views) else ():
+        boxes_in(study, table, facts.progress)  # Now, while it can be cancelled.
     first, last = list(_first_page(facts)), list(_limits(facts))
     sizes = [(len(worthy), height) for height in _HEIGHTS]
     for count, height in [*sizes, *((n, _HEIGHTS[-1]) for n in reversed(range(1, len(worthy))))]:
