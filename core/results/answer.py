@@ -321,6 +321,9 @@ def _grain(territory: Territory) -> Iterator[str]:
         larger=larger,
         **_span(territory),
     )
+    came_back = encoded.changed & (encoded.classes[:, -1] == encoded.classes[:, 0])
+    if _has(area := float(territory.ground @ came_back[study.histories.of_path])):
+        yield tr("On {area} they changed and then changed back.", area=hectares(area))
 
 
 def _total_figure(territory: Territory, doubts: Mapping[int, str], what: str) -> tuple[str, str]:

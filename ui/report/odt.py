@@ -57,7 +57,8 @@ def odt_of(
         **dict.fromkeys(body.files, "image/png"),
     }
     entries = "".join(
-        f'<manifest:file-entry manifest:full-path="{name}" manifest:media-type="{kind}"/>'
+        f'<manifest:file-entry manifest:full-path="{name}" manifest:media-type="{kind}"'
+        + (' manifest:version="1.2"/>' if name == "/" else "/>")
         for name, kind in kinds.items()
     )
     parts["META-INF/manifest.xml"] = (

@@ -12,7 +12,12 @@ from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.results.answer import answer
 from urban_fabric.core.results.blind_spots import blind_spots
-from urban_fabric.core.results.change_kinds import change_kinds, close_up, describe_kind
+from urban_fabric.core.results.change_kinds import (
+    change_kinds,
+    close_up,
+    describe_change,
+    describe_kind,
+)
 from urban_fabric.core.results.territory import Territory
 
 
@@ -184,6 +189,7 @@ def test_streets_alone_speak_of_blocks_and_of_no_building():
     )
     assert "36 street blocks in 1950, against 2 in 1900" in said(study)
     assert "larger on 0 ha" in said(study)
+    assert "changed back" not in said(study)
     assert "The data hold no buildings" in limits(study)
 
 
@@ -218,6 +224,10 @@ def test_a_kind_of_change_has_its_size_its_years_and_a_close_up_around_them():
     told = [plain(" ".join(describe_kind(territory, kind, SILENT))) for kind in (fields, works)]
     assert told[0] == "6.0 ha, or 75% of all that changed. Most of it dates from 2010–2030."
     assert told[1].endswith("All of it dates from years that are in doubt.")
+    assert plain(describe_change(territory)).endswith(
+        "8.0 ha changed in all, 2.0 ha of it in years that are in doubt."
+    )
+    assert plain(describe_change(Territory.of(growing(3)))) == "In all, 3.0 ha changed."
     view = close_up(territory, works)
     assert (view.before, view.after, round(view.x) % 1000) == (5, 6, 800)
 

@@ -275,6 +275,7 @@ def test_a_study_of_numbers_speaks_of_no_class(tmp_path, lines, dates):
 
 def test_a_study_in_which_nothing_changes_has_a_brief_of_one_page():
     (page,) = words(study_of(strips("wood>wood", "lake>lake")), BRIEF)
+    assert "Still so" in words(commented(study_of(strips("wood>wood")), "Still so"), BRIEF)[0]
     assert "no ground that changed" in page
 
 

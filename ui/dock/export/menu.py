@@ -17,6 +17,7 @@ from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMess
 from ....core.common.i18n import language, tr, tr_noop
 from ....core.common.progress import Progress
 from ....core.study.carry_over import carry_typology
+from ....core.study.report_settings import ReportSettings
 from ....core.study.study import Study
 from ....core.study.typology import edit_cluster
 from ...open_study import OpenStudy
@@ -61,9 +62,11 @@ class ExportMenu(QMenu):
 
     def ask_report(self) -> None:
         dialog = ReportDialog(self._open.study, self.parentWidget())
+        untouched = dialog.settings()
         with _asking(dialog) as accepted:
             # What was typed is kept even if no report is wanted now.
-            self._open.set_report(replace(dialog.settings(), zones=self._open.study.report.zones))
+            if accepted or dialog.settings() != untouched:
+                self._keep_settings(dialog.settings())
             self._keep_comments(dialog.study, dialog.written_comments())
             outcome = dialog.outcome
             options = ReportOptions(
@@ -88,7 +91,7 @@ class ExportMenu(QMenu):
             study, options = replace(dialog.study, report=dialog.settings()), dialog.options()
             outcome = dialog.outcome
         self._figure = replace(options, symbology=None)
-        self._open.set_report(replace(study.report, zones=self._open.study.report.zones))
+        self._keep_settings(study.report)
         if outcome is Answer.COPY:
             self._copy(study, options)
         elif outcome is Answer.DESIGN:
@@ -115,6 +118,10 @@ class ExportMenu(QMenu):
         """One export at a time, since a second would silently cancel the first."""
         for action in self.actions():
             action.setEnabled(not busy)
+
+    def _keep_settings(self, settings: ReportSettings) -> None:
+        """Zones may have been read while a dialog was open."""
+        self._open.set_report(replace(settings, zones=self._open.study.report.zones))
 
     def _keep_comments(self, shown: Study, comments: dict[int, str]) -> None:
         """Save them as one step of undo, on the tree that the dialog showed."""

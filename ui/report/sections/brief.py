@@ -91,7 +91,7 @@ def briefs(facts: Facts, width: float) -> Iterator[list[Element]]:
             for kind, letter, view in zip(worthy[:count], ascii_uppercase, views)
         ]
         where = [] if is_slight or "map" in omitted else _where_and_when(facts, shown, width)
-        yield [*first, *where, *_kinds(facts, shown), *last]
+        yield [*first, *where, *_kinds(facts, shown), *_other_comments(facts, shown), *last]
 
 
 def _is_worthy(facts: Facts, kind: ChangeKind) -> bool:
@@ -207,11 +207,15 @@ def _smaller_kinds(facts: Facts, kinds: Sequence[ChangeKind]) -> Iterator[Elemen
         sizes.append((tr("All the rest"), sum(kind.size for kind in rest)))
     told = (f"{name} ({write_amount(study, size)})" for name, size in sizes)
     yield Paragraph(tr("Also found: {kinds}.", kinds=", ".join(told)))
-    for kind in kinds:
-        if comment := " ".join(study.typology.edit(kind.cluster.node).comment.split()):
-            yield Paragraph(
-                tr("{name}: {value}", name=kind.cluster.name, value=comment), Voice.COMMENT
-            )
+
+
+def _other_comments(facts: Facts, shown: Sequence[_Shown]) -> Iterator[Paragraph]:
+    """Give the comments of the clusters that have no picture. A zone has only its own."""
+    study = facts.study
+    clusters = [kind.cluster for kind in facts.kinds] if facts.territory.zone else study.clusters
+    for cluster in (c for c in clusters if all(c != each.kind.cluster for each in shown)):
+        if comment := " ".join(study.typology.edit(cluster.node).comment.split()):
+            yield Paragraph(tr("{name}: {value}", name=cluster.name, value=comment), Voice.COMMENT)
 
 
 def _limits(facts: Facts) -> Iterator[Element]:

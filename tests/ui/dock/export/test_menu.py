@@ -156,6 +156,8 @@ def test_closing_the_dialog_keeps_what_was_typed_and_layers_that_the_project_lac
         dialog.introduction.setPlainText("Dear Mayor")
         dialog.reject()
 
+    window.click("Report", lambda dialog: dialog.reject())
+    assert window.open.study.report == ReportSettings()
     window.open.set_report(ReportSettings(background="elsewhere"))
     window.click("Report", type_and_close)
     saved = window.open.study.report
