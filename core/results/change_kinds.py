@@ -90,15 +90,18 @@ def describe_change(territory: Territory) -> str:
     """Say what the kinds' shares are of, which is more than the land taken."""
     study = territory.study
     changed = float(territory.ground @ study.clustering.encoded.changed[study.histories.of_path])
-    if (
-        territory.take
-        and study.histories.series is None
-        and changed > territory.main[-1] + MIN_HECTARES
-    ):
-        return tr(
-            "Counting changes that took no land, {size} changed in all.", size=hectares(changed)
-        )
-    return tr("In all, {size} changed.", size=write_amount(study, changed))
+    steps = _steps(study, np.arange(len(territory.ground)))
+    doubtful = float(territory.ground @ steps[:, list(doubtful_periods(territory))].any(axis=1))
+    size = write_amount(study, changed)
+    if territory.take and changed > territory.main[-1] + MIN_HECTARES:
+        claim = tr("Counting changes that took no land, {size} changed in all", size=size)
+    else:
+        claim = tr("In all, {size} changed", size=size)
+    if doubtful < MIN_HECTARES or study.histories.series is not None:
+        return f"{claim}."
+    return tr(
+        "{claim}, {area} of it in years that are in doubt.", claim=claim, area=hectares(doubtful)
+    )
 
 
 def describe_kind(territory: Territory, kind: ChangeKind, progress: Progress) -> Iterator[str]:

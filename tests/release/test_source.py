@@ -96,7 +96,9 @@ def test_no_files_of_the_core_import_one_another_in_a_circle(imports):
 
 
 def test_the_map_knows_nothing_of_the_report(imports):
-    assert not [name for name in reached_from("urban_fabric.ui.map", imports) if ".report" in name]
+    assert not [
+        name for name in reached_from("urban_fabric.ui.map", imports) if "ui.report" in name
+    ]
 
 
 def test_no_public_class_name_is_defined_twice():

@@ -19,7 +19,7 @@ from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .ground_maps import ground
 from .legend import in_lines, legend_entries, zone_entries
-from .map_layers import MapLayer, Part, details, outlines_in
+from .map_layers import LayerPart, MapLayer, details, outlines_in
 from .map_panels import extent_at, scale_bar, street_width
 from .page import Band, Map, band_of, beside, overlay, stack
 from .symbols import PrintStyle
@@ -78,7 +78,7 @@ def close_up_band(
 def _seen(study: Study, layer: MapLayer, extent: Extent) -> MapLayer:
     """Keep what is in the frame, so that the legend names no water that lies outside it."""
     layer, frame = layer.within(study, extent), QgsRectangle(*extent)
-    if layer.part is not Part.GROUND:
+    if layer.part is not LayerPart.GROUND:
         return layer
     outlines = outlines_in(study, layer.table)
     kept = np.array([from_wkb(outlines[row]).intersects(frame) for row in layer.rows], bool)
@@ -92,7 +92,7 @@ def _with_buildings(
     steps = study.clustering.encoded.steps[study.histories.of_path[kind.paths]]
     paths = kind.paths[steps[:, view.before : view.after].any(axis=1)]
     tint = Swatch(tr("This change"), (shade(kind.cluster.colour, 0.8),))
-    subject = MapLayer("pieces", Part.SUBJECT, (tint,), paths, np.zeros(len(paths), np.int64))
+    subject = MapLayer("pieces", LayerPart.SUBJECT, (tint,), paths, np.zeros(len(paths), np.int64))
     swatches = Swatch(tr("Older buildings"), (_OLD,)), Swatch(tr("New buildings"), (_NEW,))
     maps = []
     for survey in (view.before, view.after):
@@ -107,7 +107,7 @@ def _by_class(
     study: Study, kind: ChangeKind, view: CloseUp, extent: Extent
 ) -> list[list[MapLayer]]:
     """Colour its ground by the classes that it had, the commonest here by name."""
-    here = MapLayer("pieces", Part.SUBJECT, (), kind.paths, np.arange(len(kind.paths))).within(
+    here = MapLayer("pieces", LayerPart.SUBJECT, (), kind.paths, np.arange(len(kind.paths))).within(
         study, extent
     )
     encoded, surveys = study.clustering.encoded, [view.before, view.after]

@@ -22,7 +22,7 @@ from .content import Element, Figure, figures_in
 from .credits import credit_line, title_of
 from .draft import Draft, with_images
 from .facts import Facts, with_quick_stability
-from .flow import Flow
+from .flow import PageFlow
 from .odt import odt_of
 from .page import MARGIN, Backdrop, Paper, page_around
 from .sections.brief import briefs
@@ -51,7 +51,7 @@ class ReportOptions:
 @dataclass(frozen=True, eq=False)
 class _Composed:
     elements: list[Element]
-    flow: Flow
+    flow: PageFlow
     draft: Draft
     footer: tuple[str, str]
 
@@ -129,7 +129,7 @@ def _compose(
             credit_line(study, backdrop.credits),
         )
         for elements in briefs(facts, paper.value[0] - 2 * MARGIN):
-            flow = Flow(paper, *footer, progress)
+            flow = PageFlow(paper, *footer, progress)
             flow.extend(elements)
             if flow.page_count <= MAX_BRIEF_PAGES:
                 break

@@ -70,7 +70,7 @@ def logo_size(logo: bytes) -> tuple[float, float] | None:
     return image.width() * scale, image.height() * scale
 
 
-class Flow:
+class PageFlow:
     """Takes elements in reading order, and starts a new page when one does not fit.
 
     A heading waits for what follows it, so that it never ends a page.

@@ -16,7 +16,7 @@ from ...core.study.study import Study
 from ...core.symbology.overlays import FATES, period_swatches
 from ...core.symbology.swatches import Swatch
 from ...core.symbology.views import paint_focus
-from .map_layers import MapLayer, Part, blocks_layer
+from .map_layers import LayerPart, MapLayer, blocks_layer
 
 Layers = tuple[MapLayer, ...]
 
@@ -44,12 +44,12 @@ def ground(study: Study, survey: int, plain: str = "") -> MapLayer:
         Swatch(tr("Built at an unknown date"), (_UNDATED,)),
         Swatch(tr("Water"), (_WATER,)),
     )
-    return blocks_layer(study, survey, Part.GROUND, swatches, tones)
+    return blocks_layer(study, survey, LayerPart.GROUND, swatches, tones)
 
 
 def pieces(study: Study, swatches: Sequence[Swatch], of_history: Ints) -> MapLayer:
     """Colour the pieces of ground by their histories, and leave out those at -1."""
-    return MapLayer.of("pieces", Part.SUBJECT, swatches, of_history[study.histories.of_path])
+    return MapLayer.of("pieces", LayerPart.SUBJECT, swatches, of_history[study.histories.of_path])
 
 
 def when_map(study: Study, survey: int, doubtful: Collection[int] = ()) -> Layers:
@@ -79,7 +79,7 @@ def land_take_map(study: Study, survey: int) -> Layers:
     swatches = [Swatch(tr(FATES[fate][0]), (FATES[fate][1],)) for fate in fates]
     swatch_of = np.array([fates.index(fate) if fate in fates else -1 for fate in Fate])
     shown = np.where(take.surveys <= survey, swatch_of[take.fates], -1)
-    return ground(study, 0), MapLayer.of("land_patches", Part.SUBJECT, swatches, shown)
+    return ground(study, 0), MapLayer.of("land_patches", LayerPart.SUBJECT, swatches, shown)
 
 
 def clusters_map(study: Study) -> Layers:
@@ -120,7 +120,7 @@ def classes_map(study: Study, histories: Ints, survey: int) -> Layers:
     shown = np.where(_numbered(study, [histories]) < 0, -1, encoded.classes[:, survey])
     blocks = np.zeros(len(study.classes.codes[survey]), np.int64)
     rest = blocks_layer(
-        study, survey, Part.GROUND, [Swatch(tr("Everything else"), (_OPEN,))], blocks
+        study, survey, LayerPart.GROUND, [Swatch(tr("Everything else"), (_OPEN,))], blocks
     )
     return rest, pieces(study, swatches, shown)
 

@@ -22,7 +22,7 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 from ...core.common.progress import Progress
 from ...core.geometry.qgs_geometry import from_wkb
 from ...core.study.study import Study
-from .map_layers import MapLayer, Part, outlines_in
+from .map_layers import LayerPart, MapLayer, outlines_in
 from .maps import crs_of
 from .page import ACCENT, MM_PER_INCH, Backdrop, Map, Picture, Placed
 from .symbols import ZONE_MM, PrintStyle, PrintSymbols
@@ -100,7 +100,7 @@ def _draw_map(
 ) -> None:
     is_fine = dpi >= _CRISP_DPI and shown.has_background
     for layer in shown.layers:
-        is_crisp = is_fine and layer.part in (Part.SUBJECT, Part.DETAIL)
+        is_crisp = is_fine and layer.part in (LayerPart.SUBJECT, LayerPart.DETAIL)
         context.painter().setRenderHint(QPainter.RenderHint.Antialiasing, not is_crisp)
         ink = replace(shown.ink, is_crisp=is_crisp)
         _draw(study, layer.within(study, shown.extent, progress), ink, context, progress)

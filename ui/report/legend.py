@@ -13,7 +13,7 @@ from ...core.common.i18n import tr, trn
 from ...core.study.study import Study
 from ...core.symbology.swatches import Swatch
 from .images import blank_image, picture_of
-from .map_layers import MapLayer, Part
+from .map_layers import LayerPart, MapLayer
 from .page import ACCENT, GREY, Band, Box, Style, band_of, beside, overlay, stack
 from .symbols import ZONE_MM, PrintStyle, PrintSymbols
 from .typeset import NOTE, SMALL, text, text_width
@@ -25,7 +25,7 @@ _PATCH_DPI = 400
 _SQUEEZES = ((130, 8.5), (60, 8), (60, 7), (40, 6.5))
 """Ways to fit, the roomiest first: a column's least width, and the size of its text."""
 
-_ORDER = (Part.SUBJECT, Part.BLOCKS, Part.GROUND, Part.DETAIL)
+_ORDER = (LayerPart.SUBJECT, LayerPart.BLOCKS, LayerPart.GROUND, LayerPart.DETAIL)
 
 Entry = tuple[Band, str]
 

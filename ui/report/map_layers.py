@@ -27,7 +27,7 @@ _FARTHEST = {"buildings": 36.0, "streets": 70.0}
 _boxes: WeakKeyDictionary[Any, Floats] = WeakKeyDictionary()
 
 
-class Part(Enum):
+class LayerPart(Enum):
     """What a layer is to its map, which decides its symbols."""
 
     BLOCKS = "blocks"
@@ -43,14 +43,16 @@ class Part(Enum):
 class MapLayer:
     table: str
     """`blocks`, or the name of another of the study's layers."""
-    part: Part
+    part: LayerPart
     swatches: tuple[Swatch, ...]
     rows: Ints
     """One less than each feature's fid."""
     swatch_of: Ints
 
     @classmethod
-    def of(cls, table: str, part: Part, swatches: Sequence[Swatch], swatch_of: Ints) -> MapLayer:
+    def of(
+        cls, table: str, part: LayerPart, swatches: Sequence[Swatch], swatch_of: Ints
+    ) -> MapLayer:
         """Take a swatch, or -1, for every row of the table."""
         rows = np.flatnonzero(swatch_of >= 0)
         return cls(table, part, tuple(swatches), rows, swatch_of[rows].astype(np.int64))
@@ -80,7 +82,7 @@ def boxes_in(study: Study, table: str, progress: Progress = SILENT) -> Floats:
 
 
 def blocks_layer(
-    study: Study, survey: int, part: Part, swatches: Sequence[Swatch], swatch_of: Ints
+    study: Study, survey: int, part: LayerPart, swatches: Sequence[Swatch], swatch_of: Ints
 ) -> MapLayer:
     """Take a swatch, or -1, for each block of one date."""
     layer = MapLayer.of("blocks", part, swatches, swatch_of)
@@ -99,13 +101,13 @@ def layers_of(study: Study, symbology: Symbology, survey: int) -> tuple[MapLayer
         else each
         for each in swatches
     )
-    layers = [blocks_layer(study, survey, Part.BLOCKS, swatches, swatch_of)]
+    layers = [blocks_layer(study, survey, LayerPart.BLOCKS, swatches, swatch_of)]
     for table, overlay in symbology.overlays.items():
         known = dict(zip(overlay.values[survey].tolist(), overlay.swatch_of[survey].tolist()))
         found = np.array(
             [known.get(value, -1) for value in _values(study, overlay.field)], np.int64
         )
-        layers.append(MapLayer.of(table, Part.SUBJECT, overlay.swatches, found))
+        layers.append(MapLayer.of(table, LayerPart.SUBJECT, overlay.swatches, found))
     return tuple(layers)
 
 
@@ -117,7 +119,7 @@ def details(study: Study, survey: int, metres_per_mm: float) -> list[MapLayer]:
         ("buildings", study.blocks.stock, Swatch(tr("Buildings"), (BUILDING,))),
     )
     return [
-        MapLayer.of(table, Part.DETAIL, [swatch], np.where(own.standing(survey), 0, -1))
+        MapLayer.of(table, LayerPart.DETAIL, [swatch], np.where(own.standing(survey), 0, -1))
         for table, own, swatch in layers
         if own and metres_per_mm <= _FARTHEST[table]
     ]

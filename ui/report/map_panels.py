@@ -14,7 +14,7 @@ from ...core.common.arrays import Extent
 from ...core.common.i18n import tr
 from ...core.study.study import Study
 from .legend import Entry, legend, legend_entries, short_legend, zone_entries
-from .map_layers import MapLayer, Part, details
+from .map_layers import LayerPart, MapLayer, details
 from .page import BLACK, Band, Box, Map, NorthArrow, ScaleBar, band_of, overlay, stack
 from .symbols import EDGE_MM, PrintStyle
 from .typeset import CAPTION, text
@@ -34,7 +34,7 @@ _TAG = 4.0
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class PanelPlan:
     """Where a plate's parts go."""
 
     columns: int
@@ -87,7 +87,7 @@ class MapPanel:
         )
         return replace(self, views=tuple(views))._band(width, height)
 
-    def arrange(self, width: float, height: float) -> Arrangement:
+    def arrange(self, width: float, height: float) -> PanelPlan:
         """Choose the grid, and the legend's side, that give the largest scale."""
         return min(self._arrangements(width, height), key=lambda plan: plan.cost)
 
@@ -107,7 +107,7 @@ class MapPanel:
             return overlay([maps, plan.legend.moved(left, top), key.moved(left, key_top)])
         return stack([maps, overlay([plan.legend, key.moved(width - _KEY[0])])], 3)
 
-    def _arrangements(self, width: float, height: float) -> Iterator[Arrangement]:
+    def _arrangements(self, width: float, height: float) -> Iterator[PanelPlan]:
         low = [
             band.moved(0, top)
             for across, top in ((width - _KEY[0] - _GAP, 0), (width, _KEY[1] + 1))
@@ -129,7 +129,7 @@ class MapPanel:
             None, (legend(self._entries, width, share * height - top) for share in _LOW_LEGENDS)
         )
 
-    def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[Arrangement]:
+    def _grids(self, width: float, height: float, key: Band, side: float) -> Iterator[PanelPlan]:
         west, south, east, north = self.extent
         count = len(self.views)
         for columns in range(1, count + 1):
@@ -139,9 +139,9 @@ class MapPanel:
             if min(across, down) > 0 and (count > 3 or rows * columns == count):
                 scale = max((east - west) / across, (north - south) / down)
                 down = min(down, max(_STRETCH * (north - south) / scale, across / 4))
-                yield Arrangement(columns, across, down, scale, key, side)
+                yield PanelPlan(columns, across, down, scale, key, side)
 
-    def _cell(self, view: MapView, plan: Arrangement) -> Band:
+    def _cell(self, view: MapView, plan: PanelPlan) -> Band:
         west, south, east, north = self.extent
         centre = (west + east) / 2, (south + north) / 2
         extent = extent_at(*centre, plan.width, plan.height, plan.metres_per_mm)
@@ -168,7 +168,9 @@ class MapPanel:
 
     @cached_property
     def _greys(self) -> tuple[str, ...]:
-        layers = (each for each in self._layers if each.part in (Part.BLOCKS, Part.SUBJECT))
+        layers = (
+            each for each in self._layers if each.part in (LayerPart.BLOCKS, LayerPart.SUBJECT)
+        )
         colours = (s.colours[0] for each in layers for s in each.swatches if len(s.colours) == 1)
         return tuple(dict.fromkeys(colours)) if self.greyscale else ()
 
@@ -198,7 +200,7 @@ def scale_bar(metres_per_mm: float, most: float = _LONGEST_BAR) -> Band:
     return band_of(ScaleBar(metres), most + 10, _KEY[1] - 2)
 
 
-def _marks(marks: Sequence[tuple[str, Extent]], extent: Extent, plan: Arrangement) -> list[Band]:
+def _marks(marks: Sequence[tuple[str, Extent]], extent: Extent, plan: PanelPlan) -> list[Band]:
     """Outline close-ups, as far as the map goes, each with a letter that hides no other."""
     frames, tags, taken = [], [], np.zeros((0, 2))
     for letter, frame in marks:

@@ -22,7 +22,7 @@ from qgis.PyQt.QtGui import QColor, qGray
 
 from ...core.blocks.result import Blocks
 from ...core.symbology.renderers import Symbols
-from .map_layers import MapLayer, Part
+from .map_layers import LayerPart, MapLayer
 from .page import RULE, TINT
 
 EDGE_MM, ZONE_MM = 0.1, 0.6
@@ -84,7 +84,7 @@ class PrintSymbols:
         self.lines = self._screen.lines or layer.table == "streets"
 
     def __call__(self, colours: tuple[str, ...]) -> QgsSymbol:
-        if self._part in (Part.GROUND, Part.DETAIL):
+        if self._part in (LayerPart.GROUND, LayerPart.DETAIL):
             return self._context(QColor(colours[0]))
         grey = self._ink.greys and colours
         if self.lines:
@@ -92,7 +92,7 @@ class PrintSymbols:
         symbol = self._grey_fill(colours) if grey else self._screen(colours)
         if self._ink.is_crisp and not grey:
             return QgsFillSymbol.createSimple({"color": colours[0], "outline_style": "no"})
-        if self._part is Part.BLOCKS and self._ink.edge:
+        if self._part is LayerPart.BLOCKS and self._ink.edge:
             _set_edge(symbol, self._ink.edge)
             return symbol
         return _without_edge(symbol if colours else self._screen((TINT,)))
@@ -102,12 +102,12 @@ class PrintSymbols:
             colour = QColor(*[qGray(colour.rgb())] * 3)
         if self.lines:
             own, width = (
-                (RULE, 0.3) if self._part is Part.GROUND else (colour.name(), self._ink.street)
+                (RULE, 0.3) if self._part is LayerPart.GROUND else (colour.name(), self._ink.street)
             )
             line = {"line_color": own, "line_width": str(width), "capstyle": "round"}
             return QgsLineSymbol.createSimple(line)
         symbol = QgsFillSymbol.createSimple({"color": colour.name(), "outline_style": "no"})
-        if self._part is Part.GROUND:
+        if self._part is LayerPart.GROUND:
             symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
             return _without_edge(symbol)
         if self._ink.street >= _CLOSE_STREET:  # Or a dark building is lost on dark ground.

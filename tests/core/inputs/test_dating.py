@@ -83,7 +83,7 @@ def built_area(*rows, kind="integer", **settings):
 def test_a_building_stands_from_its_start_year_until_its_end_year(kind, write):
     rows = (box(0, 0, 10, 10), write(1956), None), (box(20, 0, 21, 10), write(1900), write(1970))
     areas, blocks = built_area(*rows, kind=kind)
-    assert (areas, blocks.findings) == ([10, 110, 100], ())
+    assert (areas, [f.kind for f in blocks.findings]) == ([10, 110, 100], [Kind.LAST_YEAR])
 
 
 TERRACE = (

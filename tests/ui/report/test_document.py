@@ -39,7 +39,7 @@ from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.settings import TreeSettings
 from urban_fabric.ui.report.document import ReportOptions, compose_report, export_report, zone_files
 from urban_fabric.ui.report.draft import with_images
-from urban_fabric.ui.report.map_layers import Part
+from urban_fabric.ui.report.map_layers import LayerPart
 from urban_fabric.ui.report.page import Grid, Label
 from urban_fabric.ui.report.sections.method import CITATION
 
@@ -144,14 +144,13 @@ def test_on_each_map_colours_cover_about_their_ground_and_all_are_in_the_legend(
         for shown in (i.content for i in page.items if i.content in draft.images):
             drawn = [x.swatches[at] for x in shown.layers for at in set(x.swatch_of.tolist())]
             assert not lacking(labels, *(s.label for s in drawn if shown.has_background))
-            subject = next((x for x in shown.layers if x.part is Part.SUBJECT), None)
+            subject = next((x for x in shown.layers if x.part is LayerPart.SUBJECT), None)
             if subject and subject.table == "pieces" and shown.has_background:
                 image = pixels(QImage.fromData(draft.images[shown].content))
                 colours = [int(swatch.colours[0][1:], 16) for swatch in subject.swatches]
                 west, south, east, north = shown.extent
                 covered = np.isin(image, colours).mean() * (east - west) * (north - south) / 1e4
                 ratios.append(covered / town.evolution.hectares[subject.rows].sum())
-    print("PIXELS", np.round(ratios, 2))
     assert len(ratios) >= 3
     assert 2 / 3 <= min(ratios) <= max(ratios) <= 1.5
 
