@@ -103,8 +103,9 @@ def upgrade(database: Database) -> None:
         run(database, "CREATE VIEW {view} AS SELECT * FROM {table}", view=name, table=f"uf_{name}")
         register(database, name, spatial=True)
         database.execute(_RETYPE, (kind, name))
+    put(database, comments=[])
     put(database, has_streets=False, is_cut=False, patch_areas=None, land_take_of=None)
-    put(database, groups=[], others=None, comments=[])
+    put(database, groups=[], others=None)
     put(database, format=FORMAT, tables=sorted({*get(database, "tables"), *added}))
 
 
