@@ -83,6 +83,11 @@ def _measure(territory: Territory) -> Iterator[str]:
             "Land take is estimated from the ground around buildings, so it misses most roads and "
             "car parks. It is not the official figure of a planning law."
         )
+    elif territory.take and not is_mapped_anew(study):
+        yield tr(
+            "Land take counts the whole of each plot that the data show as built, gardens "
+            "included. It is not the official figure of a planning law."
+        )
     elif territory.take:
         yield tr(
             "Land take is estimated from maps of land use, which miss the smallest changes. It is "

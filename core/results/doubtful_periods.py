@@ -50,7 +50,8 @@ def _years_uncovered(territory: Territory) -> Iterator[tuple[int, str]]:
     """The dates of a layer of buildings may begin late, or stop early."""
     study = territory.study
     settings, findings = study.settings.blocks, study.blocks.findings
-    layers = {c.name for c in settings.layers if c.role is Role.BUILDINGS}
+    buildings = {c.name for c in settings.layers if c.role is Role.BUILDINGS}
+    layers = buildings or {c.name for c in settings.layers if c.start_field}
 
     def year(kind: Kind, pick: Callable[[Iterable[int]], int]) -> int | None:
         years = {f.layer: f.count for f in findings if f.kind is kind}
@@ -63,6 +64,11 @@ def _years_uncovered(territory: Territory) -> Iterator[tuple[int, str]]:
             yield period, tr("the data date no building after {year}", year=latest)
         if earliest is not None and end - earliest + 1 < needed:
             yield period, tr("the data date no building before {year}", year=earliest)
+    if not buildings and not is_mapped_anew(study) and study.classes.known:
+        periods = np.flatnonzero(territory.amounts.changed[0, : len(territory.steps)])
+        for last in periods[-1:].tolist():
+            reason = tr("the data date no change after {year}", year=study.dates[last + 1])
+            yield from ((period, reason) for period in range(last + 1, len(territory.steps)))
     if settings.undated is Undated.LAST_DATE and any(f.kind is Kind.UNDATED for f in findings):
         yield len(study.dates) - 2, tr("all that has no date is counted in the last period")
 

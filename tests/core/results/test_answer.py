@@ -143,6 +143,16 @@ def test_years_before_the_first_known_date_do_not_make_the_pace_rise():
     assert "risen" not in text
 
 
+def test_plots_dated_by_fields_give_no_pace_after_their_last_change():
+    rows = [(box(0, 0, 100, 100), "C9", 1900, 2005), (box(0, 0, 100, 100), "C3", 2005, None)]
+    fields = {"class_field": "use", "start_field": "start", "end_field": "end"}
+    plots = polygons(Role.LABELLED, *rows, fields=["use:string", "start:int", "end:int"], **fields)
+    study = study_of([plots], (2000, 2010, 2020))
+    assert "the data date no change after 2010" in said(study)
+    assert "slowed" not in said(study)
+    assert ("each plot" in limits(study), "each plot" in limits(growing(3))) == (True, False)
+
+
 def test_undated_and_released_ground_are_told_only_where_there_is_some():
     dated, undated = (houses(1990, 2005, 2010, year, dates=(2000, 2010)) for year in (1990, None))
     assert "built at an unknown date, so more may have been taken" in said(undated)
