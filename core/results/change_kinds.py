@@ -148,6 +148,8 @@ def close_up(territory: Territory, kind: ChangeKind) -> CloseUp:
     typical = areas[np.searchsorted(np.cumsum(areas), areas.sum() / 2)]
     width = max(_AROUND * np.sqrt(typical * HECTARE), _WIDTHS[0])
     width = min(width, _WIDTHS[1]) if study.blocks.stock else _WITHOUT_BUILDINGS * width
+    whole = from_wkb(study.blocks.area).boundingBox()
+    width = min(width, 1.5 * max(whole.width(), whole.height()))
     apart = spots[:, None] - spots
     near = (abs(apart.real) < 0.4 * width) & (abs(apart.imag) < 0.3 * width)
     inside = near[(near @ areas).argmax()]

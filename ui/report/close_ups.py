@@ -141,7 +141,11 @@ def _bare(layer: MapLayer) -> MapLayer:
 
 def _dateless(layer: MapLayer) -> MapLayer:
     plain, built, *others = layer.swatches
-    swatches = replace(plain, in_legend=False), replace(built, label=tr("Built-up ground")), *others
+    swatches = (
+        replace(plain, in_legend=False),
+        replace(built, label=tr("Other built-up ground")),
+        *others,
+    )
     return replace(layer, swatches=swatches)
 
 
