@@ -20,20 +20,20 @@ class Preset:
     dissimilarity: Dissimilarity
 
 
+def _levels_apart(a: str, b: str, levels: int) -> float:
+    if a == b:
+        return 0
+    if a.startswith(b.rstrip("0")) or b.startswith(a.rstrip("0")):
+        return 1
+    return levels - next(level for level in range(levels) if a[level] != b[level])
+
+
 def _hierarchical(
     key: str, name: str, classes: tuple[tuple[str, str, str, str], ...], networks: str, levels: int
 ) -> Preset:
     """Make a preset whose codes have a digit a level, and zeros below their last level."""
-
-    def levels_apart(a: str, b: str) -> float:
-        if a == b:
-            return 0
-        if a.startswith(b.rstrip("0")) or b.startswith(a.rstrip("0")):
-            return 1
-        return levels - next(level for level in range(levels) if a[level] != b[level])
-
     codes = tuple(row[0] for row in classes)
-    values = tuple(tuple(levels_apart(a, b) for b in codes) for a in codes)
+    values = tuple(tuple(_levels_apart(a, b, levels) for b in codes) for a in codes)
     return Preset(key, name, classes, frozenset(networks.split()), Dissimilarity(codes, values))
 
 
@@ -282,4 +282,52 @@ URBAN_ATLAS = _hierarchical(
     levels=4,
 )
 
-PRESETS = (FABRIC, GRAIN, CORINE, _dotted(CORINE), URBAN_ATLAS)
+SUBDIVISIONS = {
+    "20000": ("21000", "22000", "23000", "24000", "25000", "32000", "33000", "40000"),
+    "30000": ("31000",),
+    "14100": ("14110", "14120", "14130"),
+}
+"""What later editions of Urban Atlas made of a class."""
+
+_COVERS = (
+    ("CS1.1.1.1", "#ff377a", tr_noop("Built areas"), tr_noop("buildings")),
+    ("CS1.1.1.2", "#ff9191", tr_noop("Sealed ground with no buildings"), tr_noop("sealed ground")),
+    ("CS1.1.2.1", "#ffff99", tr_noop("Mineral materials"), tr_noop("gravel and quarries")),
+    ("CS1.1.2.2", "#a64d00", tr_noop("Composite materials"), tr_noop("dumps")),
+    ("CS1.2.1", "#cccccc", tr_noop("Bare ground"), tr_noop("bare ground")),
+    ("CS1.2.2", "#00ccf2", tr_noop("Water"), tr_noop("water")),
+    ("CS1.2.3", "#a6e6cc", tr_noop("Glaciers and perpetual snow"), tr_noop("glaciers")),
+    ("CS2.1.1.1", "#80ff00", tr_noop("Broad-leaved forest"), tr_noop("broad-leaved forest")),
+    ("CS2.1.1.2", "#00a600", tr_noop("Coniferous forest"), tr_noop("conifers")),
+    ("CS2.1.1.3", "#80be00", tr_noop("Mixed forest"), tr_noop("mixed forest")),
+    ("CS2.1.2", "#a6ff80", tr_noop("Shrubs"), tr_noop("scrub")),
+    ("CS2.1.3", "#e68000", tr_noop("Vines and other woody plants"), tr_noop("vineyards")),
+    ("CS2.2.1", "#ccf24d", tr_noop("Herbaceous cover"), tr_noop("fields and grass")),
+    ("CS2.2.2", "#ccffcc", tr_noop("Other non-woody cover"), tr_noop("other vegetation")),
+)
+_LEVELS = [row[0][2:].replace(".", "").ljust(4, "0") for row in _COVERS]
+OCS_GE = Preset(
+    "ocs_ge",
+    "OCS GE",
+    _COVERS,
+    frozenset(("CS1.2.2",)),
+    Dissimilarity(
+        tuple(row[0] for row in _COVERS),
+        tuple(tuple(_levels_apart(a, b, 4) for b in _LEVELS) for a in _LEVELS),
+    ),
+)
+
+UNBUILT, BUILT = "unbuilt", "built"
+PARCELS = Preset(
+    "parcels",
+    tr_noop("Open or built"),
+    (
+        (UNBUILT, "#e6f2d8", tr_noop("Open land"), tr_noop("open land")),
+        (BUILT, "#d6452b", tr_noop("Built-up ground"), tr_noop("built-up ground")),
+    ),
+    frozenset(),
+    Dissimilarity((UNBUILT, BUILT), ((0, 1), (1, 0))),
+)
+"""For ground that has only a year of construction. The uses of parcels join these classes."""
+
+PRESETS = (FABRIC, GRAIN, CORINE, _dotted(CORINE), URBAN_ATLAS, OCS_GE)

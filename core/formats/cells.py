@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from pygments.util import guess_decode
 from qgis.core import QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
@@ -35,7 +36,7 @@ _SETTINGS = "xl/workbook.xml"
 _SAMPLE_ROWS = 200
 _POINTS_FOR_THOUSANDS = re.compile(r"\.[0-9]{3}[.,]")
 _STORED_DATE = re.compile(r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}")
-_UNREADABLE = "\ufffd"
+_UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Worksheet:
     def label(self, row: int, column: int) -> str:
         """Give a cell that must match a name elsewhere, so must have lost no letter."""
         text = self.text(row, column)
-        if _UNREADABLE in text:
+        if _UNREADABLE.search(text):
             raise _not_utf8(f"{address(row, column)}: {text[:60]}")
         return unicodedata.normalize("NFC", text)
 
@@ -99,12 +100,13 @@ def check_cell_count(count: int) -> None:
 
 
 def _csv_sheet(file: Path, progress: Progress) -> Worksheet:
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    text = guess_decode(file.read_bytes())[0].removeprefix("\ufeff")
     if "\x00" in text:
         raise _not_utf8("")
 
     def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+        lines = io.StringIO(text + "\n\n\n", newline=None)
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
     def numbers_found(separator: str) -> int:
         return sum(

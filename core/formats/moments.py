@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from datetime import date, timedelta
+from statistics import median
 from typing import NamedTuple
 
 from ..common.errors import StudyError
 from ..common.i18n import tr
 from .year_names import fold
 
+_LAST_DAY = 60_000
+_LATEST_YEAR = 2200
 _YEAR = r"(?<![0-9])(?P<year>(?:1[5-9]|2[01])[0-9]{2})"
 _TIME = r"(?P<hour>[0-9]{1,2})[:h](?P<minute>[0-9]{2})?(?::(?P<second>[0-9]{2}))?"
 _ANY_TIME = rf"(?:[ t_]+{_TIME})?"
@@ -66,6 +70,10 @@ def moment_of(text: str) -> Moment | None:
 
 def read_moments(texts: Sequence[str]) -> list[Moment]:
     """Read dates that `moment_of` can read, telling 01/02/2006 from 02/01/2006 by the others."""
+    if all(re.fullmatch("[0-9]{5}", text) for text in texts) and are_day_numbers(
+        days := list(map(int, texts))
+    ):
+        return list(map(of_day_number, days))
     day_first = [moment_of(text) or Moment() for text in texts]
     swappable = [bool(_FORMS[0].search(fold(text))) for text in texts]
     month_first = [
@@ -86,6 +94,16 @@ def read_moments(texts: Sequence[str]) -> list[Moment]:
             tr("Write dates with the year first: 2006-03-01."),
         )
     return possible[0]
+
+
+def are_day_numbers(numbers: Sequence[int]) -> bool:
+    """Tell the numbers that Excel shows for dates which have lost their format."""
+    return min(numbers) > 0 and max(numbers) < _LAST_DAY and median(numbers) > _LATEST_YEAR
+
+
+def of_day_number(days: int) -> Moment:
+    """Read one of Excel's day numbers, in which 1 March 1900 is 61."""
+    return Moment(*(date(1899, 12, 30) + timedelta(days)).timetuple()[:3])
 
 
 def _count(word: str) -> int:

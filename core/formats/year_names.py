@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from ..common.errors import StudyError
 from ..common.i18n import tr
@@ -37,6 +38,24 @@ def fold(name: str) -> str:
     """Drop a name's capitals and accents."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def this_year() -> int:
+    return datetime.date.today().year
+
+
+def short_years(names: Sequence[str]) -> tuple[int, ...]:
+    """Date columns such as MOS82, MOS90 and MOS08, or give nothing if they may be mere numbers.
+
+    Years run one way through the columns, and are not all consecutive.
+    """
+    digits = [re.findall("[0-9]+", name) for name in names]
+    if len(names) < 2 or any(len(own) != 1 or len(own[0]) != 2 for own in digits):
+        return ()
+    years = [this_year() - (this_year() - int(own[0])) % 100 for own in digits]
+    steps = {later - earlier for earlier, later in zip(years, years[1:])}
+    one_way = min(steps) > 0 or max(steps) < 0
+    return tuple(years) if one_way and steps - {1, -1} else ()
 
 
 def years_by_part(name: str) -> list[tuple[int, ...]]:
@@ -87,5 +106,4 @@ def _years(part: str) -> tuple[int, ...]:
 def _years_as_written(part: str) -> tuple[int, ...]:
     years = {int(year) for year in _FULL_YEAR.findall(part)}
     years |= {1990 if year == "90" else 2000 + int(year) for year in _SHORT_YEAR.findall(part)}
-    this_year = datetime.date.today().year
-    return tuple(sorted(year for year in years if FIRST_YEAR <= year <= this_year))
+    return tuple(sorted(year for year in years if FIRST_YEAR <= year <= this_year()))

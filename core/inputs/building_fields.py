@@ -1,6 +1,6 @@
 """What a layer's fields say of its buildings: use, dwellings, height, and when each was recorded.
 
-The names and values are those of BD TOPO, OpenStreetMap, Overture and INSPIRE, in any case.
+The names are those of the known sources, and then others that are usual, in any case.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from ..classes.codes import class_code
 from ..common.arrays import Floats
 from .choices import LayerChoice
 from .proposal.vocabulary import fields_like, words
+from .sources import known
 
 HOUSING = -1
 """A use that leaves open whether the building is a house or flats."""
@@ -26,21 +27,15 @@ _MAX_LIGHT_ANNEX = 200.0
 """In m²: a larger light construction is a barn or a hangar."""
 
 _USE_FIELDS = (
-    r"usage(?: 1)?|(?:current|building|main)? ?use(?: type)?|building(?: type)?|function|fonction",
+    *known("use_fields"),
+    r"(?:building|main)? ?use(?: type)?|building type|function|fonction",
     r"class|type|subtype|nature",
 )
-_DWELLING_FIELDS = (
-    r"nb (?:logts?|logements?)|nombre de (?:logements|l)|(?:number of |n |num )?dwellings"
-    r"|number ?of ?d(?:wellings)?|building flats",
-)
-_HEIGHT_FIELDS = (r"hauteur|(?:building |measured )?height(?: m| above ground)?",)
-_FLOOR_FIELDS = (
-    r"nb etages|nombre d (?:etages|e)|(?:building )?levels|(?:num |n )?(?:floors|storeys)"
-    r"|number of floors(?: above ground)?",
-)
-_LIGHT_FIELDS = (r"leger|construction legere",)
-_TAG_FIELDS = (r"other tags",)
-RECORD_FIELDS = (r"date creat(?:ion)?|date de creation|creation date|created(?: at| date| on)?",)
+_DWELLING_FIELDS = (*known("dwelling_fields"), r"(?:n |num )?dwellings")
+_HEIGHT_FIELDS = (*known("height_fields"), r"(?:building |measured )?height(?: m)?")
+_FLOOR_FIELDS = (*known("floor_fields"), r"levels|(?:num |n )?(?:floors|storeys)")
+_LIGHT_FIELDS = known("light_fields")
+RECORD_FIELDS = (*known("record_fields"), r"creation date|created(?: at| date| on)?")
 """The date at which a building entered the database."""
 
 # The first pattern that a value fits decides.
@@ -73,7 +68,7 @@ _USES = (
         r"|equipement)(?: .*)?",
     ),
 )
-_ACTIVITY_LAYERS = re.compile(r"\bbati (?:industriel|remarquable)\b")
+_ACTIVITY_LAYERS = re.compile(rf"\b(?:{'|'.join(known('activity_layers'))})\b")
 _NUMBER = re.compile(r"\s*(\d+(?:[.,]\d+)?)")
 
 
@@ -95,7 +90,7 @@ def use_fields(fields: Sequence[str], choice: LayerChoice) -> list[str]:
 
 def building_fields(fields: Sequence[str], choice: LayerChoice) -> list[str]:
     """List the fields to read from a layer of buildings."""
-    usual = (*_DWELLING_FIELDS, *_HEIGHT_FIELDS, *_FLOOR_FIELDS, *_LIGHT_FIELDS, *_TAG_FIELDS)
+    usual = (*_DWELLING_FIELDS, *_HEIGHT_FIELDS, *_FLOOR_FIELDS, *_LIGHT_FIELDS)
     records = RECORD_FIELDS if choice.start_field else ()
     return [*use_fields(fields, choice), *fields_like(fields, (*usual, *records))]
 
@@ -113,17 +108,12 @@ def declared(columns: Mapping[str, list], choice: LayerChoice, areas: Floats) ->
     def first_known(fields: Sequence[str], read: Callable[[object], float]) -> Floats:
         found = np.full(len(areas), np.nan)
         for field in fields:
-            known = {value: read(value) for value in set(columns[field])}
-            found = np.where(np.isnan(found), [known[value] for value in columns[field]], found)
+            told = {value: read(value) for value in set(columns[field])}
+            found = np.where(np.isnan(found), [told[value] for value in columns[field]], found)
         return found
 
-    def amount(patterns: Sequence[str], tag: str) -> Floats:
-        tagged = re.compile(f'"{tag}"=>"(.*)')
-        in_tags = first_known(
-            fields_like(names, _TAG_FIELDS),
-            lambda tags: _number((found := tagged.search(str(tags))) and found[1]),
-        )
-        return np.fmax(first_known(fields_like(names, patterns), _number), in_tags)
+    def amount(patterns: Sequence[str]) -> Floats:
+        return first_known(fields_like(names, patterns), _number)
 
     def use(value: object) -> float:
         word = own.get(class_code(value))
@@ -132,7 +122,7 @@ def declared(columns: Mapping[str, list], choice: LayerChoice, areas: Floats) ->
     uses = first_known(use_fields(names, choice), use)
     if _ACTIVITY_LAYERS.search(words(choice.name)):
         uses[np.isnan(uses)] = BuildingKind.ACTIVITY
-    dwellings = amount(_DWELLING_FIELDS, "building:flats")
+    dwellings = amount(_DWELLING_FIELDS)
     counted = (np.isnan(uses) | (uses == HOUSING)) & (dwellings > 0)
     uses[counted] = np.where(dwellings < _MIN_FLATS, BuildingKind.HOUSE, BuildingKind.FLATS)[
         counted
@@ -141,10 +131,8 @@ def declared(columns: Mapping[str, list], choice: LayerChoice, areas: Floats) ->
     uses[light] = np.where(areas < _MAX_LIGHT_ANNEX, BuildingKind.ANNEX, BuildingKind.ACTIVITY)[
         light
     ]
-    heights = amount(_HEIGHT_FIELDS, "height")
-    heights = np.where(
-        heights > 0, heights, FLOOR_HEIGHT * amount(_FLOOR_FIELDS, "building:levels")
-    )
+    heights = amount(_HEIGHT_FIELDS)
+    heights = np.where(heights > 0, heights, FLOOR_HEIGHT * amount(_FLOOR_FIELDS))
     return Declared(uses, dwellings, np.where(heights > 0, heights, np.nan))
 
 

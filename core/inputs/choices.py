@@ -16,6 +16,8 @@ class Role(str, Enum):
     """Ready-made blocks with no class, in place of networks."""
     LABELLED = "labelled"
     """Ready-made blocks with a class field."""
+    PARCELS = "parcels"
+    """Parcels, or the cells of a raster, that are open until the year in their start field."""
     SERIES = "series"
     """Any features that carry a number per date."""
     AREA = "area"
@@ -38,7 +40,7 @@ class LayerChoice:
     With a `date`, the layer belongs to that date. With none, it belongs to every date, filtered by
     `start_field` and `end_field` if given. A table with a column per date is one choice per
     column, all on the same layer, and is taken row by row. A long table of series is one choice,
-    with its dates in `start_field`.
+    with its dates in `start_field`. The fields of a raster are its bands.
     """
 
     role: Role
@@ -52,7 +54,7 @@ class LayerChoice:
     key_field: str = ""
     """In a long table of series, tells which rows belong to one place."""
     leave_out: str = ""
-    """A QGIS expression for the features to ignore, such as footpaths."""
+    """A QGIS expression for the features to ignore, such as footpaths; if empty, the usual."""
     tunnels: str = ""
     """A QGIS expression for what runs underground; if empty, the usual fields decide."""
     selected_only: bool = False

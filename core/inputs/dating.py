@@ -25,7 +25,7 @@ from .cleaning import feature_count
 from .plan import belongs
 from .proposal.vocabulary import fields_like
 from .reading import Layer
-from .years import year_of, years_of
+from .years import read_year_column, years_of
 
 _MAX_DEPENDENT_AREA = 100.0
 """In m²: a smaller building is taken to be as old as its neighbour."""
@@ -168,8 +168,7 @@ def _infer(buildings: Sequence[Dated], thorough: bool, progress: Progress) -> di
 def _recorded(layer: Layer) -> Floats:
     fields = fields_like(list(layer.columns), RECORD_FIELDS)
     column = layer.columns[fields[0]] if fields else [None] * len(layer.ids)
-    years = {value: year_of(value) for value in set(column)}
-    return np.array([years[value] for value in column], float)[layer.rows]
+    return np.array(read_year_column(column), float)[layer.rows]
 
 
 def _from_touching(

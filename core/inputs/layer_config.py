@@ -15,7 +15,7 @@ from .plan import READY_MADE
 
 WAYS = (Role.NETWORK, Role.WATER)
 UNDATED_LABELS = {
-    Undated.NEIGHBOURS: tr_noop("Dated like the buildings they touch"),
+    Undated.NEIGHBOURS: tr_noop("Dated like their neighbours"),
     Undated.ALWAYS: tr_noop("Always there"),
     Undated.LAST_DATE: tr_noop("Only at the last date"),
     Undated.LEFT_OUT: tr_noop("Left out"),
@@ -36,6 +36,10 @@ class LayerConfig:
     key_field: str = ""
     remark: str = ""
     """Why a guess is worth a second look, or why the layer was left aside."""
+    also: tuple[Role, ...] = ()
+    """The further roles of a layer that mixes themes, in which no field dates it."""
+    kind_field: str = ""
+    kind_values: tuple[tuple[str, str], ...] = ()
 
 
 def layer_choices(
@@ -52,9 +56,11 @@ def layer_choices(
         end_field=use.end_field,
         key_field=use.key_field,
         credit=credit,
+        kind_field=use.kind_field,
+        kind_values=use.kind_values,
     )
     series = use.role is Role.SERIES
-    return [
+    own = [
         replace(
             choice,
             date=date,
@@ -63,11 +69,14 @@ def layer_choices(
         )
         for date, field in zip(use.dates or (None,), use.fields or ("",))
     ]
+    return [*own, *(LayerChoice(r, name, layer_id, own[0].date, credit=credit) for r in use.also)]
 
 
 def use_of(choices: Sequence[LayerChoice]) -> LayerConfig:
     """Undo `layer_choices`."""
-    first = choices[0]
+    first = min(choices, key=lambda choice: choice.role is Role.WATER)
+    also = tuple(choice.role for choice in choices if choice.role is not first.role)
+    choices = [choice for choice in choices if choice.role is first.role]
     return LayerConfig(
         first.role,
         tuple(choice.date for choice in choices if choice.date),
@@ -75,6 +84,9 @@ def use_of(choices: Sequence[LayerChoice]) -> LayerConfig:
         first.end_field,
         tuple(name for choice in choices if (name := choice.class_field or choice.value_field)),
         first.key_field,
+        also=also,
+        kind_field=first.kind_field,
+        kind_values=first.kind_values,
     )
 
 

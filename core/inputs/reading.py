@@ -30,7 +30,8 @@ from .choices import LayerChoice, Role
 from .layer_config import find_field
 from .plan import READY_MADE
 from .snapshot import Snapshot
-from .way_filters import tunnel_expression, unbuilt_expression
+from .sources.openstreetmap import TAGS_FIELD, tag_value, with_tags
+from .way_filters import theme_expression, usual_filters
 
 Getter = Callable[[QgsFeature], object]
 _Piece = tuple[GeometryArray, Ints, Flags]
@@ -92,8 +93,14 @@ def read_layer(
     snapshot: Snapshot, columns: Sequence[str], within: QgsRectangle | None, progress: Progress
 ) -> Layer:
     """Read the geometries, in the layer's own CRS, and some fields; those near a box, if given."""
-    indexes = {name: _field_index(snapshot, name) for name in columns}
+    names = snapshot.fields.names()
+    fields = {name: _own_spelling(snapshot, name) for name in columns}
     tests, needed = _tests(snapshot)
+    theme = QgsExpression(theme_expression(snapshot.choice.role, names))
+    needed |= {
+        *theme.referencedColumns(),
+        *(f if f in names else TAGS_FIELD for f in fields.values()),
+    }
     request = QgsFeatureRequest()
     if snapshot.selection is not None:
         request.setFilterFids(list(snapshot.selection))
@@ -105,19 +112,20 @@ def read_layer(
     if within is not None:
         request.setFilterRect(within)
     if QgsFeatureRequest.ALL_ATTRIBUTES not in needed:
-        request.setSubsetOfAttributes(
-            [*indexes.values(), *map(snapshot.fields.lookupField, needed)]
-        )
+        request.setSubsetOfAttributes(list(map(snapshot.fields.lookupField, needed)))
+    wanted = _by_values(theme, snapshot) if theme.expression() else None
     # Only blocks and series are ever named by their ids.
     named = snapshot.choice.role in (*READY_MADE, Role.SERIES)
-    getters = [*map(_getter, indexes.values()), *tests.values(), *[QgsFeature.id] * named]
+    getters = [getter(names, field) for field in fields.values()]
+    getters += [*tests.values(), *[QgsFeature.id] * named]
     lists: list[list] = [[] for _ in getters]
     pieces: list[_Piece] = []
-    if snapshot.stored and within is None and not getters:
+    if snapshot.stored and within is None and not getters and not wanted:
         with closing(stored_batches(snapshot.stored, _AT_ONCE)) as stored:
             pieces, count = _parsed(progress.each(stored, snapshot.count // _AT_ONCE + 1), progress)
     if not pieces or count != snapshot.count:
-        with closing(_in_batches(snapshot, request, list(zip(getters, lists)), progress)) as shown:
+        gathered = list(zip(getters, lists))
+        with closing(_in_batches(snapshot, request, wanted, gathered, progress)) as shown:
             pieces, count = _parsed(shown, progress)
     return Layer(
         snapshot,
@@ -125,8 +133,8 @@ def read_layer(
         np.concatenate([piece[1] for piece in pieces]),
         np.concatenate([piece[2] for piece in pieces]),
         np.array(lists[-1], np.int64) if named else np.arange(count),
-        dict(zip(indexes, lists)),
-        {kind: np.array(flags, bool) for kind, flags in zip(tests, lists[len(indexes) :])},
+        dict(zip(fields, lists)),
+        {kind: np.array(flags, bool) for kind, flags in zip(tests, lists[len(fields) :])},
     )
 
 
@@ -140,7 +148,12 @@ def _parsed(batches: Iterable[list[bytes]], progress: Progress) -> tuple[list[_P
     return pieces, count
 
 
-def _getter(index: int) -> Getter:
+def getter(fields: Sequence[str], name: str) -> Getter:
+    """Make the reader of a field, or of a tag that stands for one."""
+    if name not in fields:
+        tags = fields.index(TAGS_FIELD)
+        return lambda feature: tag_value(feature[tags], name)
+    index = fields.index(name)
     return lambda feature: python_value(feature[index])
 
 
@@ -151,6 +164,7 @@ def _has_features(snapshot: Snapshot, request: QgsFeatureRequest) -> bool:
 def _in_batches(
     snapshot: Snapshot,
     request: QgsFeatureRequest,
+    wanted: Getter | None,
     gathered: Sequence[tuple[Getter, list]],
     progress: Progress,
 ) -> Generator[list[bytes], None, None]:
@@ -167,6 +181,8 @@ def _in_batches(
                 if not advance(feature):
                     yield wkbs
                     return
+                if wanted and not wanted(feature):
+                    continue
                 wkbs.append(geometry().asWkb().data())
                 for get, found in gathered:
                     found.append(get(feature))
@@ -186,8 +202,8 @@ def python_value(value: object) -> object:
     return None if value is None or isinstance(value, QVariant) else str(value)
 
 
-def _field_index(snapshot: Snapshot, name: str) -> int:
-    names = snapshot.fields.names()
+def _own_spelling(snapshot: Snapshot, name: str) -> str:
+    names = with_tags(snapshot.fields.names())
     field = find_field(names, name.strip())
     if not field:
         raise StudyError(
@@ -199,21 +215,35 @@ def _field_index(snapshot: Snapshot, name: str) -> int:
             tr("Choose one of its fields."),
             tr("Available: {fields}.", fields=listed(names)) if names else "",
         )
-    return names.index(field)
+    return field
 
 
 def _tests(snapshot: Snapshot) -> tuple[dict[Kind, Getter], set[str]]:
     """Give the tests for what is left out and what is underground, and the fields they read."""
     choice = snapshot.choice
-    texts = {Kind.LEFT_OUT: choice.leave_out}
-    if choice.role in (Role.NETWORK, Role.WATER):
-        texts[Kind.TUNNELS] = choice.tunnels.strip() or tunnel_expression(snapshot.fields.names())
-        texts[Kind.UNBUILT] = unbuilt_expression(snapshot.fields.names())
-    expressions = {kind: QgsExpression(text) for kind, text in texts.items() if text.strip()}
-    needed = {name for each in expressions.values() for name in each.referencedColumns()}
+    typed = {Kind.LEFT_OUT: choice.leave_out, Kind.TUNNELS: choice.tunnels}
+    own = {kind: QgsExpression(text) for kind, text in typed.items() if text.strip()}
+    usual = usual_filters(choice, snapshot.fields.names())
+    known = {kind: QgsExpression(text) for kind, text in usual.items()}
+    needed = {name for each in (own | known).values() for name in each.referencedColumns()}
     for name in sorted(needed - {QgsFeatureRequest.ALL_ATTRIBUTES}):
-        _field_index(snapshot, name)
-    return {kind: _as_test(each, snapshot) for kind, each in expressions.items()}, needed
+        _own_spelling(snapshot, name)
+    tests = {kind: _as_test(each, snapshot) for kind, each in own.items()}
+    return tests | {kind: _by_values(each, snapshot) for kind, each in known.items()}, needed
+
+
+def _by_values(expression: QgsExpression, snapshot: Snapshot) -> Getter:
+    """Evaluate an expression that reads only fields once for each set of their values."""
+    test, answers = _as_test(expression, snapshot), {}
+    indexes = list(map(snapshot.fields.lookupField, expression.referencedColumns()))
+
+    def remembered(feature: QgsFeature) -> object:
+        values = tuple([python_value(feature[index]) for index in indexes])
+        if values not in answers:
+            answers[values] = test(feature)
+        return answers[values]
+
+    return remembered
 
 
 def _as_test(expression: QgsExpression, snapshot: Snapshot) -> Getter:

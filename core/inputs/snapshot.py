@@ -9,8 +9,9 @@ from qgis.core import (
     QgsCoordinateTransformContext,
     QgsExpressionContext,
     QgsFields,
+    QgsMapLayer,
+    QgsRasterLayer,
     QgsRectangle,
-    QgsVectorLayer,
     QgsVectorLayerFeatureSource,
 )
 
@@ -18,6 +19,7 @@ from ..common.errors import StudyError
 from ..common.i18n import tr
 from .arrow_reader import Stored, stored_as
 from .choices import LayerChoice
+from .rasters import RasterFile, raster_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,12 @@ class Snapshot:
     transform_context: QgsCoordinateTransformContext
     expression_context: QgsExpressionContext
     stored: Stored | None
+    raster: RasterFile | None = None
+    """Set for a raster, which has no `source` and no `fields`."""
 
 
 def take_snapshot(
-    layer: QgsVectorLayer, choice: LayerChoice, transform_context: QgsCoordinateTransformContext
+    layer: QgsMapLayer, choice: LayerChoice, transform_context: QgsCoordinateTransformContext
 ) -> Snapshot:
     """Take hold of a layer without reading it. Call this on the thread that owns the layer."""
     name = choice.name
@@ -59,6 +63,11 @@ def take_snapshot(
             tr("The layer “{layer}” has no coordinate reference system (CRS).", layer=name),
             tr("Set the one that it was drawn in: right-click the layer, then Layer CRS."),
         )
+    transforms = QgsCoordinateTransformContext(transform_context)
+    if isinstance(layer, QgsRasterLayer):
+        place = layer.extent(), None, layer.crs(), transforms, QgsExpressionContext()
+        file = raster_file(layer, name)
+        return Snapshot(choice, layer.id(), None, QgsFields(), (), 1, *place, None, file)
     if choice.selected_only and not layer.selectedFeatureCount():
         raise nothing_selected(name)
     return Snapshot(
@@ -71,7 +80,7 @@ def take_snapshot(
         layer.extent(),
         tuple(layer.selectedFeatureIds()) if choice.selected_only else None,
         layer.crs(),
-        QgsCoordinateTransformContext(transform_context),
+        transforms,
         layer.createExpressionContext(),
         None if choice.selected_only else stored_as(layer),
     )

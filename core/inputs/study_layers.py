@@ -19,8 +19,9 @@ from .placing import box_around, check_placed
 from .plan import READY_MADE
 from .reading import Layer, number_fields, read_layer
 from .snapshot import Snapshot
+from .sources.openstreetmap import with_tags
 
-_METHOD = b"3"
+_METHOD = b"4"
 """Changes whenever the same inputs would give other blocks, so that saved ones are not kept."""
 
 
@@ -106,5 +107,5 @@ def _columns(snapshot: Snapshot, numbers: Sequence[str]) -> list[str]:
     dating = (choice.start_field, choice.end_field) if choice.date is None else ()
     named: tuple[str, ...] = (*dating, choice.class_field, choice.value_field, choice.key_field)
     if choice.role is Role.BUILDINGS:
-        named += tuple(building_fields(snapshot.fields.names(), choice))
+        named += tuple(building_fields(with_tags(snapshot.fields.names()), choice))
     return [*filter(None, named), *(own[name] for name in numbers if name in own)]

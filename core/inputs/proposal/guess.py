@@ -1,17 +1,21 @@
-"""Proposes how to use some layers, from their names, geometry, fields and first rows."""
+"""Proposes how to use some layers, such that together they make one study."""
 
 from __future__ import annotations
 
-import datetime
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from ...common.arrays import Ints
 from ...common.i18n import tr
-from ...formats.year_names import SUBLAYER_MARK, sure_year, years_by_part
+from ...formats.year_names import sure_year, this_year, years_by_part
 from ..choices import Role
-from ..layer_config import LayerConfig
+from ..layer_config import WAYS, LayerConfig
+from . import fields as find
 from . import vocabulary as usual
 from .layer_profile import GeometryKind, LayerProfile
+from .roles import judge
 from .vocabulary import fields_like, words
 
 TOPOGRAPHIC = (Role.NETWORK, Role.WATER, Role.BUILDINGS, Role.BLOCKS)
@@ -20,11 +24,11 @@ _EARLY_SHARE = 0.15
 
 
 def propose(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
-    """Give each layer a use, by layer id, such that together they make one study."""
-    uses = {profile.layer_id: _guess_alone(profile) for profile in profiles}
+    """Give each layer a use, by layer id."""
+    uses = _guess_each(profiles)
     uses.update(_prefer_editions(profiles, uses))
-    kept = _choose_way_in(list(uses.values()))
-    own = [use for use in uses.values() if use.role in kept]
+    kept = _choose_way_in(profiles, uses)
+    own = [use for key, use in uses.items() if key in kept]
     if not _tell_time(own) and (series := _find_series(profiles)):
         return dict.fromkeys(uses, LayerConfig()) | series
     areas = [profile for profile in profiles if uses[profile.layer_id].role is Role.AREA]
@@ -32,11 +36,11 @@ def propose(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
     several_dates = len(_own_dates(own)) > 1
 
     def settled(key: str, use: LayerConfig) -> LayerConfig:
-        if use.role not in (*kept, None):
+        if use.role and key not in kept:
             return use if area and key == area.layer_id else LayerConfig()
         if use.role is Role.LABELLED and several_dates and not use.dates:
             return LayerConfig()
-        if use.role and not several_dates and any(each.start_field for each in own):
+        if use.dates and not several_dates and any(each.start_field for each in own):
             # Beside dated features, a lone year in a name is only the edition of the database.
             return replace(use, dates=(), remark="")
         return use
@@ -52,12 +56,25 @@ def guess_use(profile: LayerProfile, role: Role | None) -> LayerConfig:
         return _guess_series(profile)
     if role is Role.LABELLED:
         return _guess_labelled(profile)
-    start = _dated_field(profile, usual.START_FIELDS)
-    end = _dated_field(profile, usual.END_FIELDS)
-    if start:
-        return LayerConfig(role, start_field=start, end_field=end)
-    named = _dated_by_name(profile, role)
-    return named if named.dates else replace(named, end_field=end)
+    named = find.named_start(profile)
+    start = find.start_field(profile) if role in (Role.BUILDINGS, Role.PARCELS) else named
+    remark = ""
+    if start != named and profile.shape is not GeometryKind.RASTER:
+        remark = tr(
+            "Check that “{field}” of “{layer}” is the year of construction: it holds years.",
+            field=start,
+            layer=profile.name,
+        )
+    if role is Role.PARCELS:
+        uses = tuple(filter(None, [find.parcel_use_field(profile)]))
+        return LayerConfig(role, start_field=start, fields=uses, remark=remark)
+    use = LayerConfig(role, start_field=start, remark=remark)
+    use = use if start else _dated_by_name(profile, role)
+    return replace(
+        use,
+        end_field="" if use.dates else find.end_field(profile, start),
+        kind_field=find.kind_field(profile) if role is Role.BUILDINGS else "",
+    )
 
 
 def propose_dates(
@@ -67,115 +84,73 @@ def propose_dates(
     own = _own_dates(uses.values())
     if len(own) > 1:
         return own
-    years: list[int] = []
-    for profile in profiles:
-        use = uses[profile.layer_id]
-        if use.role is Role.SERIES and use.start_field:
-            return ()
-        years += profile.sample.years.get(use.start_field, ())
-    return _round_years(sorted(years)) or own
+    dated = [(each, uses[each.layer_id]) for each in profiles if uses[each.layer_id].start_field]
+    dated = [(profile, use) for profile, use in dated if use.role not in WAYS] or dated
+    roles = {use.role for _, use in dated}
+    if not dated or Role.SERIES in roles:
+        return () if dated else own
+    years = np.sort(np.concatenate([each.sample.dated(use.start_field) for each, use in dated]))
+    return _round_years(years[years <= this_year()], Role.PARCELS in roles) or own
 
 
-def _guess_alone(profile: LayerProfile) -> LayerConfig:
-    if profile.shape is GeometryKind.POLYGONS and _shows_changes(profile):
-        return LayerConfig(remark=tr("It holds only the ground that changed, not a whole map."))
-    return guess_use(profile, _guess_role(profile))
+def _guess_each(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
+    """Go by shapes alone only for a role that no layer claims more surely."""
+    verdicts = [judge(profile, profiles) for profile in profiles]
+    claimed = {verdict.role for verdict in verdicts if not verdict.by_shapes}
+    uses = {}
+    for profile, verdict in zip(profiles, verdicts):
+        role = None if verdict.by_shapes and verdict.role in claimed else verdict.role
+        use = replace(guess_use(profile, role), also=verdict.also)
+        uses[profile.layer_id] = use if role else LayerConfig(remark=tr(verdict.remark))
+    return uses
 
 
-def _shows_changes(profile: LayerProfile) -> bool:
-    named = usual.CHANGES.search(words(profile.name.rpartition(SUBLAYER_MARK)[2]))
-    return bool(
-        fields_like(profile.fields, usual.CHANGE_FIELDS)
-        or (named and fields_like(profile.fields, usual.CORINE_FIELDS))
-    )
-
-
-def _guess_role(profile: LayerProfile) -> Role | None:
-    """Ask the sublayer's name, then the file's, then the fields."""
-    names = [words(part) for part in reversed(profile.name.split(SUBLAYER_MARK))]
-    if usual.OTHER_THEMES.search(names[0]):
-        return None
-    named = (role for name in names if (role := _role_by_name(profile, name)))
-    return next(named, None) or _role_by_content(profile, names[0])
-
-
-def _role_by_name(profile: LayerProfile, name: str) -> Role | None:
-    if profile.shape is GeometryKind.LINES:
-        if usual.NETWORKS.search(name):
-            return Role.NETWORK
-        return Role.WATER if usual.WATER.search(name) else None
-    if profile.shape is not GeometryKind.POLYGONS:
-        return None
-    if usual.BLOCKS.search(name) or usual.PARCELS.search(name):
-        return Role.LABELLED if _class_fields(profile) else Role.BLOCKS
-    for pattern, role in (
-        (usual.BUILDINGS, Role.BUILDINGS),
-        (usual.WATER, Role.WATER),
-        (usual.STUDY_AREA, Role.AREA),
-    ):
-        if pattern.search(name):
-            return role
-    return None
-
-
-def _role_by_content(profile: LayerProfile, name: str) -> Role | None:
-    if profile.shape is GeometryKind.LINES:
-        if fields_like(profile.fields, usual.NETWORK_FIELDS):
-            return Role.NETWORK
-        if fields_like(profile.fields, usual.WATER_FIELDS):
-            return Role.WATER
-        return Role.NETWORK if sure_year(name) and not usual.TERRITORY.search(name) else None
-    if profile.shape is not GeometryKind.POLYGONS:
-        return None
-    if _class_fields(profile):
-        return Role.LABELLED
-    if _dated_field(profile, usual.START_FIELDS) and not profile.sample.few_rows:
-        return Role.BUILDINGS
-    if profile.sample.few_rows and not usual.NETWORKS.search(name):
-        return Role.AREA
-    return Role.BUILDINGS if fields_like(profile.fields, usual.BUILDING_FIELDS) else None
-
-
-def _area_rank(profile: LayerProfile) -> tuple[bool, bool]:
+def _area_rank(profile: LayerProfile) -> tuple[bool, bool, int]:
     name = words(profile.name)
-    return not usual.STUDY_AREA.search(name), not usual.TERRITORY.search(name)
-
-
-def _class_fields(profile: LayerProfile) -> list[str]:
-    """A field called `code` or `type` holds classes only in a layer named for land use."""
-    vague = usual.VAGUE_CLASS_FIELDS if usual.LAND_USE.search(words(profile.name)) else ()
-    return fields_like(profile.fields, (*usual.CLASS_FIELDS, *vague))
+    return not usual.STUDY_AREA.search(name), not usual.TERRITORY.search(name), profile.sample.size
 
 
 def _guess_labelled(profile: LayerProfile) -> LayerConfig:
-    fields = _class_fields(profile) or fields_like(profile.fields, usual.VAGUE_CLASS_FIELDS)
-    columns = _columns_by_date(Role.LABELLED, fields)
+    fields = (
+        find.class_fields(profile)
+        or find.classes_by_content(profile)
+        or fields_like(profile.fields, usual.VAGUE_CLASS_FIELDS)
+    )
     # CODE_06 says what the layer holds more surely than its name does.
-    if columns.dates:
+    if (columns := _by_columns(profile, Role.LABELLED, fields)).dates:
         return columns
-    return replace(_dated_by_name(profile, Role.LABELLED), fields=tuple(fields[:1]))
+    if profile.shape is GeometryKind.RASTER and len(fields) > 1:
+        years = next(iter(years_by_part(profile.name)), ())
+        dates = years if len(years) == len(fields) else ()
+        return LayerConfig(Role.LABELLED, dates, fields=tuple(fields))
+    named = _dated_by_name(profile, Role.LABELLED)
+    return replace(named, dates=find.edition(profile) or named.dates, fields=tuple(fields[:1]))
 
 
 def _guess_series(profile: LayerProfile) -> LayerConfig:
-    columns = _columns_by_date(Role.SERIES, profile.numbers)
+    columns = _by_columns(profile, Role.SERIES, profile.numbers)
     if len(columns.dates) > 1:
         return columns
-    year = _dated_field(profile, usual.YEAR_FIELDS)
-    labels = year, *fields_like(profile.fields, (*usual.KEY_FIELDS, *usual.ROW_NUMBERS))
-    values = tuple(name for name in profile.numbers if name not in labels)[:1]
+    year = find.dated_field(profile, usual.YEAR_FIELDS)
+    values = tuple(name for name in _amounts(profile) if name != year)[:1]
     key = profile.sample.key_field if values else ""
-    return LayerConfig(Role.SERIES, start_field=year, fields=values, key_field=key)
+    use = LayerConfig(Role.SERIES, start_field=year, fields=values, key_field=key)
+    return use if year else replace(_dated_by_name(profile, Role.SERIES), fields=values)
 
 
-def _columns_by_date(role: Role, fields: Iterable[str]) -> LayerConfig:
-    """Find the longest run of fields that differ only by a year, such as `pop_1990`, `pop_1999`."""
-    runs: dict[str, dict[int, str]] = {}
-    for field in fields:
-        if year := sure_year(field):
-            stem = "".join(letter for letter in words(field) if letter.isalpha())
-            runs.setdefault(stem, {}).setdefault(year, field)
-    run = max(runs.values(), key=len, default={})
-    return LayerConfig(role, tuple(sorted(run)), fields=tuple(run[year] for year in sorted(run)))
+def _amounts(profile: LayerProfile) -> list[str]:
+    """List the numeric fields that neither name a place nor measure its shape."""
+    labels = fields_like(
+        profile.fields, (*usual.KEY_FIELDS, *usual.ROW_NUMBERS, *usual.MEASUREMENTS)
+    )
+    return [name for name in profile.numbers if name not in labels]
+
+
+def _by_columns(profile: LayerProfile, role: Role, fields: Iterable[str]) -> LayerConfig:
+    run, remark = find.columns_by_date(fields), ""
+    if not all(map(sure_year, run.values())):
+        remark = tr("Check the dates of “{layer}”: its fields give two digits.", layer=profile.name)
+    return LayerConfig(role, tuple(run), fields=tuple(run.values()), remark=remark)
 
 
 def _dated_by_name(profile: LayerProfile, role: Role) -> LayerConfig:
@@ -200,20 +175,38 @@ def _prefer_editions(
         layers = [profile for profile in profiles if uses[profile.layer_id].role is role]
         named = {profile.layer_id: _dated_by_name(profile, role) for profile in layers}
         if len(_own_dates(named.values())) > 1:
-            editions.update({key: use for key, use in named.items() if use.dates})
+            editions |= {
+                key: replace(use, also=uses[key].also, kind_field=uses[key].kind_field)
+                for key, use in named.items()
+                if use.dates
+            }
     return editions
 
 
-def _choose_way_in(uses: Sequence[LayerConfig]) -> tuple[Role, ...]:
-    """Pick the roles of topography or of classed blocks, whichever comes nearer to a study."""
-    roles = {use.role for use in uses}
+def _choose_way_in(profiles: Sequence[LayerProfile], uses: Mapping[str, LayerConfig]) -> list[str]:
+    """Pick the layers of topography, of classes or of parcels, whichever come nearer to a study."""
+    rasters = {profile.layer_id for profile in profiles if profile.shape is GeometryKind.RASTER}
+    roles = {use.role for use in uses.values()}
     bounds = Role.NETWORK if Role.NETWORK in roles else Role.BLOCKS
 
-    def promise(way: tuple[Role, ...]) -> tuple[bool, bool, bool]:
-        own = [use for use in uses if use.role in way]
-        return _tell_time(own) and way[0] in roles, _tell_time(own), bool(own)
+    def having(*wanted: Role, raster: bool = False) -> list[str]:
+        return [k for k, use in uses.items() if use.role in wanted and (k in rasters) == raster]
 
-    return max([(bounds, Role.WATER, Role.BUILDINGS), (Role.LABELLED,)], key=promise)
+    def promise(way: list[str]) -> tuple[bool, bool, bool]:
+        own = [uses[key] for key in way]
+        # A few dated streets tell no story by themselves.
+        dated = _tell_time([use for use in own if use.dates or use.role not in WAYS])
+        whole = any(use.role in (bounds, Role.LABELLED) for use in own)
+        return dated and whole, dated, bool(own)
+
+    ways = (
+        having(bounds, Role.WATER, Role.BUILDINGS),
+        having(Role.LABELLED),
+        having(Role.LABELLED, raster=True),
+        having(Role.PARCELS),
+        having(Role.PARCELS, raster=True),
+    )
+    return max(ways, key=promise)
 
 
 def _tell_time(uses: Sequence[LayerConfig]) -> bool:
@@ -221,30 +214,33 @@ def _tell_time(uses: Sequence[LayerConfig]) -> bool:
 
 
 def _find_series(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
-    """Find the first layer of polygons or lines that carries a series."""
+    """Find the first layer that carries a series, or else layers of one number, a year each."""
+    runs: dict[tuple, list[tuple[LayerProfile, LayerConfig]]] = {}
     for profile in profiles:
-        use = _guess_series(profile)
-        if profile.shape is not GeometryKind.OTHER and (len(use.dates) > 1 or use.key_field):
-            return {profile.layer_id: use}
-    return {}
+        if profile.shape in (GeometryKind.LINES, GeometryKind.POLYGONS):
+            use = _guess_series(profile)
+            if len(use.dates) > 1 or use.key_field:
+                return {profile.layer_id: use}
+            if use.dates and use.fields:
+                stem = "".join(filter(str.isalpha, words(use.fields[0])))
+                runs.setdefault((profile.shape, stem), []).append((profile, use))
+    run = max(runs.values(), key=len, default=[])
+    if len(_own_dates(use for _, use in run)) < 2:
+        return {}
+    keys = (name for name in run[0][0].sample.names if all(name in p.sample.names for p, _ in run))
+    key = next(iter(fields_like(list(keys), usual.KEY_FIELDS)), "")
+    return {profile.layer_id: replace(use, key_field=key) for profile, use in run}
 
 
 def _own_dates(uses: Iterable[LayerConfig]) -> tuple[int, ...]:
     return tuple(sorted({date for use in uses if use.role for date in use.dates}))
 
 
-def _dated_field(profile: LayerProfile, patterns: Sequence[str]) -> str:
-    """Find a field that is named for dates and has some."""
-    fields = fields_like(profile.fields, patterns)
-    return next((name for name in fields if profile.sample.years.get(name)), "")
-
-
-def _round_years(years: Sequence[int]) -> tuple[int, ...]:
-    """Step evenly to the latest year, from when the town had its first few features."""
-    if not years:
+def _round_years(years: Ints, from_before: bool) -> tuple[int, ...]:
+    """Step evenly to the latest year, from when the town had its first few features or before."""
+    if not len(years):
         return ()
-    first, last = years[int(_EARLY_SHARE * len(years))], years[-1]
-    last = min(last, datetime.date.today().year)
+    first, last = int(years[int(_EARLY_SHARE * len(years))]) - from_before, int(years[-1])
     for step in (1, 2, 5, 10, 20, 25, 50, 100):
         dates = [*range(first // step * step, last - step // 2, step), last]
         if len(dates) <= _MAX_DATES:

@@ -1,4 +1,4 @@
-"""What can be learnt of a layer at little cost: enough to guess its use."""
+"""What is known of a layer before a run: enough to guess its use."""
 
 from __future__ import annotations
 
@@ -6,17 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from qgis.core import QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource, QgsWkbTypes
+import numpy as np
+from qgis.core import QgsMapLayer, QgsRasterLayer, QgsVectorLayer, QgsWkbTypes
 
-from ...common.progress import Progress
+from ...common.arrays import Floats, Ints
 from ..layer_config import credit_of
-from ..reading import python_value
-from ..years import year_of
-from . import vocabulary as usual
-from .vocabulary import fields_like
+from ..rasters import band_names
+from ..sources.openstreetmap import with_tags
 
 _FEW_ROWS = 20
-_SAMPLE_ROWS = 3000
 
 
 class GeometryKind(Enum):
@@ -24,19 +22,48 @@ class GeometryKind(Enum):
 
     LINES = "lines"
     POLYGONS = "polygons"
+    RASTER = "raster"
     OTHER = "other"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RowSample:
-    """What the first rows of a layer show."""
+    """What rows from all over a layer show. Of OpenStreetMap's polygons, only buildings count."""
 
-    few_rows: bool = False
-    """Whether it has some features, but no more than a study area would."""
-    years: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    """The years found in each field that is named for dates."""
+    size: int = 0
+    weight: float = 1.0
+    """How many of the layer's rows each one stands for."""
+    years: Mapping[str, Ints] = field(default_factory=dict)
+    """Each row's year, or 0, in the fields that are named for dates or hold them."""
+    like_years_built: tuple[str, ...] = ()
+    """The fields whose years are spread as those of a town's buildings, the widest first."""
+    categories: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """For the fields that have few values, how many rows have each."""
+    names: tuple[str, ...] = ()
+    """The fields of text that differ in every row."""
     key_field: str = ""
     """The field that names each place, if this is a table with a row per place and year."""
+    columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    """The fields that may tell the kind of a building."""
+    areas: Floats = field(default_factory=lambda: np.zeros(0))
+    """In m²."""
+    squareness: float = 0.0
+    """1 where all corners are right angles, and near 0 for the shore of a pond."""
+    contact: float = 0.0
+    """The share of the ground that neighbouring polygons cover, or of lines that meet another."""
+
+    @property
+    def few_rows(self) -> bool:
+        """Whether it has some features, but no more than a study area would."""
+        return 0 < self.size <= _FEW_ROWS
+
+    def dated(self, name: str) -> Ints:
+        """Give the years that a field has, in order."""
+        years = self.years.get(name, np.zeros(0, np.int64))
+        return np.sort(years[years > 0])
+
+
+UNREAD = RowSample()
 
 
 @dataclass(frozen=True)
@@ -52,55 +79,22 @@ class LayerProfile:
     group: str = ""
     """The name of its group in the layer tree."""
     credit: str = ""
-    sample: RowSample = RowSample()
-    """Empty until the first rows have been read."""
+    sample: RowSample = UNREAD
 
 
-def profile_layer(layer: QgsVectorLayer, group: str = "") -> LayerProfile:
+def profile_layer(layer: QgsMapLayer, group: str = "") -> LayerProfile:
     """Describe a layer without asking its source for anything, so without waiting for it."""
-    kinds = QgsWkbTypes.GeometryType
-    shapes = {kinds.LineGeometry: GeometryKind.LINES, kinds.PolygonGeometry: GeometryKind.POLYGONS}
-    fields, keys = layer.fields(), layer.primaryKeyAttributes()
-    return LayerProfile(
-        layer.id(),
-        layer.name(),
-        shapes.get(layer.geometryType(), GeometryKind.OTHER),
-        tuple(fields.names()),
-        tuple(
-            each.name()
-            for index, each in enumerate(fields)
-            if each.isNumeric() and index not in keys
-        ),
-        group,
-        credit_of(layer),
-    )
-
-
-def sample_rows(
-    source: QgsVectorLayerFeatureSource, profile: LayerProfile, progress: Progress
-) -> RowSample:
-    """Read the first rows. A remote source may be slow, so call this from a worker."""
-    dated = fields_like(
-        profile.fields, (*usual.START_FIELDS, *usual.END_FIELDS, *usual.YEAR_FIELDS)
-    )
-    years = fields_like(profile.fields, usual.YEAR_FIELDS)[:1]
-    keys = fields_like(profile.fields, usual.KEY_FIELDS) if years else []
-    request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
-    request.setSubsetOfAttributes([profile.fields.index(name) for name in (*dated, *keys)])
-    request.setLimit(_SAMPLE_ROWS if dated else _FEW_ROWS + 1)
-    rows = list(progress.each(source.getFeatures(request), _SAMPLE_ROWS))
-
-    def column(name: str) -> list[object]:
-        return [python_value(row[name]) for row in progress.each(rows, len(rows))]
-
-    found = {name: list(map(year_of, column(name))) for name in dated}
-    return RowSample(
-        0 < len(rows) <= _FEW_ROWS,
-        {name: tuple(filter(None, values)) for name, values in found.items()},
-        next((name for name in keys if _is_key(column(name), found[years[0]])), ""),
-    )
-
-
-def _is_key(keys: Sequence[object], years: Sequence[int | None]) -> bool:
-    """Tell whether several places come back, each once a year, as they do in a long table."""
-    return len(keys) == len(set(zip(keys, years))) >= 1.5 * len(set(keys)) > 1.5
+    shape = GeometryKind.OTHER
+    names: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    if layer.isValid() and isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
+        shape, names = GeometryKind.RASTER, band_names(layer)
+    elif layer.isValid() and isinstance(layer, QgsVectorLayer):
+        kinds, fields, keys = QgsWkbTypes.GeometryType, layer.fields(), layer.primaryKeyAttributes()
+        shapes = {
+            kinds.LineGeometry: GeometryKind.LINES,
+            kinds.PolygonGeometry: GeometryKind.POLYGONS,
+        }
+        shape, names = shapes.get(layer.geometryType(), shape), with_tags(fields.names())
+        numbers = tuple(f.name() for at, f in enumerate(fields) if f.isNumeric() and at not in keys)
+    return LayerProfile(layer.id(), layer.name(), shape, names, numbers, group, credit_of(layer))

@@ -1,4 +1,4 @@
-"""The names that layers and fields usually have, in English and French."""
+"""The names that layers and fields usually have. The known sources add their own."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...formats.year_names import fold
+from ..sources import known
 
 
 @lru_cache(maxsize=4096)
@@ -26,21 +27,29 @@ def _any_word(choices: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{choices})[sx]?\b")
 
 
-BUILDINGS = _any_word(r"building|bldg|footprint|bati|batiment|construction|immeuble")
+BUILDINGS = _any_word(
+    r"building|bldg|footprint|bati|batiment|construction|immeuble|gebae?ude|edifici(?:o|e)?"
+    r"|gebouw(?:en)?|pand(?:en)?"
+)
 WATER = _any_word(
     r"water(?:way|course|body|bodie)?|river|stream|lake|canal|hydro\w*|eau|riviere|fleuve|lac"
-    r"|ruisseau|canau"
+    r"|ruisseau|canau|gewae?sser|hidro\w*|idrogra\w*"
 )
 NETWORKS = _any_word(
     r"road|street|highway|motorway|rail(?:way|road)?|tram(?:way)?|centreline|centerline"
     r"|route|routier|rue|voie|voirie|viaire|chemin|ferree|ferroviaire|autoroute"
+    r"|strassen?|calle|carretera|strad[ae]|rua|wegen|wegvakken"
 )
 BLOCKS = _any_word(r"block|ilot")
-PARCELS = _any_word(r"parcel|plot|parcelle|parcellaire")
+PARCELS = _any_word(
+    r"parcel|plot|(?:tax ?)?lot|parcelle|parcellaire|parcela|flurstue?cke?|percelen"
+)
 LAND_USE = _any_word(r"clc|corine|ua|urban atlas|land ?(?:use|cover)|ocs(?: ?ge)?|mos|occupation")
 STUDY_AREA = _any_word(r"study|etude|aoi|perimeter|perimetre|emprise|extent")
 TERRITORY = _any_word(r"commune|municipality|boundary|boundarie|limit|limite|city|ville|epci")
-CHANGES = _any_word(r"cha|change|changement|evolution|sol [0-9]{4}(?= [a-z]{2}$)")
+TUNNELS = _any_word(r"tunnel|culvert|souterrain|underground")
+AMOUNTS = _any_word(r"pop\w*|densit\w+|count|total|rate|share|price|prix|nb|nombre|taux|people")
+WATER_VALUES = _any_word("|".join(known("water_values")))
 # Themes of the same databases that bound no block, though their names come close.
 OTHER_THEMES = _any_word(
     r"contour|courbe|power|electrique|pipe(?:line)?|canalisation|sewer|assainissement|potable"
@@ -50,23 +59,33 @@ OTHER_THEMES = _any_word(
 )
 
 START_FIELDS = (
-    r"date (?:d )?app(?:arition)?",
+    *known("start_fields"),
     r"(?:annee|an|date)(?: de)? (?:const\w*|achevement)|anneeconst\w*|j ?annat(?:h| ?min)?",
     r"(?:year|yr|date) ?(?:built|of construction)|(?:construction|built?) ?(?:year|date)|built",
+    r"bau ?jahr|(?:oorspronkelijk )?bouw ?jaar|an[ny]?o (?:de |di )?co(?:n)?s?tr\w*|yr ?blt",
     r"start(?: date| year)?|(?:date|annee)(?: de)? debut|debut|opened|valid from",
 )
 END_FIELDS = (
+    *known("end_fields"),
     r"date (?:de )?disp(?:arition)?",
     r"(?:(?:annee|an|date|year)(?: de| of)? )?demol\w*(?: year| date)?",
     r"end(?: date| year)?|(?:date|annee)(?: de)? fin|fin|valid to",
 )
 CLASS_FIELDS = (
+    *known("class_fields"),
     r"class(?:e|es)?(?: [0-9]+)?",
-    r"(?:code|clc|ua) [0-9]+|code (?:clc|cs|us)(?: [0-9]+)?",
     r"(?:land ?use|land ?cover|lu|mos|ocs|tissu|fabric|label|c)(?: [0-9]+)?",
 )
 VAGUE_CLASS_FIELDS = (r"(?:code|type|category|categorie|fclass)(?: [0-9]+)?",)
-CHANGE_FIELDS = (r"change|chtype",)
+USE_FIELDS = (
+    r"(?:land ?|property |prop )?(?:use|usage|class|type)(?: ?(?:desc\w*|name))?|nature",
+    r"(?:land ?|property |prop )?(?:use|class) ?(?:code|cd)|lu(?: code)?|bldg ?class",
+)
+"""Of parcels."""
+OTHER_DATES = (
+    *known("other_dates"),
+    r"(?:.* )?(?:updated?|modified|edit(?:ed)?|sale|sold)(?: .*)?",
+)
 YEAR_FIELDS = (r"year|annee|an|millesime|date",)
 KEY_FIELDS = (
     r"(?:code|insee|iris|zone|district|link|key)(?: \w+)*",
@@ -74,6 +93,6 @@ KEY_FIELDS = (
 )
 BUILDING_FIELDS = (r"building",)
 WATER_FIELDS = (r"waterway",)
-NETWORK_FIELDS = (r"highway|railway|oneway|nb voies",)
+NETWORK_FIELDS = (r"highway|railway|oneway",)
 ROW_NUMBERS = (r"fid|ogc fid|objectid|gid|pk",)
-CORINE_FIELDS = (r"code [0-9]+ ?s?",)
+MEASUREMENTS = (r"(?:shape |st )?(?:area|leng(?:th)?|perimeter)(?: ha| m 2)?|surf(?:ace)?(?: ha)?",)
