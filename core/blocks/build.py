@@ -25,6 +25,8 @@ from .buildings.footprints import footprints_of
 from .built_up.cutting import cut_at_edge
 from .measuring.surveying import measured, with_bare
 from .numbering import NumberedBlocks, numbered, series_ground, table_ground, tile_dates
+from .parcels import parcel_ground
+from .raster.ground import raster_ground
 from .result import Blocks
 from .streets import streets_of
 from .study_area import check_in_area, chosen_area
@@ -41,7 +43,8 @@ def build_blocks(
     layers = read_inputs(snapshots, dates, progress.part(0, 0.22, tr("Reading the layers")))
     part = progress.part(0.22, 0.3, tr("Checking the layers"))
     digest = digest_of(layers, settings, part)
-    if earlier is not None and earlier.digest == digest:
+    # The digest knows only the frame of a raster, not its cells.
+    if earlier and earlier.digest == digest and not any(each.raster for each in snapshots):
         return earlier
     crs = working_crs(layers)
     clean_inputs(layers, crs, part)
@@ -59,6 +62,8 @@ def build_blocks(
         digest=digest,
         land_take=ground.land_take,
         streets=ground.streets,
+        cell_paths=ground.cell_paths,
+        legend=ground.legend,
     )
     if census is None:
         return blocks
@@ -78,6 +83,12 @@ def _lay_out(
     area, census = chosen_area(_of(layers, Role.AREA), quiet), None
     if series := _of(layers, Role.SERIES):
         ground = series_ground(series, dates, area, crs, quiet)
+    elif any(layer.snapshot.raster for layer in layers):
+        ground = raster_ground(_of(layers, Role.LABELLED, Role.PARCELS), dates, area, crs, progress)
+        census = _census([], dates, ground.area, settings, quiet)
+    elif parcels := _of(layers, Role.PARCELS):
+        ground = parcel_ground(parcels, dates, area, crs, quiet)
+        census = _census([], dates, ground.area, settings, quiet)
     else:
         dated = dated_layers(layers, dates, settings, quiet)
         layers = [each.layer for each in dated]
@@ -133,5 +144,5 @@ def _census(
     return take_census(pool, progress)
 
 
-def _of(layers: Sequence[Layer], role: Role) -> list[Layer]:
-    return [layer for layer in layers if layer.choice.role is role]
+def _of(layers: Sequence[Layer], *roles: Role) -> list[Layer]:
+    return [layer for layer in layers if layer.choice.role in roles]

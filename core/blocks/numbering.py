@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
+from ..classes.nomenclature import Legend
 from ..common.arrays import Floats, Ints
 from ..common.errors import StudyError
 from ..common.findings import Finding
@@ -26,7 +27,7 @@ from ..inputs.study_layers import shared_numbers
 from .default_area import default_area
 from .land_take import LandTake
 from .ready_made import tile_ready_made
-from .result import Survey
+from .result import CellPaths, Survey
 from .rows import Places, places_of
 from .series import series_of
 from .streets import Streets
@@ -46,6 +47,8 @@ class NumberedBlocks:
     row_by_row: bool = False
     land_take: LandTake | None = None
     streets: Streets | None = None
+    cell_paths: CellPaths | None = None
+    legend: Legend = ()
 
 
 def tile_dates(
@@ -122,7 +125,7 @@ def table_ground(
         for layer in columns
         if layer.choice.date is not None
     }
-    ground, order = _as_ground(columns, places, list(zip(*codes.values())), area, crs, progress)
+    ground, order = as_ground(columns, places, list(zip(*codes.values())), area, crs, progress)
     surveys = []
     for date in sorted(codes):
         labels = [codes[date][row] for row in order]
@@ -140,7 +143,7 @@ def series_ground(
 ) -> NumberedBlocks:
     """Take places with a number per date as blocks that are there at every date."""
     places, dates, values = series_of(layers, dates, area, progress)
-    ground, order = _as_ground(layers, places, values.tolist(), area, crs, progress)
+    ground, order = as_ground(layers, places, values.tolist(), area, crs, progress)
     sizes = areas(ground.outlines) if places.closed else np.zeros(len(order))
     surveys = [
         Survey(date, np.arange(len(order)), {"area": sizes, "value": column})
@@ -182,7 +185,7 @@ def _survey(date: int, numbers: Ints, tiling: Tiling) -> Survey:
     return Survey(date, numbers[rows], measures, labels)
 
 
-def _as_ground(
+def as_ground(
     layers: Sequence[Layer],
     places: Places,
     contents: Sequence[object],

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from qgis.core import QgsFeatureRequest
 
 from ..classes.codes import listed
 from ..common.arrays import Floats, Ints
@@ -15,7 +16,6 @@ from ..common.progress import Progress
 from ..common.ragged import best_of_runs, sums
 from ..geometry.faces import OUTSIDE, dissolved, faces_of
 from ..geometry.geometry_array import GeometryArray, joined
-from ..geometry.inscribed_circle import widths
 from ..geometry.measurement import areas, centres, fingerprints, inner_points, lengths
 from ..geometry.noding import graph_of
 from ..geometry.point_in_polygon import holding_pairs, locate
@@ -23,11 +23,13 @@ from ..geometry.qgs_geometry import HECTARE
 from ..geometry.wkb import multi_polygon
 from ..inputs.choices import Role
 from ..inputs.plan import names_of
-from ..inputs.reading import Layer, number_fields
-from .tiling import SMALLEST, Tiling, surfaces_of, too_slight
+from ..inputs.reading import Layer, number_fields, python_value
+from .tiling import Tiling, surfaces_of, too_slight
 
-_SLIVER = 10.0
-"""An overlap is a sliver unless a disc this wide, in metres, fits inside it."""
+_MAX_OVERLAP = 0.5
+"""With more of its ground drawn twice, a layer must hold two levels or two dates."""
+_PAIRS_TRIED = 300
+_MAX_LEVELS = 30
 
 
 def tile_ready_made(
@@ -39,7 +41,7 @@ def tile_ready_made(
 ) -> Tiling:
     """Cut polygons to the study area, each connected piece a block, its numbers as measures.
 
-    An overlap that is a sliver goes to the smaller block; any other is refused.
+    An overlap goes to the smaller polygon. A layer that is mostly overlaps is refused.
     """
     given, lakes = joined([layer.parts for layer in layers]), surfaces_of(water)
     labels = _labels(layers)
@@ -58,9 +60,10 @@ def tile_ready_made(
     owner = np.full(len(spots), OUTSIDE)
     owner[face[winners]] = holder[winners]
     lost, losers = np.delete(face, winners), np.delete(holder, winners)
-    findings = _check_overlaps(
-        layers, faces.polygons.take(lost), owner[lost], losers, sizes, progress
-    )
+    overlaps, pairs = faces.polygons.take(lost), np.array([owner[lost], losers])
+    if areas(overlaps).sum() > _MAX_OVERLAP * areas(faces.polygons)[owner != OUTSIDE].sum():
+        raise _mixed(layers, pairs[:, np.argsort(-areas(overlaps))[:_PAIRS_TRIED]])
+    findings = _overlaps_found(layers, overlaps, pairs)
 
     polygons, sources = dissolved(faces, owner, progress)
     size = areas(polygons)
@@ -96,34 +99,42 @@ def _first_copies(
     return first
 
 
-def _check_overlaps(
-    layers: Sequence[Layer],
-    overlaps: GeometryArray,
-    winners: Ints,
-    losers: Ints,
-    sizes: Floats,
-    progress: Progress,
+def _overlaps_found(
+    layers: Sequence[Layer], overlaps: GeometryArray, pairs: Ints
 ) -> tuple[Finding, ...]:
     if not len(overlaps):
         return ()
-    shared = areas(overlaps)
-    real = shared > np.maximum(sizes[winners] / 2, SMALLEST)
-    roomy = np.flatnonzero(shared > np.pi * _SLIVER**2 / 4)
-    real[roomy] |= widths(overlaps.take(roomy), _SLIVER, progress) >= _SLIVER
-    if real.any():
-        ids = np.concatenate([layer.ids[layer.rows] for layer in layers])
-        sources = np.repeat(np.arange(len(layers)), [len(layer.rows) for layer in layers])
-        involved = np.unique(sources[np.append(winners[real], losers[real])])
-        pairs = np.unique(np.sort([ids[winners[real]], ids[losers[real]]], 0), axis=1).T
-        raise StudyError(
-            tr(
-                "Blocks of one date overlap in {layers}: features {features}.",
-                layers=names_of(layers[index].choice for index in involved),
-                features=listed([tr("{one} and {other}", one=a, other=b) for a, b in pairs]),
-            ),
-            tr("Delete or reshape one of each pair. In an expression, $id is a feature's number."),
+    count, name = len(np.unique(pairs, axis=1).T), min(layer.choice.name for layer in layers)
+    hectares = areas(overlaps).sum() / HECTARE
+    return (Finding(Kind.OVERLAPS, None, name, count, hectares, multi_polygon(overlaps)),)
+
+
+def _mixed(layers: Sequence[Layer], pairs: Ints) -> StudyError:
+    """Refuse overlapping polygons, given as two rows of parts, and name a field that parts them."""
+    cause = tr(
+        "Most of the polygons of {layers} lie on one another, as those of two levels or dates do.",
+        layers=names_of(layer.choice for layer in layers),
+    )
+    layer = layers[0]
+    if len(layers) == 1 and (found := _parting_field(layer, layer.ids[layer.rows][pairs])):
+        remedy = tr(
+            "The field “{field}” parts them: right-click the layer, choose Filter, and keep one of "
+            "its values ({values}).",
+            field=found[0],
+            values=listed(found[1]),
         )
-    count = len(np.unique(winners * len(sizes) + losers))
-    name = min(layer.choice.name for layer in layers)
-    places = multi_polygon(overlaps)
-    return (Finding(Kind.OVERLAPS, None, name, count, shared.sum() / HECTARE, places),)
+        return StudyError(cause, remedy)
+    return StudyError(cause, tr("Filter the layer, so that it shows each piece of ground once."))
+
+
+def _parting_field(layer: Layer, pairs: Ints) -> tuple[str, list[str]] | None:
+    """Find the field of fewest values that differs within nearly every pair of features."""
+    request = QgsFeatureRequest().setFilterFids(np.unique(pairs).tolist())
+    features = {feature.id(): feature for feature in layer.snapshot.source.getFeatures(request)}
+    found = []
+    for name in layer.snapshot.fields.names():
+        one, other = ([str(python_value(features[i][name])) for i in ids] for ids in pairs.tolist())
+        values = sorted({*one, *other})
+        if np.mean(np.array(one) != np.array(other)) >= 0.9 and len(values) <= _MAX_LEVELS:
+            found.append((name == layer.choice.class_field, len(values), name, values))
+    return min(found)[2:] if found else None

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..classes.nomenclature import Legend
 from ..common.arrays import Flags, Floats, Ints
 from ..common.findings import Finding
+from ..geometry.polygon_array import PolygonArray
 from .buildings.stock import Stock
 from .land_take import LandTake
 from .streets import Streets
@@ -44,6 +46,15 @@ class BuildingChanges:
 
 
 @dataclass(frozen=True, eq=False)
+class CellPaths:
+    """The paths of a study of rasters, which need no overlay."""
+
+    rows: Ints
+    """A line per path and a column per survey: the block's row, or -1 where there is no data."""
+    ground: PolygonArray
+
+
+@dataclass(frozen=True, eq=False)
 class Blocks:
     """The blocks of every date, in true metres."""
 
@@ -66,6 +77,10 @@ class Blocks:
     """None unless the built-up edge cut the blocks."""
     streets: Streets | None = None
     """None where the blocks came with classes or values, or the study was saved in format 1."""
+    cell_paths: CellPaths | None = None
+    """None unless the blocks have just been made from rasters."""
+    legend: Legend = ()
+    """The names and colours that the classes came with."""
 
     @property
     def dates(self) -> tuple[int, ...]:

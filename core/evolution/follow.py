@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..blocks.result import Blocks
+from ..blocks.result import Blocks, CellPaths
 from ..common.arrays import Floats, Ints
+from ..common.findings import Finding, Kind
 from ..common.joins import distinct_lines, moves_along
 from ..common.progress import Progress
 from ..geometry.qgs_geometry import HECTARE
@@ -28,6 +31,8 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
     """
     if blocks.row_by_row:
         return _follow_rows(blocks, progress)
+    if blocks.cell_paths:
+        return _follow_cells(blocks.dates, blocks.cell_paths)
     coverages = coverages_of(blocks, progress.part(0, 0.05))
     is_vast = max(map(len, blocks.outlines), default=0) > _VAST
     linking = progress.part(0.05, 0.6)
@@ -38,7 +43,8 @@ def follow_blocks(blocks: Blocks, tolerance: float | None, progress: Progress) -
         width = tolerance
         if width is None and blocks.land_take and blocks.streets:
             width = street_tolerance(blocks.streets, survey, within.quiet())
-        return link_coverages(coverages[survey - 1], coverages[survey], width, within)
+        classed = blocks.surveys[0].labels is not None
+        return link_coverages(coverages[survey - 1], coverages[survey], width, within, classed)
 
     steps = linking.in_threads(link, range(1, len(coverages)), 1 if is_vast else DATES_AT_ONCE)
     levels = follow_ground(coverages, steps, progress.part(0.6, 0.9))
@@ -64,6 +70,16 @@ def _follow_rows(blocks: Blocks, progress: Progress) -> Evolution:
     paths, hectares = paths[used].astype(np.int64), hectares[used]
     pieces = tuple(blocks.outlines[number] for number in used)
     return Evolution(_name_links([_links_along(paths, hectares, 1)]), paths, hectares, pieces)
+
+
+def _follow_cells(dates: Sequence[int], cells: CellPaths) -> Evolution:
+    hectares, findings = cells.ground.areas / HECTARE, []
+    for date, rows in zip(dates, cells.rows.T):
+        findings += [Finding(Kind.TOLERANCE, date)] * (date != dates[0])
+        if bare := float(hectares[rows < 0].sum()):
+            findings.append(Finding(Kind.UNCOVERED, date, amount=bare))
+    links = _name_links([_links_along(cells.rows, hectares, 1)])
+    return Evolution(links, cells.rows, hectares, tuple(cells.ground.wkb), tuple(findings))
 
 
 def _direct_links(index: int, step: Step, voids: list[int]) -> tuple[Ints, Floats]:

@@ -12,12 +12,13 @@ from ..common.progress import Progress
 from ..common.ragged import run_starts
 from ..geometry.overlay import common_ground
 from ..geometry.polygon_array import PolygonArray
+from ..geometry.qgs_geometry import from_wkb
 from ..geometry.slivers import PRECISION, hold_discs
 from .boundary_slivers import are_boundary_slivers
 from .counterparts import Candidates, find_counterparts
 from .coverage import Coverage
 from .displacement import measure_displacement
-from .tolerance import estimate_tolerance
+from .tolerance import estimate_tolerance, if_in_register
 
 _ASKEW = 0.25
 """Two surveys that lie this many metres apart disagree."""
@@ -46,11 +47,16 @@ class Step:
 
 
 def link_coverages(
-    before: Coverage, after: Coverage, tolerance: float | None, progress: Progress
+    before: Coverage,
+    after: Coverage,
+    tolerance: float | None,
+    progress: Progress,
+    classed: bool = False,
 ) -> Step:
     """Link blocks whose overlap is no sliver, then find a counterpart for each block left alone.
 
-    A block that keeps its outline is linked to itself alone, at no cost.
+    A block that keeps its outline is linked to itself alone, at no cost. Maps that came
+    `classed` are often drawn one from another, or on one grid.
     """
     kept, still = np.intersect1d(before.numbers, after.numbers, return_indices=True)[1:]
     old, old_rings = Candidates.of(before, ~np.isin(before.numbers, after.numbers), progress)
@@ -60,6 +66,9 @@ def link_coverages(
         outlines = old_rings.take(old.rows != old.void), new_rings.take(new.rows != new.void)
         unchanged = before.perimeters[kept].sum()
         tolerance = estimate_tolerance(*outlines, unchanged, displacement.moved, progress)
+        if classed:
+            edge = from_wkb(before.area).length() + from_wkb(before.ground.wkb[-1]).length()
+            tolerance = if_in_register(tolerance, *outlines, unchanged, edge, progress)
     progress.done(0.2)
 
     olds, news = old.slabs.sharing(new.slabs, tolerance - 2 * PRECISION, progress)

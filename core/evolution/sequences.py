@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from ..classes.codes import MISSING, code_order
+from ..classes.nomenclature import subdivides
 from ..common.arrays import Floats, Ints
 from ..common.joins import distinct_lines
 from ..common.progress import Progress
@@ -32,6 +33,7 @@ def list_histories(
     read = _read(evolution, ranks, missing)
     progress.check()
     if rule == PathRule.SAME_GROUND:
+        read = _recoded(read, codes)
         chosen, of_path = distinct_lines(read)
         return _group(evolution, ranks, _spell(read[chosen], codes), of_path)
 
@@ -74,6 +76,16 @@ def _read(evolution: Evolution, values: Sequence[np.ndarray], missing: float) ->
     """Look up each path's value at each date. Row -1 finds the line added for no block."""
     padded = (np.concatenate([rows, np.full((1, *rows.shape[1:]), missing)]) for rows in values)
     return np.stack([rows[path] for rows, path in zip(padded, evolution.paths.T)], axis=1)
+
+
+def _recoded(read: Ints, codes: Sequence[str]) -> Ints:
+    """Give a class that is followed by one of its own subdivisions that subdivision's code."""
+    finer = np.array([[subdivides(child, parent) for child in codes] for parent in codes])
+    known = read[:, -1]
+    for column in read.T[-2::-1] if finer.any() else ():
+        column[:] = np.where(finer[column, known], known, column)
+        known = np.where(column == codes.index(MISSING), known, column)
+    return read
 
 
 def _spell(sequences: Ints, codes: list[str]) -> tuple[tuple[str, ...], ...]:

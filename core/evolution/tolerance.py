@@ -17,6 +17,11 @@ from .displacement import FARTHEST
 
 LEAST = 10.0
 
+_EXACT = 0.01
+_MIN_COINCIDING = 0.2
+"""Lines that were drawn apart coincide only where they cross."""
+_MIN_ON_GRID = 0.9
+_MIN_GRID_LINES = 4
 _SAMPLES = 4000
 _SPACING = 20.0
 _CANDIDATES = 8
@@ -40,6 +45,53 @@ def estimate_tolerance(
     near = np.concatenate([zeros, distances[distances <= FARTHEST]])
     usual = np.percentile(near, 90) if len(near) else 0
     return max(float(round(1.2 * max(usual, moved))), LEAST)
+
+
+def if_in_register(
+    tolerance: float,
+    before: GeometryArray,
+    after: GeometryArray,
+    unchanged: float,
+    edge: float,
+    progress: Progress,
+) -> float:
+    """Lower a tolerance where two maps show that they do not disagree, so what moved has changed.
+
+    They show it by lying on one grid, or by boundaries that coincide exactly. The `edge` of the
+    mapped ground, a length, proves nothing: any two maps may be cut to one border.
+    """
+    if cell := _common_cell(before, after):
+        return min(LEAST, cell / 2)
+    if tolerance <= LEAST or not (len(before) and len(after)):
+        return tolerance
+    tails, heads, _ = edges_of(before)
+    length = abs(heads - tails).sum()
+    coinciding = np.mean(_distances(_sample(tails, heads), after, progress) < _EXACT)
+    inner = unchanged + length - edge
+    in_register = unchanged + coinciding * length - edge > _MIN_COINCIDING * inner > 0
+    return LEAST if in_register else tolerance
+
+
+def _common_cell(before: GeometryArray, after: GeometryArray) -> float:
+    """Give the side of the cells that both were polygonised from, or 0."""
+    lines = []
+    for shapes in (before, after):
+        tails, heads = map(pairs_of, edges_of(shapes)[:2])
+        level = abs(heads - tails) < _EXACT
+        if not len(tails) or level.any(axis=1).mean() < _MIN_ON_GRID:
+            return 0.0
+        # The outermost lines may be those of the study area.
+        lines.append([np.unique(tails[level[:, axis], axis].round(3))[1:-1] for axis in (0, 1)])
+    gaps = np.concatenate([np.diff(np.union1d(*pair)) for pair in zip(*lines)])
+    gaps = gaps[gaps > _EXACT]
+    if (
+        len(gaps) < _MIN_GRID_LINES
+        or abs(gaps / gaps.min() - np.rint(gaps / gaps.min())).max() > 0.05
+    ):
+        return 0.0
+    # Two copies of a chequer of streets, one of them shifted, lie on a finer grid than either.
+    own = (np.rint(np.concatenate(list(map(np.diff, axes))) / gaps.min()) for axes in lines)
+    return float(gaps.min()) if all(np.gcd.reduce(x.astype(np.int64)) == 1 for x in own) else 0.0
 
 
 def _sample(tails: Points, heads: Points) -> Points:

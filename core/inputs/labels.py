@@ -20,7 +20,7 @@ from .reading import Layer
 
 def with_codes(layers: Sequence[Layer]) -> list[Layer]:
     """Turn each class column into codes, spelt alike in all layers, and count blocks with none."""
-    labelled = [layer for layer in layers if layer.choice.role is Role.LABELLED]
+    labelled = [layer for layer in layers if layer.choice.role is Role.LABELLED and layer.columns]
     columns = unify_dates([each.columns[each.choice.class_field] for each in labelled])
     coded = {}
     for layer, column in zip(labelled, columns):

@@ -14,6 +14,18 @@ from .choices import LayerChoice, Role, Undated
 from .plan import READY_MADE
 
 WAYS = (Role.NETWORK, Role.WATER)
+ROLE_LABELS = {
+    Role.NETWORK: (tr_noop("Roads, rail"), tr_noop("Roads or railways")),
+    Role.WATER: (tr_noop("Water"), tr_noop("Rivers, canals or lakes")),
+    Role.BUILDINGS: (tr_noop("Buildings"), tr_noop("Buildings")),
+    Role.BLOCKS: (tr_noop("Blocks"), tr_noop("Ready-made blocks, in place of roads")),
+    Role.LABELLED: (tr_noop("Land use"), tr_noop("Land use, land cover or blocks with a class")),
+    Role.PARCELS: (tr_noop("Year built"), tr_noop("Parcels or cells with a year of construction")),
+    Role.SERIES: (tr_noop("Numbers"), tr_noop("Places with a number for each date")),
+    Role.AREA: (tr_noop("Study area"), tr_noop("Study area")),
+    None: (tr_noop("Not used"), tr_noop("Not used")),
+}
+"""What a cell says, and what the menu says."""
 UNDATED_LABELS = {
     Undated.NEIGHBOURS: tr_noop("Dated like their neighbours"),
     Undated.ALWAYS: tr_noop("Always there"),

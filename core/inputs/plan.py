@@ -13,7 +13,9 @@ MAX_DATES = 200
 DATES_AT_ONCE = 3
 """How many dates are worked on together, however many cores there are, to bound the memory."""
 READY_MADE = (Role.BLOCKS, Role.LABELLED)
-GROUND = (Role.NETWORK, *READY_MADE, Role.SERIES)
+READY_CLASSED = (Role.LABELLED, Role.PARCELS, Role.SERIES)
+"""The roles of the layers that need no model."""
+GROUND = (Role.NETWORK, Role.BLOCKS, *READY_CLASSED)
 """The roles of the layers that blocks can be made from."""
 
 
@@ -101,6 +103,11 @@ def _check_roles(ground: Sequence[LayerChoice]) -> None:
             raise StudyError(
                 tr("No class field is chosen for the layer “{layer}”.", layer=choice.name),
                 tr("Choose the field that holds each block's class."),
+            )
+        if choice.role is Role.PARCELS and not choice.start_field:
+            raise StudyError(
+                tr("No field gives the years of construction of “{layer}”.", layer=choice.name),
+                tr("Click its cell in the Date column."),
             )
         dated = choice.date is not None or choice.start_field
         if choice.role is Role.SERIES and not (choice.value_field and dated):

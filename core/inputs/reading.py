@@ -13,6 +13,7 @@ from qgis.core import (
     QgsExpressionContext,
     QgsFeature,
     QgsFeatureRequest,
+    QgsGeometry,
     QgsRectangle,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QVariant
@@ -24,6 +25,7 @@ from ..common.findings import Finding, Kind
 from ..common.i18n import tr
 from ..common.progress import Progress
 from ..geometry.geometry_array import GeometryArray, joined
+from ..geometry.qgs_geometry import to_wkb
 from ..geometry.wkb import read_shapes
 from .arrow_reader import stored_batches
 from .choices import LayerChoice, Role
@@ -93,6 +95,8 @@ def read_layer(
     snapshot: Snapshot, columns: Sequence[str], within: QgsRectangle | None, progress: Progress
 ) -> Layer:
     """Read the geometries, in the layer's own CRS, and some fields; those near a box, if given."""
+    if snapshot.raster:
+        return _frame(snapshot)
     names = snapshot.fields.names()
     fields = {name: _own_spelling(snapshot, name) for name in columns}
     tests, needed = _tests(snapshot)
@@ -136,6 +140,12 @@ def read_layer(
         dict(zip(fields, lists)),
         {kind: np.array(flags, bool) for kind, flags in zip(tests, lists[len(fields) :])},
     )
+
+
+def _frame(snapshot: Snapshot) -> Layer:
+    """Let a raster's outline stand for it until its cells are read."""
+    outline = QgsGeometry.fromRect(snapshot.extent).densifyByCount(20)
+    return Layer(snapshot, *read_shapes([to_wkb(outline)]), np.zeros(1, np.int64), {}, {})
 
 
 def _parsed(batches: Iterable[list[bytes]], progress: Progress) -> tuple[list[_Piece], int]:

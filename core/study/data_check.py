@@ -10,6 +10,7 @@ from ..classes.building_kinds import KindSource
 from ..classes.codes import MISSING
 from ..common.findings import Finding, Kind
 from ..common.i18n import hectares, number, percent, tr, tr_noop, trn
+from .plausibility import doubts
 from .study import Study
 
 _COUNTED = {
@@ -26,8 +27,24 @@ _COUNTED = {
         tr_noop("{n} tunnels and culverts cut no block"),
     ),
     Kind.UNBUILT: (
-        tr_noop("{n} planned way or ferry route cuts no block"),
-        tr_noop("{n} planned ways and ferry routes cut no block"),
+        tr_noop("{n} planned or former way, or ferry route, cuts no block"),
+        tr_noop("{n} planned or former ways and ferry routes cut no block"),
+    ),
+    Kind.MINOR_WAYS: (
+        tr_noop("{n} footpath, service way or track cuts no block"),
+        tr_noop("{n} footpaths, service ways and tracks cut no block"),
+    ),
+    Kind.PLANNED_BUILDINGS: (
+        tr_noop("{n} building that is planned, gone or underground does not count"),
+        tr_noop("{n} buildings that are planned, gone or underground do not count"),
+    ),
+    Kind.STACKED: (
+        tr_noop("{n} further copy of a parcel does not count"),
+        tr_noop("{n} further copies of parcels do not count"),
+    ),
+    Kind.NEVER_BUILT: (
+        tr_noop("{n} of {amount} parcels has no year, and counts as open land"),
+        tr_noop("{n} of {amount} parcels have no year, and count as open land"),
     ),
     Kind.LEFT_OUT: (
         tr_noop("{n} feature was left out as you asked"),
@@ -42,8 +59,8 @@ _COUNTED = {
         tr_noop("{n} features have no usable shape"),
     ),
     Kind.OVERLAPS: (
-        tr_noop("{n} thin overlap between blocks was repaired"),
-        tr_noop("{n} thin overlaps between blocks were repaired"),
+        tr_noop("{n} overlap went to the smaller polygon ({area})"),
+        tr_noop("{n} overlaps went to the smaller polygon ({area})"),
     ),
     Kind.NO_CLASS: (
         tr_noop("{n} block has no class and counts as missing"),
@@ -80,7 +97,8 @@ class CheckLine:
 
 def check_lines(study: Study) -> list[CheckLine]:
     """List what holds for every date, and then each date's blocks and findings."""
-    lines = [CheckLine(None, text) for text in (*_assumptions(study), *kind_sources(study))]
+    texts = (*doubts(study), *_assumptions(study), *kind_sources(study))
+    lines = [CheckLine(None, text) for text in texts]
     findings = [*study.blocks.findings, *study.evolution.findings]
     for date, codes in zip(study.dates, study.classes.codes):
         lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
@@ -98,10 +116,14 @@ def describe_findings(study: Study) -> list[str]:
 def caveats(study: Study) -> list[str]:
     """Give the few lines that nobody should read the result without."""
     findings = study.blocks.findings
-    lines = [_describe(f) for f in findings if f.kind in (Kind.NOT_COMMON, Kind.UNDATED)]
+    lines = [
+        _describe(f)
+        for f in findings
+        if f.kind in (Kind.NOT_COMMON, Kind.UNDATED, Kind.NEVER_BUILT)
+    ]
     if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
         lines.insert(1, tr(_ONE_SURVEY))
-    return [*dict.fromkeys(lines), *_assumptions(study)]
+    return [*doubts(study), *dict.fromkeys(lines), *_assumptions(study)]
 
 
 def kind_sources(study: Study) -> list[str]:
@@ -136,7 +158,13 @@ def _assumptions(study: Study) -> list[str]:
 def _describe(finding: Finding) -> str:
     amount = finding.amount
     if finding.kind in _COUNTED:
-        text = trn(finding.count, *_COUNTED[finding.kind], amount=number(amount))
+        text = trn(
+            finding.count, *_COUNTED[finding.kind], amount=number(amount), area=hectares(amount)
+        )
+    elif finding.kind is Kind.RESAMPLED:
+        text = tr("Its cells were brought to the study’s grid of {metres} m", metres=number(amount))
+    elif finding.kind is Kind.TOLERANCE and not amount:
+        text = tr("The dates are compared exactly, with no tolerance")
     elif finding.kind is Kind.TOLERANCE:
         text = tr("Boundaries that moved under {metres} m count as unmoved", metres=number(amount))
     elif finding.kind is Kind.SLIVERS:

@@ -14,6 +14,7 @@ from ...core.common.i18n import tr, tr_noop
 from ...core.formats.year_names import SUBLAYER_MARK, read_years, year_in_name
 from ...core.inputs.choices import BlockSettings, LayerChoice, Role, Undated
 from ...core.inputs.layer_config import UNDATED_LABELS, find_field, with_expressions
+from ...core.inputs.sources.openstreetmap import with_tags
 from . import parameters as declare
 from .parameters import Parameter, Source
 from .run import Run
@@ -155,7 +156,7 @@ def _dated(choice: LayerChoice, start: str, end: str, by_name: bool) -> LayerCho
 
 def _shared_field(layers: list[QgsVectorLayer], name: str) -> list[str]:
     """Find a field in each layer that has it. A name that none has is a slip, and is refused."""
-    found = [find_field(layer.fields().names(), name) for layer in layers]
+    found = [find_field(with_tags(layer.fields().names()), name) for layer in layers]
     if name and not any(found):
         raise StudyError(
             tr("No layer has a field “{field}”.", field=name),

@@ -9,6 +9,7 @@ from ..icons import plugin_icon
 from .classify import Classify
 from .episodes import ReuseClusters, SeriesEpisodes, StudyEpisodes
 from .from_blocks import FromBlocks
+from .from_layers import FromLayers
 from .from_series import FromSeries
 from .from_topography import FromTopography
 from .report import Report
@@ -16,6 +17,7 @@ from .tables import Tables
 from .validation import Stability, Teach
 
 ALGORITHMS: tuple[type, ...] = (
+    FromLayers,
     FromTopography,
     FromBlocks,
     FromSeries,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     QgsFeatureRequest,
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProviderRegistry,
+    QgsProviderSublayerDetails,
     QgsVectorLayer,
 )
 
@@ -116,26 +119,49 @@ class Run:
                 )
         return [self._unzipped(layer) for layer in layers]
 
+    def all_layers(self, name: str) -> list[QgsMapLayer]:
+        """Give layers of any kind. The bare path of a file stands for every layer in it."""
+        given, layers = self.parameters.get(name), []
+        for item in given if isinstance(given, (list, tuple)) else [given]:
+            found = self._sublayers(item) if isinstance(item, str) else []
+            layers += found or self._algorithm.parameterAsLayerList(
+                {name: [item]}, name, self.context
+            )
+        return list({layer.id(): layer for layer in layers}.values())
+
     def zones(self) -> Snapshot | None:
         from ...core.results.zones import snapshot_zones
 
         layer = self.layer("ZONES")
         return None if layer is None else snapshot_zones(layer, self.context.transformContext())
 
-    def name_of(self, layer: QgsVectorLayer) -> str:
+    def name_of(self, layer: QgsMapLayer) -> str:
         """Give a layer's name. Processing names one given as a path after its file alone."""
         if self.context.temporaryLayerStore().mapLayer(layer.id()) is None:
             return layer.name()
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        if layer.providerType() != "ogr" or not parts.get("path"):
+        if layer.providerType() not in ("ogr", "gdal") or not parts.get("path"):
             return layer.name()
-        file = PurePath(PurePath(parts["path"]).name.removesuffix(".zip")).stem
+        file = _stem(parts["path"])
         inner = (
             parts.get("layerName")
             or PurePath(parts.get("vsiSuffix") or "").stem
             or _opened(parts["path"], parts.get("layerId") or 0)
         )
         return SUBLAYER_MARK.join(dict.fromkeys(filter(None, (file, inner))))
+
+    def _sublayers(self, path: str) -> list[QgsMapLayer]:
+        """Open the layers of a file, named as QGIS would name them. A path may be a zip's."""
+        if not os.path.exists(path):  # noqa: PTH110
+            return []
+        found = QgsProviderRegistry.instance().querySublayers(path)
+        found = [each for each in found if each.providerKey() in ("ogr", "gdal")]
+        options = QgsProviderSublayerDetails.LayerOptions(self.context.transformContext())
+        layers = [each.toLayer(options) for each in found]
+        for layer in layers:
+            names = (_stem(path), layer.name() if len(layers) > 1 else "")
+            layer.setName(SUBLAYER_MARK.join(dict.fromkeys(filter(None, names))))
+        return layers
 
     def _unzipped(self, layer: QgsVectorLayer) -> QgsVectorLayer:
         """QGIS 3.22 finds no fields in a zipped geodatabase that is given by its plain path."""
@@ -145,6 +171,10 @@ class Run:
 
     def _read(self, kind: str, name: str) -> Any:
         return getattr(self._algorithm, f"parameterAs{kind}")(self.parameters, name, self.context)
+
+
+def _stem(path: str) -> str:
+    return PurePath(PurePath(path).name.removesuffix(".zip")).stem
 
 
 def _opened(path: str, number: int) -> str:

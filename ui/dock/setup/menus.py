@@ -7,24 +7,12 @@ from dataclasses import replace
 
 from qgis.PyQt.QtWidgets import QMenu
 
-from ....core.common.i18n import tr, tr_noop
+from ....core.common.i18n import tr
 from ....core.formats.year_names import sure_year, years_by_part
 from ....core.inputs.choices import Role
-from ....core.inputs.layer_config import LayerConfig, series_dates
+from ....core.inputs.layer_config import ROLE_LABELS, LayerConfig, series_dates
 from ....core.inputs.proposal.guess import TOPOGRAPHIC
 from ....core.inputs.proposal.layer_profile import GeometryKind, LayerProfile
-
-ROLES = {
-    Role.NETWORK: (tr_noop("Roads, rail"), tr_noop("Roads or railways")),
-    Role.WATER: (tr_noop("Water"), tr_noop("Rivers, canals or lakes")),
-    Role.BUILDINGS: (tr_noop("Buildings"), tr_noop("Buildings")),
-    Role.BLOCKS: (tr_noop("Blocks"), tr_noop("Ready-made blocks, in place of roads")),
-    Role.LABELLED: (tr_noop("Classed blocks"), tr_noop("Blocks or land use with a class field")),
-    Role.SERIES: (tr_noop("Series"), tr_noop("Places with a number for each date")),
-    Role.AREA: (tr_noop("Study area"), tr_noop("Study area")),
-    None: (tr_noop("Not used"), tr_noop("Not used")),
-}
-"""What a cell says, and what the menu says."""
 
 Choose = Callable[[LayerConfig], None]
 
@@ -39,7 +27,7 @@ def suits(role: Role | None, profile: LayerProfile) -> bool:
 def fill_roles(
     menu: QMenu, profile: LayerProfile, use: LayerConfig, choose: Callable[[Role | None], None]
 ) -> None:
-    for role, (_, label) in ROLES.items():
+    for role, (_, label) in ROLE_LABELS.items():
         if suits(role, profile):
             _offer(menu, tr(label), role is use.role, choose, role)
 
