@@ -23,7 +23,7 @@ from .evolution.follow import follow_blocks
 from .evolution.result import Evolution, Histories
 from .evolution.sequences import list_histories, list_series
 from .formats.pmml import read_model
-from .inputs.choices import Role
+from .inputs.plan import READY_CLASSED
 from .inputs.snapshot import Snapshot
 from .store import read_earlier, save_study, update_study
 from .study.artificial import artificial_paths, land_take_of_pieces
@@ -77,7 +77,7 @@ def compute_study(
 ) -> Study:
     """Run every stage whose inputs differ from those of `earlier`."""
     settings = settings.renewed()
-    labelled = any(c.role in (Role.LABELLED, Role.SERIES) for c in settings.blocks.layers)
+    labelled = any(c.role in READY_CLASSED for c in settings.blocks.layers)
     own = settings.model and not labelled
     model = read_model(settings.model, progress.part(0, 0.01)) if own else None
     used = (

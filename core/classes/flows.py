@@ -55,8 +55,12 @@ def flow_of(nomenclature: Nomenclature, first: str, last: str) -> Flow:
     """Name the change from one class to another, or away from one and back."""
     if first == last:
         return Flow(tr("Changed, then changed back"), "#b5a48a")
-    if nomenclature.dissimilarity.lacking([first, last]) or nomenclature.key == "own":
-        return Flow(from_to(*(nomenclature.classes[code].short_name for code in (first, last))))
+    is_own = nomenclature.key in ("own", "parcels", "ocs_ge")
+    if is_own or nomenclature.dissimilarity.lacking([first, last]):
+        name = from_to(*(nomenclature.classes[code].short_name for code in (first, last)))
+        takes_land = last in nomenclature.artificial and first not in nomenclature.artificial
+        alone = takes_land and len(nomenclature.artificial) == 1
+        return Flow(name, _HOUSING if alone else "", takes_land)
     if nomenclature.key == "fabric":
         return _fabric_flow(*(_spelt(code, _FABRIC) for code in (first, last)))
     if nomenclature.key == "grain":

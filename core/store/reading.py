@@ -43,7 +43,8 @@ def read_study(database: Database, progress: Progress) -> Study:
     labels = rows("SELECT proposed_class, leaf_set FROM uf_labels ORDER BY fid")
     proposed = tuple(tuple(code or MISSING for code, _ in labels[span]) for span in spans)
     corrections = tuple(Correction(*r) for r in rows("SELECT * FROM uf_corrections ORDER BY rowid"))
-    classes = Classes(dates, proposed, corrections, get(database, "model"))
+    legend = as_tuples(get(database, "legend")) if get(database, "format") > 1 else ()
+    classes = Classes(dates, proposed, corrections, get(database, "model"), legend)
     found = [Finding(Kind(k), *r) for k, *r in rows("SELECT * FROM uf_findings ORDER BY rowid")]
     split = get(database, "block_findings")
     blocks = _blocks(database, [table[span] for span in spans], classes, outlines, found[:split])

@@ -116,7 +116,7 @@ def upgrade(database: Database) -> None:
         )
     added = ["land_take", *_DRAWN, *(f"uf_{name}" for name in _DRAWN)]
     put(database, has_streets=False, is_cut=False, patch_areas=None, land_take_of=None)
-    put(database, groups=[], others=None)
+    put(database, groups=[], others=None, legend=[])
     put(database, format=FORMAT, tables=sorted([*get(database, "tables"), *added]))
 
 

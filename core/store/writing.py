@@ -87,6 +87,7 @@ def write_clustering(database: Database, study: Study, progress: Progress) -> No
         database,
         fingerprint=fingerprint(study),
         model=classes.model,
+        legend=classes.legend,
         codes=clustering.encoded.codes,
         history_classes=clustering.encoded.classes,
         history_paths=histories.paths,

@@ -11,6 +11,7 @@ import numpy as np
 from ..blocks.result import Blocks
 from ..classes.codes import MISSING
 from ..classes.model import Model, match_fields
+from ..classes.nomenclature import Legend
 from ..common.progress import Progress
 from ..evolution.result import Links
 from ..formats.pmml import DEFAULT_MODEL, GRAIN_MODEL, own_model
@@ -43,6 +44,7 @@ class Classes:
     corrections: tuple[Correction, ...] = ()
     model: str = ""
     """The name of the model that proposed them; empty if they came with the blocks."""
+    legend: Legend = ()
 
     @cached_property
     def codes(self) -> Codes:
@@ -67,7 +69,7 @@ def default_model(blocks: Blocks) -> Model:
 def given_classes(blocks: Blocks) -> Classes:
     """Take the blocks' own labels. Plain series have no class."""
     given = tuple(s.labels or (MISSING,) * len(s.blocks) for s in blocks.surveys)
-    return Classes(blocks.dates, given)
+    return Classes(blocks.dates, given, legend=blocks.legend)
 
 
 def propose_classes(

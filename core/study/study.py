@@ -13,7 +13,7 @@ import numpy as np
 from ..blocks.land_take import LandTake
 from ..blocks.result import Blocks
 from ..classes.dissimilarity import Dissimilarity
-from ..classes.nomenclature import Nomenclature, recognise
+from ..classes.nomenclature import Legend, Nomenclature, recognise
 from ..clustering.comparison import Comparison
 from ..clustering.tree import Pruning, Tree, clusters_of_leaves
 from ..common.arrays import Floats, Ints
@@ -222,9 +222,9 @@ class Study:
 
 def nomenclature_of(classes: Classes) -> Nomenclature:
     """Recognise the classes' nomenclature, in the language being written."""
-    return _recognised(classes.known, language())
+    return _recognised(classes.known, classes.legend, language())
 
 
 @lru_cache(maxsize=8)
-def _recognised(codes: frozenset[str], _language: str) -> Nomenclature:
-    return recognise(sorted(codes))
+def _recognised(codes: frozenset[str], legend: Legend, _language: str) -> Nomenclature:
+    return recognise(sorted(codes), legend)

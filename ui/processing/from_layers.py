@@ -35,7 +35,7 @@ class FromLayers(StudyAlgorithm):
         "buildings and streets, parcels with a year of construction, maps or rasters of land "
         "cover, or numbers by date. The log says what was chosen, and why a layer was not used.\n"
         "A file that holds several layers, such as an OpenStreetMap extract, gives them all.\n"
-        "“Dates of the study” are years such as 1956, 1976, 2008. If it is empty, they are proposed."
+        "“Dates of the study” are years such as 1956, 1976, 2008. If empty, they are proposed."
     )
 
     def declare_inputs(self) -> list[Parameter]:

@@ -99,7 +99,7 @@ def own_grid(layer: Layer) -> Grid:
 def common_grid(
     layers: Sequence[Layer], area: GeometryArray | None, crs: QgsCoordinateReferenceSystem
 ) -> Grid:
-    """Choose the coarsest grid, the latest among equals. Refuses too many cells before any is read."""
+    """Choose the coarsest grid, the latest among equals. Refuses too many cells at once."""
     grids = [own_grid(layer) for layer in layers]
     coarsest = max(each.metres for each in grids)
     grid = [each for each in grids if each.metres > 0.98 * coarsest][-1]

@@ -19,7 +19,7 @@ from ...geometry.measurement import areas
 
 EMPTY = -1
 _FIRST_CORNERS = np.array([-1j, 1 - 1j, 1, 0])
-"""Where a cell's side begins if it is walked east, north, west or south with the cell on its left."""
+"""Where a side begins that is walked east, north, west or south with its cell on the left."""
 
 
 def label_patches(grids: Sequence[np.ndarray]) -> tuple[np.ndarray, Ints]:

@@ -185,7 +185,7 @@ def _implausible_counts(rows: Rows, dates: Sequence[int]) -> Iterator[Caution]:
     elif len(set(counts)) == 1 and all(use.start_field for _, use in counted):
         yield Caution(
             tr(
-                "“{field}” dates nothing between {first} and {last}: check the field and the dates.",
+                "“{field}” dates nothing between {first} and {last}: check it, and the dates.",
                 field=counted[0][1].start_field,
                 first=dates[0],
                 last=dates[-1],
@@ -200,7 +200,7 @@ def _beyond_the_data(profile: LayerProfile, use: LayerConfig, last: int) -> Iter
     if len(years) and years.max() < last:
         yield Caution(
             tr(
-                "“{layer}” knows of nothing built after {year}, so {date} may miss what came later.",
+                "“{layer}” knows of nothing built after {year}, so {date} may be incomplete.",
                 layer=profile.name,
                 year=years.max(),
                 date=last,

@@ -42,6 +42,7 @@ _ROLES = {
     Role.BUILDINGS: tr_noop("Buildings"),
     Role.BLOCKS: tr_noop("Blocks"),
     Role.LABELLED: tr_noop("Classed blocks"),
+    Role.PARCELS: tr_noop("Parcels or cells with a year of construction"),
     Role.SERIES: tr_noop("Series"),
     Role.AREA: tr_noop("Study area"),
 }
