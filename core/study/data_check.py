@@ -10,6 +10,7 @@ from ..classes.building_kinds import KindSource
 from ..classes.codes import MISSING
 from ..common.findings import Finding, Kind
 from ..common.i18n import hectares, number, percent, tr, tr_noop, trn
+from .lost_work import waiting_corrections
 from .plausibility import doubts
 from .study import Study
 
@@ -97,8 +98,8 @@ class CheckLine:
 
 def check_lines(study: Study) -> list[CheckLine]:
     """List what holds for every date, and then each date's blocks and findings."""
-    texts = (*doubts(study), *_assumptions(study), *kind_sources(study))
-    lines = [CheckLine(None, text) for text in texts]
+    general = (*doubts(study), *waiting_corrections(study), *_assumptions(study))
+    lines = [CheckLine(None, text) for text in (*general, *kind_sources(study))]
     findings = [*study.blocks.findings, *study.evolution.findings]
     for date, codes in zip(study.dates, study.classes.codes):
         lines.append(CheckLine(date, trn(len(codes), "{n} block", "{n} blocks")))
@@ -123,7 +124,12 @@ def caveats(study: Study) -> list[str]:
     ]
     if any(finding.kind is Kind.ONE_SURVEY for finding in findings):
         lines.insert(1, tr(_ONE_SURVEY))
-    return [*doubts(study), *dict.fromkeys(lines), *_assumptions(study)]
+    return [
+        *doubts(study),
+        *waiting_corrections(study),
+        *dict.fromkeys(lines),
+        *_assumptions(study),
+    ]
 
 
 def kind_sources(study: Study) -> list[str]:
