@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsMapLayer
+from qgis.core import QgsMapLayer, QgsProcessingContext, QgsVectorLayer
 
 from ...core.common.errors import StudyError
 from ...core.common.i18n import tr, tr_noop
@@ -45,6 +45,14 @@ class FromLayers(StudyAlgorithm):
             *area_parameters(),
             *history_parameters(),
         ]
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """Processing cannot open every archive that holds layers, so those are checked later."""
+        stand_in = QgsVectorLayer("None", "", "memory")
+        layers = [stand_in] if parameters.get("LAYERS") else None
+        return tuple(super().checkParameterValues({**parameters, "LAYERS": layers}, context))
 
     def read_inputs(self, run: Run) -> list[Input]:
         """Take hold of every layer. What each is for is known only once its rows are read."""

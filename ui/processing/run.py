@@ -124,9 +124,14 @@ class Run:
         given, layers = self.parameters.get(name), []
         for item in given if isinstance(given, (list, tuple)) else [given]:
             found = self._sublayers(item) if isinstance(item, str) else []
-            layers += found or self._algorithm.parameterAsLayerList(
+            found = found or self._algorithm.parameterAsLayerList(
                 {name: [item]}, name, self.context
             )
+            if not found:
+                raise StudyError(
+                    tr("The layer “{layer}” cannot be read.", layer=item), tr("Choose it again.")
+                )
+            layers += found
         return list({layer.id(): layer for layer in layers}.values())
 
     def zones(self) -> Snapshot | None:
@@ -156,10 +161,12 @@ class Run:
             return []
         found = QgsProviderRegistry.instance().querySublayers(path)
         found = [each for each in found if each.providerKey() in ("ogr", "gdal")]
+        found = [each for each in found if ".pdf" not in each.uri().lower()]
         options = QgsProviderSublayerDetails.LayerOptions(self.context.transformContext())
         layers = [each.toLayer(options) for each in found]
         for layer in layers:
-            names = (_stem(path), layer.name() if len(layers) > 1 else "")
+            inner = layer.source().partition("layername=")[2].partition("|")[0] or layer.name()
+            names = (_stem(path), inner if len(layers) > 1 else "")
             layer.setName(SUBLAYER_MARK.join(dict.fromkeys(filter(None, names))))
         return layers
 

@@ -21,6 +21,8 @@ from .vocabulary import fields_like, words
 TOPOGRAPHIC = (Role.NETWORK, Role.WATER, Role.BUILDINGS, Role.BLOCKS)
 _MAX_DATES = 8
 _EARLY_SHARE = 0.15
+_MIN_DATED_WAYS = 0.05
+"""Fewer dates than this are those of a few landmarks, and not of how the streets grew."""
 
 
 def propose(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
@@ -59,6 +61,8 @@ def guess_use(profile: LayerProfile, role: Role | None) -> LayerConfig:
     named = find.named_start(profile)
     start = find.start_field(profile) if role in (Role.BUILDINGS, Role.PARCELS) else named
     remark = ""
+    if role in WAYS and len(profile.sample.dated(start)) < _MIN_DATED_WAYS * profile.sample.size:
+        start = named = ""
     if start != named and profile.shape is not GeometryKind.RASTER:
         remark = tr(
             "Check that “{field}” of “{layer}” is the year of construction: it holds years.",

@@ -9,10 +9,8 @@ _FLAGS = ("road_flags", "rail_flags")
 
 def _flagged(flag: str) -> str:
     """A flag with a `between` range holds for only a part of the segment, which still cuts."""
-    return (
-        f"(to_json({{0}}) LIKE '%{flag}%' "
-        "AND regexp_match(to_json({0}), 'between[^a-z0-9]*[0-9]') = 0)"
-    )
+    text = "to_string(to_json(map('', {0})))"
+    return f"({text} LIKE '%{flag}%' AND regexp_match({text}, 'between[^a-z0-9]*[0-9]') = 0)"
 
 
 SOURCE = Source(

@@ -71,4 +71,5 @@ def one_of(*values: str) -> str:
     """Give the test for a field that holds these values only: one, or a list as osmnx writes."""
     gap = "[^A-Za-z0-9-]*"
     pattern = f"(?i)^{gap}(({'|'.join(map(re.escape, values))}){gap})+$"
-    return f"regexp_match(to_json({{}}), {QgsExpression.quotedString(pattern)}) > 0"
+    text = "try(array_to_string({0}), {0})"
+    return f"regexp_match({text}, {QgsExpression.quotedString(pattern)}) > 0"
