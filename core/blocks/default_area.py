@@ -12,7 +12,6 @@ from ..common.errors import StudyError
 from ..common.findings import Finding, Kind
 from ..common.i18n import tr
 from ..common.progress import Progress
-from ..common.ragged import components, sums
 from ..geometry.adjacency import nearby_groups
 from ..geometry.faces import faces_of
 from ..geometry.geometry_array import GeometryArray, joined
@@ -37,7 +36,7 @@ _STRAY_SHARE = 0.05
 _MARGIN = 60.0
 """In metres, around buildings that come with no streets: room for their built-up ground."""
 _MIN_BLOCK_WIDTH = 20.0
-_MAX_EMPTY_BLOCK = 20
+_MAX_BLOCK = 20
 """With buildings, a face over this many times the median one lies beyond what they cover."""
 
 
@@ -101,7 +100,7 @@ def _without_strays(
 def _covered(
     lines: GeometryArray, footprints: GeometryArray, gap: float, progress: Progress
 ) -> QgsGeometry:
-    """Give the hull of a network or, if ways run on far beyond them, that of its blocks."""
+    """Give the hull of a network or, if ways run on far beyond them, that of its built blocks."""
     whole = hull_of(lines)
     if whole.area() < _SWELLING * hull_of(footprints).area():
         return whole
@@ -111,11 +110,9 @@ def _covered(
     if not real.any():
         return whole
     if len(footprints):
-        real &= sizes <= _MAX_EMPTY_BLOCK * np.median(sizes[real])
-        sides = faces.sides[np.append(real, False)[faces.sides].all(axis=1)]
-        town = components(len(sizes), *sides.T)
+        real &= sizes <= _MAX_BLOCK * np.median(sizes[real])
         homes = locate(inner_points(footprints), faces.polygons, progress)
-        real &= sums(town, np.isin(np.arange(len(sizes)), homes))[town] > 0
+        real &= np.isin(np.arange(len(sizes)), homes)
     covered = hull_of(joined([faces.polygons.take(real), footprints]))
     return covered if whole.area() >= _SWELLING * covered.area() > 0 else whole
 

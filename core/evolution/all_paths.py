@@ -134,8 +134,8 @@ def _among(keys: Ints, ordered: Ints) -> np.ndarray:
 
 def _too_many() -> StudyError:
     return StudyError(
-        tr("Blocks merge and split so often that “All paths” gives too many histories."),
-        tr("Choose “Same ground”, which keeps only the histories that some ground really had."),
+        tr("Blocks merge and split so often that their chains give too many histories."),
+        tr("Follow “Each piece of ground”, which keeps only the histories that really happened."),
         tr(
             "The limits are {sequences} distinct sequences, and {visits} pairs of a sequence and a"
             " block at one date.",

@@ -209,7 +209,7 @@ class Dock(QgsDockWidget):
     def _follow_settings(self) -> None:
         """Have a re-run keep what was changed beside the tree."""
         if self._shown:
-            self.setup.follow_tree(self._shown.study.settings.tree, self._shown.path)
+            self.setup.follow_study(self._shown.study.settings, self._shown.path)
 
     def _show_data_check(self) -> None:
         self.tabs.setCurrentWidget(self.pages[-1])

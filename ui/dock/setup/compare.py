@@ -35,20 +35,20 @@ class Compare(QObject):
         self._form = form
         self._of_series = False
         self._offered: dict[str, str] = {}
-        self.kind = combo_box([tr("Classes"), tr("Classes and timing"), tr("Measures")])
+        self.kind = combo_box([tr("What changed"), tr("What changed, and when"), tr("Measures")])
         add_row(
             form,
             tr("What to compare"),
             self.kind,
             tr(
-                "Classes: what the ground became, whenever it happened. With timing, early and "
-                "late changes differ. Measures: how numbers such as density rose and fell."
+                "Places are grouped by what they became, by that and its date, or by how measures "
+                "such as density rose and fell."
             ),
         )
         self.timing = number_box(0.01, 1000, _USUAL_TIMING)
         add_row(
             form,
-            tr("Weight of timing"),
+            tr("Importance of the date"),
             self.timing,
             tr("At 4, the whole period counts as much as the step from open land to houses."),
         )
@@ -118,7 +118,7 @@ class Compare(QObject):
 
 def measures_of(rows: Sequence[tuple[LayerProfile, LayerConfig]]) -> dict[str, str]:
     """List what will be known of the blocks that some layers give, each with its label."""
-    roles = {use.role for _, use in rows}
+    roles = {Role.LABELLED if use.role is Role.PARCELS else use.role for _, use in rows}
     if Role.BUILDINGS in roles:
         lacking = (
             ("value", "width", "roundabout", "water") if Role.LABELLED in roles else ("value",)

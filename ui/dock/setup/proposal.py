@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from qgis.core import QgsProject, QgsVectorLayer, QgsVectorLayerFeatureSource
+from qgis.core import QgsMapLayer, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtBoundSignal, pyqtSignal
 
 from ....core.common.i18n import tr
@@ -15,16 +15,16 @@ from ....core.inputs.choices import LayerChoice, Role
 from ....core.inputs.layer_config import LayerConfig, find_field
 from ....core.inputs.proposal.guess import propose
 from ....core.inputs.proposal.layer_profile import (
+    UNREAD,
     GeometryKind,
     LayerProfile,
     RowSample,
     profile_layer,
-    sample_rows,
 )
+from ....core.inputs.proposal.sampling import LOCAL_PROVIDERS, sampler
 from ...sample import SAMPLE_PROPERTY
 from ...task import Jobs
 
-_FILE_PROVIDERS = ("ogr", "memory", "delimitedtext", "spatialite")
 _PAUSE_MILLISECONDS = 300
 _ROLE_ORDER = [*Role, None]
 
@@ -42,7 +42,12 @@ class Proposal(QObject):
         super().__init__(parent)
         self.profiles: list[LayerProfile] = []
         """Those proposed for use come first. A change by the user moves none."""
+        self.others: list[LayerProfile] = []
+        """The layers that can have no role, such as points, tables and map services."""
+        self.is_reading = False
+        """Whether the guesses may yet change, as a file has still to be looked at."""
         self._project = project
+        self._reading_file = False
         self._guesses: dict[str, LayerConfig] = {}
         self._samples: dict[str, RowSample] = {}
         self._watched: set[str] = set()
@@ -73,7 +78,7 @@ class Proposal(QObject):
         """Whether every layer has been looked at."""
         return not (self._jobs.busy or self._soon.isActive())
 
-    def layer(self, layer_id: str) -> QgsVectorLayer | None:
+    def layer(self, layer_id: str) -> QgsMapLayer | None:
         return self._project.mapLayer(layer_id)
 
     def find(self, choice: LayerChoice) -> LayerChoice | None:
@@ -90,7 +95,14 @@ class Proposal(QObject):
         spellings: dict = {
             setting: find_field(found[0].fields, getattr(choice, setting))
             or getattr(choice, setting)
-            for setting in ("start_field", "end_field", "class_field", "value_field", "key_field")
+            for setting in (
+                "start_field",
+                "end_field",
+                "class_field",
+                "value_field",
+                "key_field",
+                "kind_field",
+            )
         }
         return replace(choice, layer_id=found[0].layer_id, **spellings)
 
@@ -119,7 +131,9 @@ class Proposal(QObject):
     def refresh(self) -> None:
         """Catch up with the project now."""
         self._soon.stop()
-        profiles = self._profile_layers()
+        every = self._profile_layers()
+        profiles = [profile for profile in every if profile.shape is not GeometryKind.OTHER]
+        self.others = [profile for profile in every if profile.shape is GeometryKind.OTHER]
         families = {
             is_sample: propose([s for s in profiles if self._is_sample(s.layer_id) == is_sample])
             for is_sample in (False, True)
@@ -128,6 +142,7 @@ class Proposal(QObject):
         self._guesses = families[self._on_sample]
         self.profiles = sorted(profiles, key=self._rank)
         self._glance_at_next()
+        self.is_reading = self._jobs.busy and self._reading_file
         self.changed.emit()
 
     def detach(self) -> None:
@@ -169,17 +184,14 @@ class Proposal(QObject):
         profiles = {}
         for node in self._project.layerTreeRoot().findLayers():
             layer = node.layer()
-            if not isinstance(layer, QgsVectorLayer) or layer.customProperty(STUDY_PROPERTY):
+            if layer is None or layer.customProperty(STUDY_PROPERTY):
                 continue
             if layer.id() not in self._watched:
                 self._watched.add(layer.id())
                 for signal in _content_signals(layer):
                     signal.connect(self._look_again)
             profile = profile_layer(layer, node.parent().name())
-            if layer.isValid() and profile.shape is not GeometryKind.OTHER:
-                profiles[layer.id()] = replace(
-                    profile, sample=self._samples.get(layer.id(), RowSample())
-                )
+            profiles[layer.id()] = replace(profile, sample=self._samples.get(layer.id(), UNREAD))
         return list(profiles.values())
 
     def _is_sample(self, layer_id: str) -> bool:
@@ -205,7 +217,7 @@ class Proposal(QObject):
         use = self._guesses.get(profile.layer_id, LayerConfig())
         return _ROLE_ORDER.index(use.role), use.dates, profile.name.casefold()
 
-    def _unread(self) -> list[QgsVectorLayer]:
+    def _unread(self) -> list[QgsMapLayer]:
         keys = (each.layer_id for each in self.profiles if each.layer_id not in self._samples)
         return [layer for layer in map(self.layer, keys) if layer is not None]
 
@@ -213,11 +225,12 @@ class Proposal(QObject):
         unread = self._unread()
         if self._jobs.busy or not unread:
             return
-        layer = min(unread, key=lambda each: each.providerType() not in _FILE_PROVIDERS)
-        self._samples[layer.id()] = RowSample()
+        layer = min(unread, key=lambda each: each.providerType() not in LOCAL_PROVIDERS)
+        self._samples[layer.id()] = UNREAD
+        self._reading_file = layer.providerType() in LOCAL_PROVIDERS
         self._jobs.start(
             tr("Looking at “{layer}”", layer=layer.name()),
-            partial(sample_rows, QgsVectorLayerFeatureSource(layer), profile_layer(layer)),
+            sampler(layer),
             partial(self._keep_glance, layer.id()),
         )
 
@@ -234,7 +247,9 @@ class Proposal(QObject):
             self._soon.start(_PAUSE_MILLISECONDS)
 
 
-def _content_signals(layer: QgsVectorLayer) -> list[pyqtBoundSignal]:
+def _content_signals(layer: QgsMapLayer) -> list[pyqtBoundSignal]:
+    if not isinstance(layer, QgsVectorLayer):
+        return [layer.dataSourceChanged]
     return [
         layer.updatedFields,
         layer.dataSourceChanged,

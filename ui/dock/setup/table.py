@@ -24,7 +24,9 @@ from ....core.common.errors import StudyError
 from ....core.common.i18n import tr, trn
 from ....core.formats.year_names import SUBLAYER_MARK, read_years
 from ....core.inputs.choices import Role
-from ....core.inputs.layer_config import LayerConfig
+from ....core.inputs.layer_config import ROLE_LABELS, LayerConfig
+from ....core.inputs.plan import READY_CLASSED
+from ....core.inputs.proposal.advice import why_unused
 from ....core.inputs.proposal.guess import TOPOGRAPHIC, guess_use
 from ....core.inputs.proposal.layer_profile import GeometryKind, LayerProfile
 from ...plain_text import plain_tip
@@ -38,6 +40,7 @@ _MIN_NAME_SHARE = 0.3
 _ICONS = {
     GeometryKind.LINES: "/mIconLineLayer.svg",
     GeometryKind.POLYGONS: "/mIconPolygonLayer.svg",
+    GeometryKind.RASTER: "/mIconRaster.svg",
 }
 
 
@@ -147,8 +150,14 @@ class LayerTable(QTableWidget):
         self._fit_columns()
 
     def _items(self, profile: LayerProfile, use: LayerConfig) -> list[QTableWidgetItem]:
-        texts = [profile.name, tr(menus.ROLES[use.role][0]), _date_text(use), _field_text(use)]
-        tips = [profile.name, tr(menus.ROLES[use.role][1]), _date_tip(use), ", ".join(use.fields)]
+        short, long = (
+            ", ".join(tr(ROLE_LABELS[role][form]) for role in (use.role, *use.also))
+            for form in (0, 1)
+        )
+        if use.role is None and not use.remark and not self._proposal.is_edited:
+            long = why_unused(profile, self._proposal.profiles)
+        texts = [profile.name, short, _date_text(use), _field_text(use)]
+        tips = [profile.name, long, _date_tip(use), ", ".join(use.fields)]
         items = [QTableWidgetItem(text) for text in texts]
         for column, (item, tip) in enumerate(zip(items, tips)):
             item.setData(_HAS_MENU, column != NAME and bool(item.text()))
@@ -249,16 +258,16 @@ class _Cell(QStyledItemDelegate):
 def _in_role(profile: LayerProfile, use: LayerConfig, role: Role | None) -> LayerConfig:
     """Keep the layer's date where the new role reads it the same way."""
     if use.role in TOPOGRAPHIC and role in TOPOGRAPHIC:
-        return replace(use, role=role)
+        return replace(use, role=role, also=())
     return guess_use(profile, role)
 
 
 def _takes_field(use: LayerConfig) -> bool:
-    return use.role in (Role.LABELLED, Role.SERIES)
+    return use.role in READY_CLASSED
 
 
 def _takes_years(use: LayerConfig) -> bool:
-    return use.role not in (None, Role.AREA, Role.SERIES) or len(use.fields) > 1
+    return use.role not in (None, Role.AREA, Role.PARCELS, Role.SERIES) or bool(use.dates)
 
 
 def _icon(profile: LayerProfile, use: LayerConfig) -> QIcon:
@@ -287,4 +296,5 @@ def _field_text(use: LayerConfig) -> str:
         return ""
     if len(use.fields) > 1:
         return tr("{n} fields", n=len(use.fields))
-    return use.fields[0] if use.fields else tr("Choose")
+    lacking = tr("None") if use.role is Role.PARCELS else tr("Choose")
+    return use.fields[0] if use.fields else lacking
