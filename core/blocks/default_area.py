@@ -35,6 +35,9 @@ _STRAY_DISTANCE = 1_000.0
 _STRAY_SHARE = 0.05
 _MARGIN = 60.0
 """In metres, around buildings that come with no streets: room for their built-up ground."""
+_FILLED = 0.7
+"""Buildings that fill this share of their blocks' hull stop where an extract was cut."""
+_LONG_BUILDING = 10
 _MIN_BLOCK_WIDTH = 20.0
 _MAX_BLOCK = 20
 """With buildings, a face over this many times the median one lies beyond what they cover."""
@@ -114,7 +117,18 @@ def _covered(
         homes = locate(inner_points(footprints), faces.polygons, progress)
         real &= np.isin(np.arange(len(sizes)), homes)
     covered = hull_of(joined([faces.polygons.take(real), footprints]))
-    return covered if whole.area() >= _SWELLING * covered.area() > 0 else whole
+    if not whole.area() >= _SWELLING * covered.area() > 0:
+        return whole
+    built = _built_core(footprints)
+    return built if built.area() >= _FILLED * covered.area() else covered
+
+
+def _built_core(footprints: GeometryArray) -> QgsGeometry:
+    """Give the hull of all but the longest buildings, which an extract keeps whole."""
+    if not len(footprints):
+        return QgsGeometry()
+    perimeters = lengths(footprints)
+    return hull_of(footprints.take(perimeters <= _LONG_BUILDING * np.median(perimeters)))
 
 
 def _nothing_enclosed(layers: Sequence[Layer], date: int | None = None) -> StudyError:

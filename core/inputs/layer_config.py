@@ -54,6 +54,10 @@ class LayerConfig:
     kind_values: tuple[tuple[str, str], ...] = ()
 
 
+def roles_of(use: LayerConfig) -> str:
+    return " + ".join(tr(ROLE_LABELS[role][1]) for role in (use.role, *use.also))
+
+
 def layer_choices(
     use: LayerConfig, name: str, layer_id: str, credit: str = ""
 ) -> list[LayerChoice]:

@@ -11,10 +11,10 @@ from ...core.common.errors import StudyError
 from ...core.common.i18n import tr, tr_noop
 from ...core.inputs.choices import LayerChoice, Role
 from ...core.inputs.layer_config import (
-    ROLE_LABELS,
     LayerConfig,
     check_one_layer_a_date,
     layer_choices,
+    roles_of,
 )
 from . import parameters as declare
 from .algorithm import Outputs
@@ -114,7 +114,7 @@ class FromLayers(StudyAlgorithm):
         for profile, reason in zip(profiles, reasons):
             use = uses[profile.layer_id]
             unused = tr("Not used. {reason}", reason=reason)
-            run.feedback.pushInfo(_say(profile.name, _roles_of(use)) if use.role else unused)
+            run.feedback.pushInfo(_say(profile.name, roles_of(use)) if use.role else unused)
         if all(use.role is Role.AREA for _, use in rows):
             raise StudyError(
                 tr("None of these layers can make a study."),
@@ -142,10 +142,6 @@ def _group_of(layer: QgsMapLayer, run: Run) -> str:
     project = run.context.project()
     node = project.layerTreeRoot().findLayer(layer.id()) if project else None
     return "" if node is None else node.parent().name()
-
-
-def _roles_of(use: LayerConfig) -> str:
-    return ", ".join(tr(ROLE_LABELS[role][1]) for role in (use.role, *use.also))
 
 
 def _say(layer: str, text: str) -> str:

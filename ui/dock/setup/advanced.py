@@ -44,8 +44,8 @@ class Advanced(QgsCollapsibleGroupBoxBasic):
         self._form = new_form(content)
         self._presets: list[str] = []
         self._relevant: dict[QWidget, bool] = {}
-        self.selected_area = QCheckBox(tr("Selected features only"))
-        self.edge = QCheckBox(tr("Cut blocks where it ends"))
+        self.selected_area = QCheckBox(tr("Selection only"))
+        self.edge = QCheckBox(tr("Cuts blocks"))
         self.edge.setChecked(BlockSettings.built_up_edge)
         self.clearance = number_box(0, 200, BlockSettings.clearance, " m")
         self.open_width = number_box(5, 500, BlockSettings.open_width, " m")

@@ -24,7 +24,7 @@ from ....core.common.errors import StudyError
 from ....core.common.i18n import tr, trn
 from ....core.formats.year_names import SUBLAYER_MARK, read_years
 from ....core.inputs.choices import Role
-from ....core.inputs.layer_config import ROLE_LABELS, LayerConfig
+from ....core.inputs.layer_config import ROLE_LABELS, LayerConfig, roles_of
 from ....core.inputs.plan import READY_CLASSED
 from ....core.inputs.proposal.advice import why_unused
 from ....core.inputs.proposal.guess import TOPOGRAPHIC, guess_use
@@ -150,10 +150,8 @@ class LayerTable(QTableWidget):
         self._fit_columns()
 
     def _items(self, profile: LayerProfile, use: LayerConfig) -> list[QTableWidgetItem]:
-        short, long = (
-            ", ".join(tr(ROLE_LABELS[role][form]) for role in (use.role, *use.also))
-            for form in (0, 1)
-        )
+        short = tr(ROLE_LABELS[use.role][0]) + " +" * len(use.also)
+        long = roles_of(use)
         if use.role is None and not use.remark and not self._proposal.is_edited:
             long = why_unused(profile, self._proposal.profiles)
         texts = [profile.name, short, _date_text(use), _field_text(use)]
