@@ -35,6 +35,8 @@ _STRAY_DISTANCE = 1_000.0
 _STRAY_SHARE = 0.05
 _MARGIN = 60.0
 """In metres, around buildings that come with no streets: room for their built-up ground."""
+_MIN_CUT_WAYS = 10
+"""An extract cuts through many ways, and keeps them whole. A few are mere strays."""
 _FILLED = 0.7
 """Buildings that fill this share of their blocks' hull stop where an extract was cut."""
 _LONG_BUILDING = 10
@@ -120,7 +122,9 @@ def _covered(
     if not whole.area() >= _SWELLING * covered.area() > 0:
         return whole
     built = _built_core(footprints)
-    return built if built.area() >= _FILLED * covered.area() else covered
+    running_on = lines.sum((locate(lines.points, shapes_of([covered]), progress) < 0).astype(float))
+    is_extract = np.count_nonzero(running_on) >= _MIN_CUT_WAYS
+    return built if is_extract and built.area() >= _FILLED * covered.area() else covered
 
 
 def _built_core(footprints: GeometryArray) -> QgsGeometry:

@@ -82,11 +82,16 @@ def classes_by_content(profile: LayerProfile) -> list[str]:
     return fields if dated else []
 
 
+def stem(name: str) -> str:
+    """Give a name without its digits."""
+    return "".join(filter(str.isalpha, words(name)))
+
+
 def columns_by_date(fields: Iterable[str]) -> dict[int, str]:
     """Find the longest run of fields that differ only by a year, such as `pop_1990`, `pop_1999`."""
     runs: dict[str, list[str]] = {}
     for name in fields:
-        runs.setdefault("".join(filter(str.isalpha, words(name))), []).append(name)
+        runs.setdefault(stem(name), []).append(name)
 
     def dated(names: list[str]) -> dict[int, str]:
         sure = {year: name for name in reversed(names) if (year := sure_year(name))}

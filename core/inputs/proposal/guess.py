@@ -29,6 +29,7 @@ def propose(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
     """Give each layer a use, by layer id."""
     uses = _guess_each(profiles)
     uses.update(_prefer_editions(profiles, uses))
+    uses.update(_drop_shared_years(profiles, uses))
     kept = _choose_way_in(profiles, uses)
     own = [use for key, use in uses.items() if key in kept]
     if not _tell_time(own) and (series := _find_series(profiles)):
@@ -187,6 +188,24 @@ def _prefer_editions(
     return editions
 
 
+def _drop_shared_years(
+    profiles: Sequence[LayerProfile], uses: Mapping[str, LayerConfig]
+) -> dict[str, LayerConfig]:
+    """Among names that differ only by their digits, a year that all have is the release's."""
+    runs: dict[str, dict[str, set[int]]] = {}
+    for profile in profiles:
+        years = {year for part in years_by_part(profile.name) for year in part}
+        if len(uses[profile.layer_id].dates) == 1 and uses[profile.layer_id].dates[0] in years:
+            runs.setdefault(find.stem(profile.name), {})[profile.layer_id] = years
+    dated = {}
+    for run in (run for run in runs.values() if len(run) > 1):
+        shared = set.intersection(*run.values())
+        for key, years in run.items():
+            if len(own := years - shared or years) == 1 < len(years) and uses[key].remark:
+                dated[key] = replace(uses[key], dates=tuple(own), remark="")
+    return dated
+
+
 def _choose_way_in(profiles: Sequence[LayerProfile], uses: Mapping[str, LayerConfig]) -> list[str]:
     """Pick the layers of topography, of classes or of parcels, whichever come nearer to a study."""
     rasters = {profile.layer_id for profile in profiles if profile.shape is GeometryKind.RASTER}
@@ -226,8 +245,9 @@ def _find_series(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
             if len(use.dates) > 1 or use.key_field:
                 return {profile.layer_id: use}
             if use.dates and use.fields:
-                stem = "".join(filter(str.isalpha, words(use.fields[0])))
-                runs.setdefault((profile.shape, stem), []).append((profile, use))
+                runs.setdefault((profile.shape, find.stem(use.fields[0])), []).append(
+                    (profile, use)
+                )
     run = max(runs.values(), key=len, default=[])
     if len(_own_dates(use for _, use in run)) < 2:
         return {}
