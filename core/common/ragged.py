@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, NDArray
 
 
 def offsets(counts: NDArray | list[int]) -> Ints:
@@ -22,7 +21,7 @@ def sums(groups: Ints, values: NDArray, count: int = 0) -> Floats:
 
 def owners(counts: Ints) -> Ints:
     """Give the run of each value."""
-    return np.repeat(np.arange(len(counts)), counts)
+    return np.repeat(np.arange(len(counts), dtype=np.int64), counts)
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
