@@ -68,7 +68,7 @@ def link_coverages(
         tolerance = estimate_tolerance(*outlines, unchanged, displacement.moved, progress)
         if classed:
             edge = from_wkb(before.area).length() + from_wkb(before.ground.wkb[-1]).length()
-            tolerance = if_in_register(tolerance, *outlines, unchanged, edge, progress)
+            tolerance = if_in_register(tolerance, *outlines, unchanged, edge)
     progress.done(0.2)
 
     olds, news = old.slabs.sharing(new.slabs, tolerance - 2 * PRECISION, progress)

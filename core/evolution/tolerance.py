@@ -19,7 +19,7 @@ LEAST = 10.0
 
 _EXACT = 0.01
 _MIN_COINCIDING = 0.2
-"""Lines that were drawn apart coincide only where they cross."""
+"""Of the boundaries' length. Lines that were drawn apart share no vertex."""
 _MIN_ON_GRID = 0.9
 _MIN_GRID_LINES = 4
 _SAMPLES = 4000
@@ -53,11 +53,10 @@ def if_in_register(
     after: GeometryArray,
     unchanged: float,
     edge: float,
-    progress: Progress,
 ) -> float:
     """Lower a tolerance where two maps show that they do not disagree, so what moved has changed.
 
-    They show it by lying on one grid, or by boundaries that coincide exactly. The `edge` of the
+    They show it by lying on one grid, or by sharing stretches of boundary. The `edge` of the
     mapped ground, a length, proves nothing: any two maps may be cut to one border.
     """
     if cell := _common_cell(before, after):
@@ -65,10 +64,10 @@ def if_in_register(
     if tolerance <= LEAST or not (len(before) and len(after)):
         return tolerance
     tails, heads, _ = edges_of(before)
-    length = abs(heads - tails).sum()
-    coinciding = np.mean(_distances(_sample(tails, heads), after, progress) < _EXACT)
-    inner = unchanged + length - edge
-    in_register = unchanged + coinciding * length - edge > _MIN_COINCIDING * inner > 0
+    sizes, corners = abs(heads - tails), after.points.round(2)
+    kept = np.isin(tails.round(2), corners) & np.isin(heads.round(2), corners)
+    inner = unchanged + sizes.sum() - edge
+    in_register = unchanged + sizes[kept].sum() - edge > _MIN_COINCIDING * inner > 0
     return LEAST if in_register else tolerance
 
 

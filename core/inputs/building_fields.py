@@ -95,6 +95,12 @@ def building_fields(fields: Sequence[str], choice: LayerChoice) -> list[str]:
     return [*use_fields(fields, choice), *fields_like(fields, (*usual, *records))]
 
 
+def lacking_measures(fields: Sequence[str]) -> list[str]:
+    """List the measures of blocks that buildings with these fields cannot give."""
+    needs = {"dwellings": _DWELLING_FIELDS, "floor_area": (*_HEIGHT_FIELDS, *_FLOOR_FIELDS)}
+    return [name for name, patterns in needs.items() if not fields_like(fields, patterns)]
+
+
 def use_of_value(value: object) -> float:
     """Read one value of a field of uses. INSPIRE's may be numbered, or be addresses of codes."""
     text = re.sub(r"^(?:\d+ )+", "", words(str(value or "").rpartition("/")[2]))

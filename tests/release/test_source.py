@@ -17,7 +17,7 @@ CORE_ORDER = (
     *("common", "geometry", "classes", "clustering", "formats", "inputs", "blocks", "evolution"),
     *("study", "results", "symbology", "store", "pipeline", "sample", "api"),
 )
-LIBRARIES = {"urban_fabric", "qgis", "osgeo", "numpy", "scipy", "networkx"}
+LIBRARIES = {"urban_fabric", "qgis", "osgeo", "numpy", "scipy", "networkx", "pygments"}
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "signal", "termios", "multiprocessing"}
 INTERFACE = re.compile(r"urban_fabric\.(ui|plugin)|qgis\.(gui|utils)|.*\.(QtWidgets|QgsProject)\b")
 NOT_PORTABLE = re.compile(

@@ -60,7 +60,7 @@ class FromLayers(StudyAlgorithm):
         from ...core.inputs.proposal.sampling import sampler
 
         area = run.layer("AREA")
-        layers = self._layers = [each for each in run.all_layers("LAYERS") if each is not area]
+        layers = [each for each in run.all_layers("LAYERS") if each is not area]
         self._profiles = [
             replace(profile_layer(layer, _group_of(layer, run)), name=run.name_of(layer))
             for layer in layers

@@ -35,7 +35,7 @@ _MUCH_FINER = 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RasterGrid:
     """A window on the cells of one raster."""
 
     snapshot: Snapshot
@@ -59,7 +59,7 @@ class Grid:
         own = moved(points, crs, self.snapshot.crs, self.snapshot.transform_context) - self.corner
         return own.real / self.cell.real + 1j * own.imag / self.cell.imag
 
-    def window(self, west: int, top: int, columns: int, rows: int) -> Grid:
+    def window(self, west: int, top: int, columns: int, rows: int) -> RasterGrid:
         corner = complex(self._at(np.array(west - 1j * top)))
         return replace(self, corner=corner, columns=columns, rows=rows)
 
@@ -68,7 +68,7 @@ class Grid:
         far = complex(self._at(np.array(self.columns - 1j * self.rows)))
         return self.corner.real, far.imag, far.real, self.corner.imag
 
-    def holds(self, other: Grid) -> bool:
+    def holds(self, other: RasterGrid) -> bool:
         """Tell whether the cells of another grid are among its own."""
         shift = pairs_of(self.in_cells(np.array([other.corner]), other.snapshot.crs))
         alike = self.snapshot.crs == other.snapshot.crs and np.isclose(self.cell, other.cell)
@@ -87,18 +87,18 @@ def file_of(layer: Layer) -> RasterFile:
     return layer.snapshot.raster
 
 
-def own_grid(layer: Layer) -> Grid:
+def own_grid(layer: Layer) -> RasterGrid:
     """Give all the cells of a raster, whose one part is its frame in true metres."""
     file, box = file_of(layer), layer.snapshot.extent
     cell = complex(box.width() / file.columns, box.height() / file.rows)
     metres = float(areas(layer.parts)[0] / file.columns / file.rows) ** 0.5
     corner = complex(box.xMinimum(), box.yMaximum())
-    return Grid(layer.snapshot, corner, cell, file.columns, file.rows, metres)
+    return RasterGrid(layer.snapshot, corner, cell, file.columns, file.rows, metres)
 
 
 def common_grid(
     layers: Sequence[Layer], area: GeometryArray | None, crs: QgsCoordinateReferenceSystem
-) -> Grid:
+) -> RasterGrid:
     """Choose the coarsest grid, the latest among equals. Refuses too many cells at once."""
     grids = [own_grid(layer) for layer in layers]
     coarsest = max(each.metres for each in grids)
@@ -137,7 +137,7 @@ def band_of(layer: Layer) -> int:
 
 
 def read_cells(
-    layer: Layer, grid: Grid, values: dict[float, int], progress: Progress
+    layer: Layer, grid: RasterGrid, values: dict[float, int], progress: Progress
 ) -> np.ndarray:
     """Read a band on a grid, inside a frame. A cell is its value's number in `values`, or 0."""
     from osgeo import gdal
@@ -169,13 +169,16 @@ def read_cells(
     return cells
 
 
-def cells_in(area: GeometryArray, grid: Grid, crs: QgsCoordinateReferenceSystem) -> np.ndarray:
+def cells_in(
+    area: GeometryArray, grid: RasterGrid, crs: QgsCoordinateReferenceSystem
+) -> np.ndarray:
     """Flag the cells, frame included, whose centres lie in some polygons."""
-    from osgeo import gdal
+    from osgeo import gdal, gdal_array
 
     shape = from_wkb(multi_polygon(replace(area, points=grid.in_cells(area.points, crs))))
     drawing = gdal.OpenEx(shape.asJson(), gdal.OF_VECTOR)
-    mask = gdal.GetDriverByName("MEM").Create("", grid.columns + 2, grid.rows + 2)
+    inside = np.zeros((grid.rows + 2, grid.columns + 2), np.uint8)
+    mask = gdal_array.OpenArray(inside)
     mask.SetGeoTransform((-1, 1, 0, 1, 0, -1))
     mask.SetSpatialRef(drawing.GetLayer().GetSpatialRef())
     gdal.RasterizeLayer(mask, [1], drawing.GetLayer(), burn_values=[1])

@@ -29,7 +29,7 @@ from ..numbering import NumberedBlocks, numbered
 from ..result import CellPaths
 from ..study_area import outside_area
 from ..tiling import Tiling
-from .grid import Grid, band_of, cells_in, common_grid, file_of, own_grid, read_cells
+from .grid import RasterGrid, band_of, cells_in, common_grid, file_of, own_grid, read_cells
 from .tracing import EMPTY, label_patches, trace_patches
 
 MAX_PATCHES = 2_000_000
@@ -83,7 +83,7 @@ def raster_ground(
 
 
 def _read_maps(
-    layers: Sequence[Layer], dates: Sequence[int], grid: Grid, progress: Progress
+    layers: Sequence[Layer], dates: Sequence[int], grid: RasterGrid, progress: Progress
 ) -> tuple[list[np.ndarray], list[str]]:
     """Give each date's cells, as positions in a list of class codes."""
     values: dict[float, int] = {}
@@ -127,7 +127,7 @@ def _paths(rows: Ints, pieces: GeometryArray) -> CellPaths:
     return CellPaths(rows[chosen], PolygonArray(np.array(wkbs, object), sums(path, areas(pieces))))
 
 
-def _findings(layers: Sequence[Layer], grid: Grid) -> list[Finding]:
+def _findings(layers: Sequence[Layer], grid: RasterGrid) -> list[Finding]:
     found = [
         Finding(Kind.RESAMPLED, layer.choice.date, layer.choice.name, amount=grid.metres)
         for layer in layers

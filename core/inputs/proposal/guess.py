@@ -99,12 +99,12 @@ def propose_dates(
 
 
 def _guess_each(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:
-    """Go by shapes alone only for a role that no layer claims more surely."""
-    verdicts = [judge(profile, profiles) for profile in profiles]
-    claimed = {verdict.role for verdict in verdicts if not verdict.by_shapes}
-    uses = {}
-    for profile, verdict in zip(profiles, verdicts):
-        role = None if verdict.by_shapes and verdict.role in claimed else verdict.role
+    """Go by shapes alone only where surer layers of that role hold much less, as railways do."""
+    verdicts, uses = [judge(profile, profiles) for profile in profiles], {}
+    sizes = [profile.sample.size * profile.sample.weight for profile in profiles]
+    for profile, verdict, size in zip(profiles, verdicts, sizes):
+        surer = [n for n, v in zip(sizes, verdicts) if v.role is verdict.role and not v.by_shapes]
+        role = None if verdict.by_shapes and surer and size <= 2 * sum(surer) else verdict.role
         use = replace(guess_use(profile, role), also=verdict.also)
         uses[profile.layer_id] = use if role else LayerConfig(remark=tr(verdict.remark))
     return uses

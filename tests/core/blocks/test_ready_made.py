@@ -73,10 +73,17 @@ def test_an_overlap_that_is_a_sliver_goes_to_the_smaller_block():
     assert [(f.kind, f.count, f.amount) for f in blocks.findings] == [(Kind.OVERLAPS, 1, 0.03)] * 2
 
 
-@pytest.mark.parametrize("other", [box(70, 0, 200, 100), box(10, 10, 15, 90), WEST])
-def test_a_real_overlap_is_refused_with_its_features(other):
-    with pytest.raises(StudyError, match="“labelled 1”: features 1 and 3"):
-        twice((WEST, "A"), (box(0, 100, 100, 200), "A"), (other, "B"))
+def test_a_house_drawn_on_its_garden_wins():
+    blocks = twice((WEST, "garden"), (box(30, 30, 50, 50), "built"), (EAST, "field"))
+    assert by_class(blocks) == [("built", 400), ("field", 10000), ("garden", 9600)]
+    assert counts(blocks, Kind.OVERLAPS) == [1, 1]
+
+
+def test_a_layer_of_two_levels_is_refused_with_the_field_that_parts_them():
+    rows = (WEST, "11", "a", 2), (EAST, "21", "b", 2), (box(0, 0, 200, 100), "1", "c", 1)
+    fields = ["class:string", "name:string", "level:integer"]
+    with pytest.raises(StudyError, match=r"“labelled 1”.* “level” parts them.*\(1, 2\)"):
+        build(labelled(1, *rows, fields=fields), labelled(2, (WEST, "11")))
 
 
 def test_a_feature_saved_twice_is_one_block():

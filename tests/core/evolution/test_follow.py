@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from qgis.core import QgsGeometry, QgsPointXY
+from qgis.core import Qgis, QgsGeometry, QgsPointXY
 
 from support.ground import (
     amounts,
@@ -129,6 +129,36 @@ def test_a_tolerance_of_zero_keeps_every_overlap_but_no_mere_contact():
 def test_the_tolerance_follows_the_disagreement_between_surveys(shift, expected):
     evolution = follow_blocks(blocks_of(grid(6, 6), moved(grid(6, 6), shift, 0)), None, SILENT)
     assert amounts(evolution, Kind.TOLERANCE) == {2010: expected}
+
+
+def grown(towns, margin, extent):
+    """Give a map of towns that have grown all round, in a field."""
+    towns = [town.buffer(margin, 1, *MITRED) if margin else town for town in towns]
+    field = QgsGeometry.fromWkt(extent).difference(QgsGeometry.unaryUnion(towns))
+    return [*((town, "C3") for town in towns), (field, "C9")]
+
+
+MITRED = Qgis.EndCapStyle.Square, Qgis.JoinStyle.Miter, 5
+
+
+@pytest.mark.parametrize("cell", [30, 5])
+def test_growth_by_one_cell_of_a_common_grid_is_all_found(cell):
+    corners = (3, 3, 7, 8), (12, 4, 15, 6), (5, 13, 10, 17), (16, 12, 19, 19)
+    towns = [QgsGeometry.fromWkt(box(*(cell * np.array(each)))) for each in corners]
+    maps = [grown(towns, margin, box(0, 0, 25 * cell, 25 * cell)) for margin in (0, cell)]
+    gained = sum(new.area() - old.area() for (old, _), (new, _) in zip(*(m[:-1] for m in maps)))
+    assert histories_of(blocks_of(*maps))["C9>C3"][1] == pytest.approx(gained / 1e4, abs=0.01)
+
+
+def test_boundaries_that_coincide_elsewhere_show_that_a_moved_one_is_a_change():
+    centres = [QgsGeometry.fromWkt(f"Point({200 + 300 * x} 200)") for x in range(4)]
+
+    def towns(*radii):
+        discs = [centre.buffer(radius, 8) for centre, radius in zip(centres, radii)]
+        return grown(discs, 0, box(0, 0, 1300, 400))
+
+    found = histories_of(blocks_of(towns(80, 80, 80, 80), towns(80, 80, 100, 100)))
+    assert found["C9>C3"][1] == pytest.approx(2.26, abs=0.02)
 
 
 def test_slivers_are_reported_with_their_place():

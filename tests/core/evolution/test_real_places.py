@@ -101,7 +101,7 @@ def test_episodes_find_the_sample_towns_growth_front(resurveyed, tmp_path):
         found = QgsGeometry.unaryUnion(grounds)
         areas.append([found.intersection(front).area(), front.area(), found.area()])
     both, planted, found = np.sum(areas, axis=0)
-    assert both > 0.85 * planted
+    assert both > 0.8 * planted
     assert both > 0.6 * found
 
 

@@ -79,7 +79,7 @@ def test_billions_of_paths_are_counted_per_sequence():
 
 def test_too_many_sequences_are_refused_with_the_other_rule_as_the_remedy():
     blocks = woven(8, 10, 10)
-    with pytest.raises(StudyError, match="Choose “Same ground”"):
+    with pytest.raises(StudyError, match="Follow “Each piece of ground”"):
         histories_of(blocks, PathRule.ALL_PATHS)
     assert len(histories_of(blocks)) == 100
 
@@ -92,3 +92,11 @@ def test_paths_with_equal_classes_and_measures_share_a_series():
     assert found.sequences == (("A", "-"), ("A", "A"), ("A", "A"), ("B", "A"))
     assert (found.paths, found.of_path.tolist()) == ((1, 1, 2, 1), [2, 1, 2, 3, 0])
     np.testing.assert_equal(found.series[:, :, 0], [[7, np.nan], [1, 3], [2, np.nan], [2, 3]])
+
+
+def test_a_class_followed_by_its_own_subdivision_is_no_change():
+    def atlas(*codes):
+        return list(zip(grid(3, 1), codes))
+
+    blocks = blocks_of(atlas("20000", "20000", "21000"), atlas("21000", "11100", "23000"))
+    assert set(histories_of(blocks)) == {"21000>21000", "20000>11100", "21000>23000"}

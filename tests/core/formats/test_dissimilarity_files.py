@@ -83,7 +83,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path, codes, a
         (CLEAN + "c1,0,1.5,3", "both cell A2 and cell A5"),
         ("C1,C2,C3\n0,1,3\n1,0,2\n3,2,0", "No table of classes"),
         ("", "No table of classes"),
-        (CLEAN.replace("C2", "Forêt").encode("cp1252"), "not in UTF-8"),
+        (CLEAN.replace("C2", "Cœur").encode("cp1252"), "not in UTF-8"),
         (CLEAN.encode("utf-16"), "not in UTF-8"),
         ('"' + "x" * 200_000, "not a table"),
     ],

@@ -136,3 +136,22 @@ def test_damaged_tables_are_read_or_explained(tmp_path):
         except StudyError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+def test_french_excels_default_csv_is_read(tmp_path):
+    text = "Quartier;Année;Population\r\n" + "".join(
+        f"{name};{year};{value}\r\n"
+        for name, year, value in (
+            *(("Pré Carré", 1990, "1\xa0280,5"), ("Pré Carré", 1999, "12\xa0000")),
+            *(("Église", 1990, "7,25"), ("Église", 1999, "8")),
+        )
+    )
+    (tmp_path / "t.csv").write_bytes(text.encode("cp1252"))
+    table = read_series_table(tmp_path / "t.csv")
+    assert (table.keys, table.dates) == (("Pré Carré", "Église"), (1990, 1999))
+    assert table.values.tolist() == [[1280.5, 12000], [7.25, 8]]
+
+
+def test_excels_day_numbers_are_dates(tmp_path):
+    (tmp_path / "t.csv").write_text("name,date,value\na,32874,1\na,36526,2\nb,32874,3\nb,36526,4\n")
+    assert read_series_table(tmp_path / "t.csv").dates == (1990, 2000)

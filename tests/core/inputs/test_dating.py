@@ -1,3 +1,5 @@
+from datetime import datetime, timedelta, timezone
+
 import numpy as np
 import pytest
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime
@@ -17,7 +19,7 @@ DATES = 1950, 1956, 1970
 @pytest.mark.parametrize(
     "value",
     [
-        *(1956, 1956.0, 1956.5, 19560503, 195605, 19560503120000, -431222400000, " 1956 "),
+        *(1956, 1956.0, 1956.5, 19560503, 195605, 19560503120000, 195605031200, " 1956 "),
         *("1956,0", "03/05/1956", "3.5.1956", "1956-05-03T00:00:00", "1956/05/03 00:00:00.000"),
         *("c. 1956", "3 mai 1956", "1956..1960", "03051956", "1,956", "1.956", "1\u202f956"),
     ],
@@ -42,6 +44,46 @@ def test_placeholders_are_no_year(value):
 def test_dates_whose_year_is_unclear_are_refused(values):
     with pytest.raises(StudyError, match="“built” of the layer “houses”"):
         years_of(values, "houses", "built", True, SILENT)
+
+
+DAYS = [
+    datetime(*day, tzinfo=timezone.utc)
+    for day in (
+        *((1904, 6, 1), (1930, 5, 3), (1956, 1, 1), (1962, 11, 25), (1970, 1, 1), (1985, 12, 5)),
+        (2001, 3, 13),
+    )
+]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda day: int(f"{day:%Y%m%d}1200"),
+        lambda day: (day - datetime(1899, 12, 30, tzinfo=timezone.utc)).days,
+        lambda day: (
+            (day - datetime(1899, 12, 30, tzinfo=timezone.utc)).days + 0.5 * (day.year > 1930)
+        ),
+        lambda day: int(day.timestamp()),
+        lambda day: f"{day:%m%d%Y}",
+        lambda day: int(f"{day:%m%d%Y}"),
+        lambda day: int(f"{day:%d%m%Y}"),
+        lambda day: 1000 * day.timestamp(),
+        lambda day: 1000 * int(day.timestamp() - 3600),
+        lambda day: f"{day - timedelta(hours=1):%Y-%m-%dT%H:%M:%SZ}",
+    ],
+)
+def test_one_form_of_date_is_decided_for_the_whole_field(write):
+    years = years_of([*map(write, DAYS), None], "layer", "field", True, SILENT)
+    assert years[:-1].tolist() == [day.year for day in DAYS]
+
+
+def test_a_common_zero_among_timestamps_is_no_date():
+    years = years_of([-431222400000, 984441600000, 0, 0, 0], "layer", "field", True, SILENT)
+    assert np.nan_to_num(years).tolist() == [1956, 2001, 0, 0, 0]
+
+
+def test_what_came_after_a_year_does_not_stand_in_it():
+    assert [year_of(text) for text in ("après 1945", "> 1945", "avant 1945")] == [1946, 1946, 1945]
 
 
 def test_a_year_with_a_thousands_mark_is_no_decimal():
@@ -97,7 +139,7 @@ TERRACE = (
 @pytest.mark.parametrize(
     ("undated", "expected"),
     [
-        (Undated.NEIGHBOURS, [1, 111, 311]),
+        (Undated.NEIGHBOURS, [0, 110, 311]),
         (Undated.ALWAYS, [11, 111, 311]),
         (Undated.LAST_DATE, [0, 100, 311]),
         (Undated.LEFT_OUT, [0, 100, 300]),
@@ -107,7 +149,7 @@ def test_the_user_chooses_what_undated_means(undated, expected):
     areas, blocks = built_area(*TERRACE, undated=undated)
     assert areas == expected
     assert [(f.count, f.amount) for f in blocks.findings if f.kind is Kind.UNDATED] == [(2, 4)]
-    assert counts(blocks, Kind.DATED_BY_NEIGHBOUR) == [1] * (undated is Undated.NEIGHBOURS)
+    assert counts(blocks, Kind.DATED_BY_NEIGHBOUR) == [2] * (undated is Undated.NEIGHBOURS)
     assert counts(blocks, Kind.ONE_SURVEY) == [4]
 
 

@@ -1,5 +1,7 @@
+from dataclasses import replace
+
 import pytest
-from qgis.core import QgsVectorLayerFeatureSource
+from qgis.core import QgsFeatureRequest
 from qgis.PyQt.QtCore import QDate
 
 from support.layers import box, layer_of
@@ -8,15 +10,14 @@ from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.inputs.layer_config import LayerConfig, layer_choices, use_of
 from urban_fabric.core.inputs.proposal.guess import propose, propose_dates
-from urban_fabric.core.inputs.proposal.layer_profile import LayerProfile, profile_layer, sample_rows
+from urban_fabric.core.inputs.proposal.layer_profile import profile_layer
+from urban_fabric.core.inputs.proposal.sampling import sampler
 
 LINE, SQUARE = "LineString(0 0, 9 9)", box(0, 0, 9, 9)
 
 
 def profiled(layer, group=""):
-    profile = profile_layer(layer, group)
-    sample = sample_rows(QgsVectorLayerFeatureSource(layer), profile, SILENT)
-    return LayerProfile(**{**vars(profile), "sample": sample})
+    return replace(profile_layer(layer, group), sample=sampler(layer)(SILENT))
 
 
 def guess(*layers):
@@ -194,9 +195,101 @@ def test_series_come_as_columns_or_as_rows():
     [
         LayerConfig(Role.AREA),
         LayerConfig(Role.BUILDINGS, (), "from", "to"),
+        LayerConfig(Role.BUILDINGS, (), "from", also=(Role.WATER,), kind_field="use"),
         LayerConfig(Role.LABELLED, (1956, 1966), fields=("a", "b")),
         LayerConfig(Role.SERIES, start_field="year", fields=("v",), key_field="k"),
     ],
 )
 def test_a_use_survives_being_spelt_out(use):
     assert use_of(layer_choices(use, "name", "id")) == use
+
+
+def spaced(name, fields=(), values=lambda n: (), side=10, step=30, count=36):
+    """Make squares in rows of six: houses by default, and parcels if they touch."""
+    corners = ((n % 6 * step, n // 6 * step) for n in range(count))
+    rows = [(box(x, y, x + side, y + side), *values(n)) for n, (x, y) in enumerate(corners)]
+    return layer_of(name, "Polygon", rows, fields)
+
+
+def anonymous(layer, name):
+    copy = layer.materialize(QgsFeatureRequest())
+    copy.setName(name)
+    copy.dataProvider().renameAttributes({at: f"x{at}y" for at in range(len(layer.fields()))})
+    copy.updateFields()
+    return copy
+
+
+def test_olemps_is_recognised_with_every_name_taken_away(shared_data):
+    layers = olemps_layers(shared_data)
+    uses, dates = guess(*map(anonymous, layers, ("alpha", "beta", "gamma", "delta", "omega")))
+    named, named_dates = guess(*layers)
+    assert [use.role for use in uses.values()] == [use.role for use in named.values()]
+    start, kind = (f"x{layers[0].fields().indexOf(name)}y" for name in ("DATE_APP", "USAGE1"))
+    assert (uses["alpha"].start_field, uses["alpha"].kind_field) == (start, kind)
+    assert (dates, "Check that" in uses["alpha"].remark) == (named_dates, True)
+
+
+def test_years_in_any_language_date_buildings_but_ids_heights_and_records_do_not():
+    fields = ["nr:integer", "kota:double", "wpis:string", "rok:integer"]
+    layer = spaced(
+        "budynki",
+        fields,
+        lambda n: (1800 + n, 1900.5 + n, f"{2005 + n % 15}-03-01", 1950 + n % 60),
+        count=120,
+    )
+    use = guess(layer)[0]["budynki"]
+    assert (use.role, use.start_field) == (Role.BUILDINGS, "rok")
+
+
+def test_dated_polygons_that_tile_the_ground_are_parcels():
+    layer = spaced("dzialki", ["rok:integer"], lambda n: [1950 + n % 9 * 5], side=30)
+    assert guess(layer)[0]["dzialki"].role is Role.PARCELS
+
+
+def test_shapes_alone_add_nothing_to_layers_that_are_known():
+    assert guess(spaced("pools"))[0]["pools"].role is Role.BUILDINGS
+    assert guess(spaced("pools"), spaced("buildings"))[0]["pools"].role is None
+
+
+def test_known_codes_are_classes_under_any_name():
+    maps = [
+        spaced(f"mapa {year}", ["k:integer"], lambda n: [(112, 211)[n % 2]], side=300, step=300)
+        for year in (2000, 2018)
+    ]
+    assert guess(*maps)[0]["mapa 2000"] == LayerConfig(Role.LABELLED, (2000,), fields=("k",))
+
+
+def test_dates_come_from_the_whole_layer():
+    rows = [(SQUARE, 1910 + n // 100) for n in range(10_700)]
+    assert guess(layer_of("buildings", "Polygon", rows, ["built:integer"]))[1][-1] == 2016
+
+
+@pytest.mark.parametrize(
+    ("make", "kept", "repeated"),
+    [
+        (lines, "troncon_hydrographique", "cours_d_eau"),
+        (lines, "RoadLink", "RoadTunnel"),
+        (polygons, "Building", "BuildingPart"),
+        (polygons, "A.ES.SDGC.BU.28900.building", "A.ES.SDGC.BU.28900.buildingpart"),
+    ],
+)
+def test_layers_that_repeat_another_or_lie_underground_are_left_aside(make, kept, repeated):
+    uses, _ = guess(make(kept), make(repeated))
+    assert (bool(uses[kept].role), uses[repeated].role) == (True, None)
+    assert uses[repeated].remark
+
+
+def test_overture_and_ocs_ge_are_known_by_their_fields():
+    uses, _ = guess(
+        lines("a", "subtype:string", "connectors:string"), polygons("b", ["has_parts:boolean"])
+    )
+    assert [use.role for use in uses.values()] == [Role.NETWORK, Role.BUILDINGS]
+    fields = ["code_cs:string", "code_us:string", "millesime:string"]
+    cover = polygons("OCCUPATION_SOL", fields, [["CS1.1.1.1", "US5", "2021"]] * 30)
+    use = LayerConfig(Role.LABELLED, (2021,), fields=("code_cs",))
+    assert guess(cover)[0] == {"OCCUPATION_SOL": use}
+
+
+def test_a_year_that_every_name_has_is_the_releases():
+    maps = [polygons(f"cover_r2003_e{year}", ["class:string"]) for year in (1990, 2020)]
+    assert guess(*maps)[1] == (1990, 2020)

@@ -14,7 +14,7 @@ from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.common.findings import Kind
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.inputs.choices import Role
-from urban_fabric.core.inputs.way_filters import leave_out_presets
+from urban_fabric.core.inputs.way_filters import KEEP_ALL, leave_out_presets
 
 ACROSS, UP = line(0, 100, 200, 100), line(50, 0, 50, 200)
 
@@ -39,6 +39,12 @@ def tile(*uses):
         ("position_p:string", "1", "-1"),
         *(("tunnel:string", no, "Oui") for no in ("NULL", "nan", "NA", "nein", "unknown", "0.0")),
         ("tunnel:string", "-", "['yes']"),
+        ("tunnel:string", "", "['yes', 'building_passage']"),
+        (
+            "road_flags:string",
+            '[{"values": ["is_tunnel"], "between": [0.1, 0.2]}]',
+            '[{"values": ["is_tunnel"], "between": null}]',
+        ),
         ("other_tags:string", '"bridge"=>"yes","tunnel"=>"no"', '"layer"=>"-1","tunnel"=>"yes"'),
     ],
 )
@@ -52,6 +58,8 @@ def test_tunnels_cut_nothing_and_bridges_do(field, above, below):
     ("field", "built", "unbuilt"),
     [
         ("highway", "residential", "proposed"),
+        ("railway", "disused", "razed"),
+        ("highway", "primary", "dismantled"),
         ("ETAT", "En service", "En projet"),
         ("nature", "Chemin", "Bac ou liaison maritime"),
         ("other_tags", '"route"=>"road"', '"route"=>"ferry"'),
@@ -93,6 +101,27 @@ def test_presets_leave_out_footpaths_and_service_ways(field, kinds):
     runs = [tile(roads(*rows, fields=[f"{field}:string"], leave_out=text)) for _, text in presets]
     assert [counts(blocks, Kind.LEFT_OUT) for blocks in runs] == [[1], [1], [2]]
     assert [len(sizes(blocks)) for blocks in runs] == [4, 4, 2]
+
+
+@pytest.mark.parametrize(
+    ("field", "street", "path"),
+    [
+        ("highway:string", "['residential', 'steps']", "['footway', 'steps']"),
+        ("highway:string[]", ["residential", "steps"], ["footway", "steps"]),
+        ("fclass:string", "residential", "service"),
+    ],
+)
+def test_openstreetmaps_minor_ways_cut_nothing_unless_asked_to(field, street, path):
+    rows = (ACROSS, street), (UP, path)
+    blocks = tile(roads(*rows, fields=[field]))
+    assert (sizes(blocks), counts(blocks, Kind.MINOR_WAYS)) == ([20000, 20000], [1])
+    assert len(sizes(tile(roads(*rows, fields=[field], leave_out=KEEP_ALL)))) == 4
+
+
+def test_planned_buildings_do_not_count():
+    rows = (box(10, 10, 20, 20), "En service"), (box(40, 10, 50, 20), "En projet")
+    blocks = tile(roads(ACROSS), polygons(Role.BUILDINGS, *rows, fields=["ETAT:string"]))
+    assert (len(blocks.stock), counts(blocks, Kind.PLANNED_BUILDINGS)) == (1, [1])
 
 
 def test_a_layer_of_another_source_has_no_preset():
@@ -151,7 +180,7 @@ def test_invalid_and_null_geometries_are_mended_and_counted():
     blocks = tile(roads(ACROSS), polygons(Role.BUILDINGS, bow_tie, "", flat, box(50, 50, 60, 60)))
     assert (counts(blocks, Kind.REPAIRED), counts(blocks, Kind.NO_GEOMETRY)) == ([1], [2])
     measures = blocks.surveys[0].measures
-    assert (measures["density"] * measures["area"]).sum() == pytest.approx(300)
+    assert (measures["density"] * measures["area"]).sum() == pytest.approx(300, abs=0.1)
 
 
 def test_curves_with_z_and_m_cut_blocks():

@@ -60,7 +60,10 @@ def test_malta_runs_from_its_zipped_geodatabases(output, shared_data):
     found = changes(output)
     assert max(found, key=lambda sequence: found[sequence][1]) == "323>323>243>243"
     layers = [QgsVectorLayer(f"{output}|layername=blocks_{date}") for date in (2006, 2012, 2018)]
-    counts = [[len(f["clusters"].split(",")) for f in layer.getFeatures()] for layer in layers]
+    counts = [
+        [len(f["clusters"].split(",")) for f in layer.getFeatures() if f["clusters"]]
+        for layer in layers
+    ]
     assert all(1 in each and max(each) > 1 for each in counts)
 
 

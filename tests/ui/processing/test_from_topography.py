@@ -22,6 +22,7 @@ def town(tmp_path):
     def study(*layers, **parameters):
         parameters = {
             "NETWORKS": [layer_of("roads_2056", "LineString", roads, ["kind:string"])],
+            "BUILT_UP_EDGE": False,
             "AREA": layer_of("town 2020", "Polygon", [box(0, 0, 200, 100)]),
             "BUILDINGS": list(layers)
             or [buildings("b1956", FARM), buildings("b2008", HOUSES + FARM)],
@@ -43,6 +44,7 @@ def test_olemps_turns_open_land_into_houses(tmp_path, shared_data):
         BUILDINGS=[f"{folder}/BATIMENT.shp"],
         AREA=f"{folder}/COMMUNE.shp",
         START_FIELD="date_app",
+        BUILT_UP_EDGE=False,
         DATES="1956,1966,1976,1989,2002,2008",
     )
     study = load_study(output)
@@ -102,6 +104,16 @@ def test_the_gap_closes_near_misses(town, gap, count):
     assert len(load_study(path).blocks.surveys[0].blocks) == count
 
 
+def test_a_farm_takes_only_its_plot_unless_blocks_are_kept_whole(town):
+    area = layer_of("area", "Polygon", [box(0, 0, 400, 100)])
+    assert set(sequences(town(BUILT_UP_EDGE=True, AREA=area))) == {"C9>C3", "C3>C3", "C9>C9"}
+
+
+@pytest.mark.parametrize("area", [{}, {"AREA": None}])
+def test_buildings_alone_are_enough(town, area):
+    assert list(changes(town(NETWORKS=[], **area))) == ["C9>C3"]
+
+
 def test_ready_made_blocks_replace_the_networks(town):
     blocks = layer_of("cadastre", "Polygon", [box(0, 0, 95, 100), box(105, 0, 200, 100)])
     assert {"C9>C3", "C9>C9"} <= set(sequences(town(NETWORKS=[], BLOCKS=[blocks])))
@@ -124,7 +136,7 @@ def test_a_models_fields_are_matched_to_measures(town, tmp_path):
         ({"LEAVE_OUT": "knid = 'street'"}, "has the fields of knid"),
         ({"DATES": "1956"}, "only one date.* Add"),
         ({"DATES": "1956, 1990"}, "buildings of 1990"),
-        ({"NETWORKS": []}, "no layer to make blocks from. Choose"),
+        ({"NETWORKS": [], "BUILDINGS": []}, "no layer to make blocks from. Choose"),
     ],
 )
 def test_wrong_input_is_explained_and_leaves_no_file(town, tmp_path, parameters, message):

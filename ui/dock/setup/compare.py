@@ -12,6 +12,7 @@ from qgis.PyQt.QtWidgets import QFormLayout
 from ....core.blocks.measuring.measures import MEASURES
 from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
+from ....core.inputs.building_fields import lacking_measures
 from ....core.inputs.choices import Role
 from ....core.inputs.layer_config import LayerConfig
 from ....core.inputs.plan import READY_MADE
@@ -120,9 +121,10 @@ def measures_of(rows: Sequence[tuple[LayerProfile, LayerConfig]]) -> dict[str, s
     """List what will be known of the blocks that some layers give, each with its label."""
     roles = {Role.LABELLED if use.role is Role.PARCELS else use.role for _, use in rows}
     if Role.BUILDINGS in roles:
-        lacking = (
-            ("value", "width", "roundabout", "water") if Role.LABELLED in roles else ("value",)
-        )
+        known = [name for each, use in rows if use.role is Role.BUILDINGS for name in each.fields]
+        lacking = ["value", *lacking_measures(known)]
+        if Role.LABELLED in roles:
+            lacking += ["width", "roundabout", "water", "built_up", "bare", "undated"]
         names = [name for name in MEASURES if name not in lacking]
     else:
         names = list(_OF_OUTLINES if Role.LABELLED in roles else _OF_STREETS)

@@ -225,7 +225,8 @@ class SetupPanel(QWidget):
         dialog = KindsDialog([row for row in self._rows() if row[1].role is Role.BUILDINGS], self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(self._take_kinds)
-        dialog.open()
+        dialog.setModal(True)
+        dialog.show()
 
     def _take_kinds(self) -> None:
         self.proposal.edit(self.sender().uses)

@@ -10,15 +10,20 @@ from support.layers import box, layer_of
 from support.panel import LEFT, Planner
 from support.pmml import document, model, split
 from support.projects import malta_layers, wait_until
+from support.rasters import raster
+from urban_fabric.core.blocks.measuring.measures import MEASURES
 from urban_fabric.core.classes.dissimilarity import TABLE_2
 from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.evolution.result import PathRule
+from urban_fabric.core.formats.pmml import read_model
+from urban_fabric.core.formats.year_names import this_year
 from urban_fabric.core.inputs.choices import Undated
 from urban_fabric.core.inputs.snapshot import take_snapshot
 from urban_fabric.core.pipeline import make_study
 from urban_fabric.core.store import load_study
 from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
+from urban_fabric.ui.dock.setup.kinds import KindsDialog
 from urban_fabric.ui.dock.setup.table import DATE, ROLE
 from urban_fabric.ui.sample import load_sample
 
@@ -54,7 +59,7 @@ def test_the_panels_defaults_are_the_pipelines(planner):
 
 def test_timing_and_measures_are_choices_of_what_to_compare(planner):
     compare = planner.panel.compare
-    choose(compare.kind, "Classes and timing")
+    choose(compare.kind, "What changed, and when")
     assert planner.run()[0].tree == TreeSettings(timing=4)
     choose(compare.kind, "Measures")
     assert not compare.timing.isVisible()
@@ -80,7 +85,7 @@ def test_advanced_settings_reach_the_run(planner, advanced):
     planner.pick("buildings 1956", DATE, "Start date from a field", "when")
     planner.type(planner.panel.dates, "1956, 2008")
     choose(advanced.undated, "Always there")
-    choose(advanced.paths, "All paths")
+    choose(advanced.paths, "Every chain of linked blocks")
     choose(advanced.leave_out, "Footpaths, steps and cycle paths")
     planner.type(advanced.gap.lineEdit(), "2")
     planner.type(advanced.tolerance.lineEdit(), "15")
@@ -90,7 +95,7 @@ def test_advanced_settings_reach_the_run(planner, advanced):
     rail, roads, *_, area = settings.blocks.layers
     assert (settings.blocks.gap, settings.blocks.undated) == (2, Undated.ALWAYS)
     assert (settings.tolerance, settings.tree.paths) == (15, PathRule.ALL_PATHS)
-    assert ("'footway'" in roads.leave_out, roads.tunnels) == (True, "HIGHWAY = 'subway'")
+    assert ("footway" in roads.leave_out, roads.tunnels) == (True, "HIGHWAY = 'subway'")
     assert (rail.leave_out, rail.tunnels, area.selected_only) == ("", "", True)
 
 
@@ -106,10 +111,11 @@ def test_a_wrong_expression_stops_the_run(planner, advanced, text, cause):
 
 def test_a_models_fields_are_matched_to_measures(planner, advanced, tmp_path):
     (tmp_path / "m.pmml").write_text(document(model("TreeModel", split("x", 0.2))))
+    choose(advanced.model.rules, "A model of my own")
     choose_file(advanced.model.file, tmp_path / "m.pmml")
     assert "field “x” has no measure" in planner.notice
     QApplication.processEvents()
-    choose(advanced.model.matches.findChild(QComboBox), "Built share of the block")
+    choose(advanced.model.matches.findChild(QComboBox), MEASURES["density"])
     settings, _ = planner.run()
     assert (settings.model, settings.model_fields) == (str(tmp_path / "m.pmml"), {"x": "density"})
 
@@ -182,10 +188,10 @@ def test_a_studys_settings_come_back_unchanged_in_another_project(
 def test_a_tree_changed_in_place_is_kept_beside_the_users_pending_changes(planner, advanced):
     _, path = planner.run()
     planner.pick("rail", ROLE, "Not used")
-    choose(advanced.paths, "All paths")
+    choose(advanced.paths, "Every chain of linked blocks")
     tree = TreeSettings(dissimilarity=TABLE_2, timing=2, linkage="single", only_changed=True)
-    planner.panel.follow_tree(tree, Path(path))
-    planner.panel.follow_tree(TreeSettings(), Path(path).with_name("another.gpkg"))
+    planner.panel.follow_study(Settings(tree=tree), Path(path))
+    planner.panel.follow_study(Settings(), Path(path).with_name("another.gpkg"))
     assert planner.run()[0].tree == replace(tree, paths=PathRule.ALL_PATHS)
     assert planner.table["rail"] == ("Not used",)
 
@@ -245,4 +251,133 @@ def test_what_the_panel_asks_for_runs_and_can_be_run_again(planner_with):
     planner.panel.compare.measures.selectAllOptions()
     second, again = study()
     assert again == path
-    assert set(second.settings.tree.measures) == {*first.blocks.surveys[0].measures, "open_space"}
+    known = {
+        name
+        for name, values in first.blocks.surveys[-1].measures.items()
+        if (values == values).any()
+    }
+    assert set(second.settings.tree.measures) == {*known, "open_space"}
+
+
+def dated_houses(*fields, more=()):
+    rows = [
+        (box(20 * n, 0, 20 * n + 10, 10), 1960 + 5 * n, *(get(n) for get in more))
+        for n in range(12)
+    ]
+    return layer_of("houses", "Polygon", rows, ["year_built:integer", *fields])
+
+
+def test_buildings_alone_are_counted_at_each_date_and_can_be_run(planner_with):
+    planner = planner_with(dated_houses())
+    planner.type(planner.panel.dates, "1959, 1960, 2015")
+    assert "Buildings: 0 in 1959, 1 in 1960, 12 in 2015." in planner.panel.outlook.text()
+    assert len(planner.run()[0].blocks.layers) == 1
+
+
+def test_a_period_is_one_click_and_a_date_beyond_the_data_is_pointed_out(planner_with):
+    planner = planner_with(dated_houses())
+    french, latest, proposed = planner.panel.dates_choice.periods.menu().actions()
+    french.trigger()
+    assert planner.run()[0].blocks.dates == (2010, 2020)
+    assert "nothing built after 2015, so 2020" in planner.notice
+    latest.trigger()
+    assert planner.run()[0].blocks.dates == (this_year() - 11, this_year() - 1)
+    proposed.trigger()
+    assert planner.run()[0].blocks.dates[-1] == 2015
+
+
+def test_an_end_field_that_empties_the_town_is_dropped_in_one_click(planner_with):
+    planner = planner_with(dated_houses("done:integer", more=[lambda n: 1961 + 5 * n]))
+    planner.pick("houses", DATE, "End date from a field", "done")
+    assert "“done” is probably no date of demolition" in planner.notice
+    QTest.mouseClick(planner.panel.notice.mend, LEFT)
+    assert planner.run()[0].blocks.layers[0].end_field == ""
+    assert not planner.panel.notice.mend.isVisible()
+
+
+def test_a_fields_values_are_matched_to_kinds_of_building(planner_with):
+    planner = planner_with(dated_houses("cat:string", more=[lambda n: "W" if n % 4 else "F"]))
+    assert "from shape alone for 100%" in planner.panel.outlook.text()
+    planner.panel.outlook.linkActivated.emit("#")
+    dialog = planner.panel.findChild(KindsDialog)
+    choose(dialog.field, "cat")
+    dialog.values.cellWidget(0, 2).setCurrentText("Flats")
+    dialog.accept()
+    assert "from the data for 75%" in planner.panel.outlook.text()
+    (choice,) = planner.run()[0].blocks.layers
+    assert (choice.kind_field, choice.kind_values) == ("cat", (("W", "flats"),))
+
+
+def test_the_edge_and_the_rules_reach_the_run_and_come_back(planner, advanced):
+    planner.type(advanced.clearance.lineEdit(), "20")
+    planner.type(advanced.open_width.lineEdit(), "60")
+    QTest.keyClick(advanced.edge, Qt.Key.Key_Space)
+    assert not advanced.clearance.isVisible()
+    choose(advanced.model.rules, "GeOpenSim’s rules")
+    settings, path = planner.run()
+    blocks = settings.blocks
+    assert (blocks.built_up_edge, blocks.clearance, blocks.open_width) == (False, 20, 60)
+    assert read_model(settings.model).name == "GeOpenSim"
+    elsewhere = "C:\\plugins\\urban_fabric\\resources\\models\\geopensim.pmml"
+    planner.panel.show_settings(replace(settings, model=elsewhere), path)
+    assert planner.run()[0] == settings
+
+
+def test_the_model_that_a_study_names_is_read_only_once_it_is_chosen(planner, advanced, tmp_path):
+    file = tmp_path / "theirs.pmml"
+    file.write_text(document(model("TreeModel", split("x", 0.2))))
+    settings, path = planner.run()
+    planner.panel.show_settings(
+        replace(settings, model=str(file), model_fields={"x": "area"}), path
+    )
+    assert not (advanced.model.file.jobs.busy or advanced.model.file.content)
+    assert "“theirs.pmml”" in planner.notice
+    assert not planner.panel.run_button.isEnabled()
+    choose_file(advanced.model.file, file)
+    planner.panel.show_settings(*planner.run())
+    assert planner.run()[0].model_fields == {"x": "area"}
+
+
+def test_a_study_of_format_1_is_run_again_with_the_new_defaults(planner):
+    settings, path = planner.run()
+    tree = TreeSettings(weighting=Weighting.PATHS, only_changed=False)
+    old = replace(settings, tree=tree, from_format_1=True)
+    planner.panel.show_settings(old, path)
+    planner.panel.follow_study(old, Path(path))
+    assert planner.run()[0] == settings
+
+
+def test_a_new_project_starts_from_the_defaults(planner, advanced, tmp_path):
+    layers = [layer.clone() for layer in planner.project.mapLayers().values()]
+    planner.type(advanced.tolerance.lineEdit(), "15")
+    planner.type(planner.panel.dates, "1956, 2008")
+    choose(planner.panel.compare.kind, "Measures")
+    planner.run()
+    planner.type(planner.panel.output.name, "mine")
+    planner.project.clear()
+    planner.project.setPresetHomePath(str(tmp_path))
+    planner.project.addMapLayers(layers)
+    planner.wait()
+    settings, path = planner.run()
+    assert replace(settings, blocks=replace(settings.blocks, layers=(), dates=())) == Settings()
+    assert Path(path).name == "Study 1956-2008.gpkg"
+
+
+def test_with_no_usable_layer_the_panel_says_why_and_where_to_find_data(planner_with):
+    planner = planner_with(
+        layer_of("<b>trees", "Point", ["Point(0 0)"]),
+        layer_of("contours", "LineString", ["LineString(0 0, 9 9)"]),
+    )
+    text = planner.panel.needs.text()
+    assert planner.panel.needs.isVisible()
+    for part in ("&lt;b&gt;trees", "no lines, polygons or cells", "a theme that", "BD TOPO"):
+        assert part in text
+
+
+def test_rasters_are_proposed_and_need_no_tolerance(planner_with, tmp_path):
+    maps = [raster(tmp_path / f"cover_{year}.tif", [[1, 2]]) for year in (2000, 2020)]
+    planner = planner_with(*maps)
+    planner.panel.advanced.setCollapsed(False)
+    assert planner.table["cover_2000"] == ("Land use", "2000", "band 1")
+    assert not planner.panel.advanced.tolerance.isVisible()
+    assert planner.run()[0].blocks.dates == (2000, 2020)

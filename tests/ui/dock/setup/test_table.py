@@ -9,8 +9,8 @@ from support.panel import LEFT
 from support.projects import lausanne_layers, malta_layers, olemps_layers
 from urban_fabric.core.common.i18n import writing_in
 from urban_fabric.core.inputs.choices import Role
+from urban_fabric.core.inputs.proposal import sampling
 from urban_fabric.core.sample import DATES
-from urban_fabric.ui.dock.setup import proposal
 from urban_fabric.ui.dock.setup.table import DATE, FIELD, NAME, ROLE
 from urban_fabric.ui.sample import load_sample
 
@@ -36,6 +36,7 @@ def test_an_empty_project_offers_the_sample_which_needs_no_change(planner_with):
         (Role.NETWORK, None),
         *((Role.NETWORK, date) for date in DATES),
         (Role.WATER, None),
+        (Role.BUILDINGS, None),
         *((Role.BUILDINGS, date) for date in DATES),
         (Role.AREA, None),
     ]
@@ -46,7 +47,7 @@ def test_the_sample_needs_no_change_in_french(planner_with):
         planner = planner_with()
         load_sample(planner.project)
         planner.wait()
-        assert len(planner.run()[0].blocks.layers) == 15
+        assert len(planner.run()[0].blocks.layers) == 16
         assert planner.table["Voie ferrée"] == ("Routes, rail", "Toutes")
 
 
@@ -56,7 +57,7 @@ def test_the_sample_and_the_users_layers_never_mix(planner):
     load_sample(planner.project)
     planner.wait()
     settings, path = planner.run()
-    assert (len(settings.blocks.layers), planner.table["roads"]) == (15, ("Not used",))
+    assert (len(settings.blocks.layers), planner.table["roads"]) == (16, ("Not used",))
     planner.panel.show_settings(settings, path)
     planner.project.addMapLayer(layer_of("river", "LineString", []))
     planner.wait()
@@ -124,13 +125,13 @@ def test_layers_of_a_study_are_not_listed(planner):
 
 
 def test_rows_are_never_read_on_the_gui_thread(planner_with, monkeypatch):
-    threads, sample_rows = [], proposal.sample_rows
+    threads, spread = [], sampling._spread
 
     def watched(*arguments):
         threads.append(threading.current_thread())
-        return sample_rows(*arguments)
+        return spread(*arguments)
 
-    monkeypatch.setattr(proposal, "sample_rows", watched)
+    monkeypatch.setattr(sampling, "_spread", watched)
     assert planner_with(layer_of("town", "Polygon", [box(0, 0, 9, 9)])).table["town"][0] == (
         "Study area"
     )
@@ -162,8 +163,7 @@ def test_a_role_goes_to_all_the_selected_rows(planner):
     planner.click("roads", NAME, Qt.KeyboardModifier.ControlModifier)
     planner.pick("roads", ROLE, "Not used")
     assert planner.table["rail"] == planner.table["roads"] == ("Not used",)
-    assert not planner.panel.run_button.isEnabled()
-    assert "Choose at least one layer of roads" in planner.notice
+    assert {role for (role,) in said(planner.run()[0], "role")} == {Role.BUILDINGS, Role.AREA}
 
 
 def test_the_keyboard_opens_a_cells_menu(planner):
@@ -182,7 +182,7 @@ def test_a_new_study_area_replaces_the_old(planner):
 def test_columns_with_no_year_are_given_their_dates(planner_with):
     table = layer_of("map", "Polygon", [(box(0, 0, 9, 9), "a", "b")], ["was:string", "is:string"])
     planner = planner_with(table)
-    planner.pick("map", ROLE, "Blocks or land use with a class field")
+    planner.pick("map", ROLE, "Land use, land cover or blocks with a class")
     planner.pick("map", FIELD, "was")
     planner.pick("map", FIELD, "One field for each date", "is")
     assert "“map” has no date" in planner.notice

@@ -182,7 +182,7 @@ def test_timing_and_measures_can_be_compared_in_place(pruner):
     assert "Number of buildings: " in pruner.view.tip_at(pruner.label(pruner.pruning[0]))
     pruner.port.repaint()
     pruner.open.undo()
-    assert dialog.compare.kind.currentText() == "Classes and timing"
+    assert dialog.compare.kind.currentText() == "What changed, and when"
 
 
 def test_the_study_lives_on_after_its_panel_goes_in_the_middle_of_things(pruner):
