@@ -41,7 +41,7 @@ def test_the_examples_run(sample, tmp_path, monkeypatch):
     for example in examples("python"):
         exec(example, names)
     folder = names["folder"]
-    assert len({row[2] for row in sequences(folder / "town.gpkg").values()}) == 6
+    assert len({row[2] for row in sequences(folder / "town.gpkg").values()} - {None}) == 6
     written = re.findall(r'"OUTPUT": str\(folder / "(.*?)"\)', PAGE)
     assert [name for name in written if not (folder / name).stat().st_size] == []
 

@@ -214,7 +214,7 @@ class Advanced(QgsCollapsibleGroupBoxBasic):
                 tr("Ground this near to a building is its garden or yard, and counts as built-up."),
             ),
             (
-                tr("Narrowest field"),
+                tr("Narrowest open land"),
                 self.open_width,
                 tr("Narrower ground between gardens, or up to a street, counts as built-up too."),
             ),

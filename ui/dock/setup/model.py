@@ -30,7 +30,7 @@ class ModelChoice(QObject):
         super().__init__(parent)
         self.file = FileChoice("PMML (*.pmml *.xml)", read_model)
         self.rules = combo_box(
-            [tr("From their kinds of building"), tr("GeOpenSim’s rules"), tr("A model of my own")]
+            [tr("By buildings"), tr("GeOpenSim’s rules"), tr("A model of my own")]
         )
         self._wanted = ""
         self.matches = QWidget()

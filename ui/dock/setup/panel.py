@@ -258,6 +258,8 @@ class SetupPanel(QWidget):
         if self.proposal.is_reading:
             self._ready = None
             self.notice.show_hint(tr("Looking at the layers") + "…")
+        elif not self.needs.isHidden():
+            self.notice.show_hint(tr("If a layer will do after all, click its role."))
         self._show_outlook(rows, dates)
         self.run_button.setEnabled(self._ready is not None)
 

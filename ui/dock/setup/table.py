@@ -145,7 +145,10 @@ class LayerTable(QTableWidget):
             if shown[row : row + 1] != [(profile, use)]:
                 for column, item in enumerate(self._items(profile, use)):
                     self.setItem(row, column, item)
-        self.setColumnHidden(FIELD, not any(_takes_field(use) for _, use in rows))
+        choosing = (
+            use for each, use in rows if each.shape is not GeometryKind.RASTER or each.fields[1:]
+        )
+        self.setColumnHidden(FIELD, not any(map(_takes_field, choosing)))
         self.updateGeometry()
         self._fit_columns()
 
