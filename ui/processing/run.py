@@ -121,7 +121,8 @@ class Run:
 
     def all_layers(self, name: str) -> list[QgsMapLayer]:
         """Give layers of any kind. The bare path of a file stands for every layer in it."""
-        given, layers = self.parameters.get(name), []
+        given = self.parameters.get(name)
+        layers: list[QgsMapLayer] = []
         for item in given if isinstance(given, (list, tuple)) else [given]:
             found = self._sublayers(item) if isinstance(item, str) else []
             found = found or self._algorithm.parameterAsLayerList(

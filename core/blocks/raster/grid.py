@@ -57,7 +57,7 @@ class RasterGrid:
 
     def in_cells(self, points: Points, crs: QgsCoordinateReferenceSystem) -> Points:
         own = moved(points, crs, self.snapshot.crs, self.snapshot.transform_context) - self.corner
-        return own.real / self.cell.real + 1j * own.imag / self.cell.imag
+        return np.asarray(own.real / self.cell.real + 1j * own.imag / self.cell.imag, complex)
 
     def window(self, west: int, top: int, columns: int, rows: int) -> RasterGrid:
         corner = complex(self._at(np.array(west - 1j * top)))

@@ -65,7 +65,9 @@ def raster_ground(
         labels, own = label_patches([cells])
         patches.append(labels.ravel()[samples])
         classes = [codes[code] for code in cells.ravel()[own].tolist()]
-        tilings.append(Tiling(outlines(labels), {"patch": np.arange(len(own))}, classes))
+        tilings.append(
+            Tiling(outlines(labels), {"patch": np.arange(len(own), dtype=float)}, classes)
+        )
     ground = numbered(whole, tilings, dates, crs, quiet)
     rows = [np.append(np.argsort(survey.measures["patch"]), -1) for survey in ground.surveys]
     return replace(

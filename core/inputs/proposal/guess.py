@@ -175,7 +175,7 @@ def _prefer_editions(
     profiles: Sequence[LayerProfile], uses: Mapping[str, LayerConfig]
 ) -> dict[str, LayerConfig]:
     """Date layers by name where one theme comes in several years: they show what has gone, too."""
-    editions = {}
+    editions: dict[str, LayerConfig] = {}
     for role in TOPOGRAPHIC:
         layers = [profile for profile in profiles if uses[profile.layer_id].role is role]
         named = {profile.layer_id: _dated_by_name(profile, role) for profile in layers}

@@ -80,7 +80,7 @@ def _meeting(lines: Sequence[QgsGeometry], gap: float, progress: Progress) -> fl
         return any(other is not line and other.distance(end) <= gap for other in lines)
 
     tried = progress.each(lines[:_MAX_TRIED], _MAX_TRIED)
-    return float(np.mean(list(map(meets, tried)) or [0]))
+    return float(np.mean(list(map(meets, tried)) or [False]))
 
 
 def _covering(polygons: Sequence[QgsGeometry]) -> float:

@@ -150,4 +150,4 @@ def _by_shapes(profile: LayerProfile, name: str) -> Role | None:
 
 def _are_parcels(profile: LayerProfile) -> bool:
     sample = profile.sample
-    return sample.contact >= _TILING and np.median(sample.areas) >= _MIN_PARCEL
+    return sample.contact >= _TILING and float(np.median(sample.areas)) >= _MIN_PARCEL
