@@ -99,7 +99,7 @@ def built_form(study: Study, node: int) -> tuple[Floats, Floats] | None:
         sums.append((np.nansum(area * density), area.sum(), np.nansum(count)))
     built, ground, buildings = np.transpose(sums)
     with np.errstate(invalid="ignore"):
-        return built / ground, built / buildings
+        return built / ground, np.where(buildings > 0, built / buildings, np.nan)
 
 
 def changing_class(study: Study) -> Ints:
