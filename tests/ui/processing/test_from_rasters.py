@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingException, QgsRasterRange
 
 from support.algorithms import changes, run, sequences
 from support.layers import X0, Y0, box, layer_of
+from support.narrow import narrow
 from support.rasters import raster
 from urban_fabric.core.blocks.raster import grid
 from urban_fabric.core.store import load_study
@@ -44,6 +45,13 @@ def test_cells_are_compared_exactly(study, maps):
     cells = np.random.default_rng(1).integers(1, 4, (3, 30, 40))
     counts = Counter(">".join(map(str, history)) for history in cells.reshape(3, -1).T)
     assert study(*maps(*cells, cell=10)) == pytest.approx({k: n / 100 for k, n in counts.items()})
+
+
+def test_no_index_is_multiplied_in_the_default_integer(study, maps, monkeypatch):
+    layers = maps(*np.random.default_rng(1).integers(1, 4, (2, 110, 110)))
+    expected = study(*layers)
+    narrow(monkeypatch)
+    assert study(*layers) == expected
 
 
 def test_no_data_is_no_class_whether_the_file_or_the_user_declares_it(study, maps):
