@@ -98,7 +98,7 @@ def built_form(study: Study, node: int) -> tuple[Floats, Floats] | None:
         area, density, count = (survey.measures[m][rows] for m in ("area", "density", "buildings"))
         sums.append((np.nansum(area * density), area.sum(), np.nansum(count)))
     built, ground, buildings = np.transpose(sums)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         return built / ground, np.where(buildings > 0, built / buildings, np.nan)
 
 

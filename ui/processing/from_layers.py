@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsMapLayer, QgsProcessingContext, QgsVectorLayer
 
 from ...core.common.errors import StudyError
 from ...core.common.i18n import tr, tr_noop
+from ...core.formats.year_names import read_years
 from ...core.inputs.choices import LayerChoice, Role
 from ...core.inputs.layer_config import (
     LayerConfig,
@@ -74,10 +76,10 @@ class FromLayers(StudyAlgorithm):
         from ...core.inputs.proposal import advice
         from ...core.inputs.proposal.guess import propose_dates
 
-        rows = self._propose(run)
         typed = study_years(run)
+        rows = _dated_in_order(self._propose(run), read_years(run.text("DATES")))
         dates = typed or propose_dates([p for p, _ in rows], {p.layer_id: u for p, u in rows})
-        if not dates:
+        if not dates or any(use.role is Role.LABELLED for _, use in rows):
             advice.check_rows(rows)
         for line in filter(
             None, (advice.describe_counts(rows, dates), advice.describe_kinds(rows))
@@ -125,6 +127,18 @@ class FromLayers(StudyAlgorithm):
                 "\n".join(reasons),
             )
         return rows
+
+
+def _dated_in_order(rows: Rows, dates: tuple[int, ...]) -> Rows:
+    """Share the dates out among maps, or bands, that have none, if there is one for each."""
+    maps = [use for _, use in rows if use.role is Role.LABELLED]
+    if any(use.dates for use in maps) or sum(len(use.fields) for use in maps) != len(dates):
+        return rows
+    left = iter(dates)
+    return [
+        (profile, replace(use, dates=tuple(islice(left, len(use.fields)))) if use in maps else use)
+        for profile, use in rows
+    ]
 
 
 def _hold(layer: QgsMapLayer, run: Run) -> Snapshot | StudyError:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.arrays import Ints
 from ...common.i18n import tr
-from ...formats.year_names import sure_year, this_year, years_by_part
+from ...formats.year_names import FIRST_YEAR, sure_year, this_year, years_by_part
 from ..choices import Role
 from ..layer_config import WAYS, LayerConfig
 from . import fields as find
@@ -95,7 +95,9 @@ def propose_dates(
     if not dated or Role.SERIES in roles:
         return () if dated else own
     years = np.sort(np.concatenate([each.sample.dated(use.start_field) for each, use in dated]))
-    return _round_years(years[years <= this_year()], Role.PARCELS in roles) or own
+    # Registers give a medieval year, such as 1005, to what is merely old.
+    recent = years[(years >= FIRST_YEAR) & (years <= this_year())]
+    return _round_years(recent if len(recent) else years, Role.PARCELS in roles) or own
 
 
 def _guess_each(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:

@@ -24,6 +24,8 @@ _MIN_PARCEL = 200.0
 _MIN_SQUARENESS = 0.7
 _TILING = 0.7
 """Polygons that cover this share of the ground around them are no buildings."""
+_DENSE = 0.5
+"""Small lots between wide streets cover at least this share, but so do old town centres."""
 _MIN_BUILDINGS = 4
 
 
@@ -150,4 +152,6 @@ def _by_shapes(profile: LayerProfile, name: str) -> Role | None:
 
 def _are_parcels(profile: LayerProfile) -> bool:
     sample = profile.sample
+    if fields_like(profile.fields, usual.PARCEL_FIELDS):
+        return sample.contact >= _DENSE
     return sample.contact >= _TILING and float(np.median(sample.areas)) >= _MIN_PARCEL

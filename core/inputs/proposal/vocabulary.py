@@ -92,6 +92,7 @@ KEY_FIELDS = (
     r"(?:\w+ )*(?:id|code|name|nom)",
 )
 BUILDING_FIELDS = (r"building",)
+PARCEL_FIELDS = (r"apn|pin|idu|idpar|contenance|(?:parcel|lot) ?(?:id|area|size)|land ?val(?:ue)?",)
 WATER_FIELDS = (r"waterway",)
 NETWORK_FIELDS = (r"highway|railway|oneway",)
 ROW_NUMBERS = (r"fid|ogc fid|objectid|gid|pk",)

@@ -78,6 +78,13 @@ def test_each_band_may_be_a_date(study, tmp_path):
     assert load_study(study.path).dates == (1990, 2000, 2010)
 
 
+def test_bands_with_no_year_take_the_dates_in_order(study, tmp_path):
+    path = raster(tmp_path / "cover.tif", [[1, 1]], [[1, 2]]).source()
+    with pytest.raises(QgsProcessingException, match="“cover” has no date"):
+        study(path)
+    assert study(path, DATES="2020, 2000") == {"1>1": 1, "2>1": 1}
+
+
 def test_the_palette_and_the_attribute_table_name_and_colour_the_classes(study, maps):
     def label(band, _index):
         palette, table = gdal.ColorTable(), gdal.RasterAttributeTable()

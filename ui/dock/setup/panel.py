@@ -255,8 +255,8 @@ class SetupPanel(QWidget):
             self.notice.show_error(error)
         else:
             self._say_ready(rows, dates)
-        if self.proposal.is_reading:
-            self._ready = None
+        if unread := self.proposal.unread:
+            self._ready = None if unread & self._layer_ids() else self._ready
             self.notice.show_hint(tr("Looking at the layers") + "…")
         elif not self.needs.isHidden():
             self.notice.show_hint(tr("If a layer will do after all, click its role."))
@@ -280,7 +280,7 @@ class SetupPanel(QWidget):
     def _follow(self, rows: Rows, choices: list[LayerChoice]) -> None:
         of_series, measures = any(c.role is Role.SERIES for c in choices), measures_of(rows)
         self._pages.setCurrentIndex(1 if self.proposal.profiles else 0)
-        is_idle = not (self._layer_ids() or self.proposal.is_reading or self.proposal.is_edited)
+        is_idle = not (self._layer_ids() or self.proposal.unread or self.proposal.is_edited)
         text = needs_text([*self.proposal.profiles, *self.proposal.others]) if is_idle else ""
         self._welcome.setText(text)
         self.needs.setText(text)

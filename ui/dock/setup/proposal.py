@@ -44,10 +44,8 @@ class Proposal(QObject):
         """Those proposed for use come first. A change by the user moves none."""
         self.others: list[LayerProfile] = []
         """The layers that can have no role, such as points, tables and map services."""
-        self.is_reading = False
-        """Whether the guesses may yet change, as a file has still to be looked at."""
         self._project = project
-        self._reading_file = False
+        self._reading = ""
         self._guesses: dict[str, LayerConfig] = {}
         self._samples: dict[str, RowSample] = {}
         self._watched: set[str] = set()
@@ -77,6 +75,12 @@ class Proposal(QObject):
     def is_settled(self) -> bool:
         """Whether every layer has been looked at."""
         return not (self._jobs.busy or self._soon.isActive())
+
+    @property
+    def unread(self) -> set[str]:
+        """The layers whose rows have yet to count in the guesses."""
+        waiting = {layer.id() for layer in self._unread()} | {self._reading} - {""}
+        return waiting if self._jobs.busy else set()
 
     def layer(self, layer_id: str) -> QgsMapLayer | None:
         return self._project.mapLayer(layer_id)
@@ -142,7 +146,6 @@ class Proposal(QObject):
         self._guesses = families[self._on_sample]
         self.profiles = sorted(profiles, key=self._rank)
         self._glance_at_next()
-        self.is_reading = self._jobs.busy and self._reading_file
         self.changed.emit()
 
     def detach(self) -> None:
@@ -225,9 +228,12 @@ class Proposal(QObject):
         unread = self._unread()
         if self._jobs.busy or not unread:
             return
-        layer = min(unread, key=lambda each: each.providerType() not in LOCAL_PROVIDERS)
+        uses = self.uses
+        layer = min(
+            unread, key=lambda x: (not uses[x.id()].role, x.providerType() not in LOCAL_PROVIDERS)
+        )
         self._samples[layer.id()] = UNREAD
-        self._reading_file = layer.providerType() in LOCAL_PROVIDERS
+        self._reading = layer.id()
         self._jobs.start(
             tr("Looking at “{layer}”", layer=layer.name()),
             sampler(layer),
