@@ -9,6 +9,7 @@ import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
 from ...classes.presets import BUILT, UNBUILT
+from ...clustering.limits import fits
 from ...common.arrays import Ints
 from ...common.errors import StudyError
 from ...common.findings import Finding, Kind
@@ -32,8 +33,8 @@ from ..tiling import Tiling
 from .grid import RasterGrid, band_of, cells_in, common_grid, file_of, own_grid, read_cells
 from .tracing import EMPTY, label_patches, trace_patches
 
-MAX_PATCHES = 2_000_000
-"""Of cells that have one history."""
+_BYTES_PER_EDGE = 500
+"""What a whole study takes for each change of history along a row of cells."""
 _OLDEST = 1000
 
 
@@ -57,7 +58,9 @@ def raster_ground(
         return grid.placed(trace_patches(labels, quiet), crs, quiet)
 
     labels, samples = label_patches(maps)
-    _check_patches(layers, len(samples))
+    if not len(samples):
+        raise outside_area(layers)
+    _check_fits(layers, labels)
     pieces, whole = outlines(labels), outlines(label_patches([labels != EMPTY])[0])
     del labels
     tilings, patches = [], []
@@ -106,16 +109,14 @@ def _read_maps(
     return by_date, ["", UNBUILT, BUILT]
 
 
-def _check_patches(layers: Sequence[Layer], count: int) -> None:
-    if not count:
-        raise outside_area(layers)
-    if count > MAX_PATCHES:
+def _check_fits(layers: Sequence[Layer], labels: np.ndarray) -> None:
+    size = _BYTES_PER_EDGE * float(np.count_nonzero(labels[:, 1:] != labels[:, :-1]))
+    if not fits(size):
         raise StudyError(
             tr(
-                "{layers} break into {count} patches, and the limit is {limit}.",
+                "The patches of {layers} need about {size} GB of memory, more than is free.",
                 layers=names_of(layer.choice for layer in layers),
-                count=number(count),
-                limit=number(MAX_PATCHES),
+                size=number(size / 1e9, 1),
             ),
             tr("Choose a smaller study area, or remove isolated cells with Processing’s “Sieve”."),
         )

@@ -11,7 +11,7 @@ from support.algorithms import changes, run, sequences
 from support.layers import X0, Y0, box, layer_of
 from support.narrow import narrow
 from support.rasters import raster
-from urban_fabric.core.blocks.raster import grid
+from urban_fabric.core.blocks.raster import grid, ground
 from urban_fabric.core.store import load_study
 
 BEFORE, AFTER = [[1, 1, 2], [1, 0, 2]], [[1, 2, 2], [0, 0, 2]]
@@ -136,6 +136,13 @@ def test_too_many_cells_are_refused_unless_the_area_is_smaller(study, maps, monk
     with pytest.raises(QgsProcessingException, match=r"6 cells of “cover_2000”.* limit is 5"):
         study(*layers)
     assert study(*layers, AREA=layer_of("town", "Polygon", [box(200, 0, 300, 200)])) == {"2>2": 2}
+
+
+def test_patches_that_would_fill_the_memory_are_refused(study, maps, monkeypatch):
+    monkeypatch.setattr(ground, "_BYTES_PER_EDGE", 1e15)
+    layers = paths(maps(BEFORE, AFTER))
+    with pytest.raises(QgsProcessingException, match=r"GB of memory.*Sieve"):
+        study(*layers)
 
 
 def test_measures_are_no_classes(study, maps):
