@@ -58,7 +58,7 @@ class Worksheet:
         text = self.text(row, column)
         if _UNREADABLE.search(text):
             raise _not_utf8(f"{address(row, column)}: {text[:60]}")
-        return unicodedata.normalize("NFC", text)
+        return unicodedata.normalize("NFC", " ".join(text.split()))
 
     def numbers(self, places: Sequence[Place], progress: Progress = SILENT) -> Floats:
         """Read the cells at these rows and columns as numbers, with NaN for gaps."""

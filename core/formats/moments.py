@@ -61,7 +61,7 @@ class Moment(NamedTuple):
 
 def moment_of(text: str) -> Moment | None:
     """Read `2006`, `pop_2006`, `2006-03-01`, `1 mars 2006`, `2006 Q1`, `08:15` or `t3`."""
-    text = fold(text[:100])
+    text = re.sub(r"^([12]) ([0-9]{3})$", r"\1\2", fold(text[:100]))
     for form in _FORMS:
         if match := form.search(text):
             return Moment(**{part: _count(word) for part, word in match.groupdict("0").items()})

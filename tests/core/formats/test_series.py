@@ -142,7 +142,7 @@ def test_french_excels_default_csv_is_read(tmp_path):
     text = "Quartier;Année;Population\r\n" + "".join(
         f"{name};{year};{value}\r\n"
         for name, year, value in (
-            *(("Pré Carré", 1990, "1\xa0280,5"), ("Pré Carré", 1999, "12\xa0000")),
+            *(("Pré Carré", 1990, "1\xa0280,5"), ("Pré\xa0Carré", "1\xa0999", "12\xa0000")),
             *(("Église", 1990, "7,25"), ("Église", 1999, "8")),
         )
     )
