@@ -175,7 +175,8 @@ def _land_take(study: Study, earlier: Study | None, progress: Progress) -> LandT
     if known and known.land_take and np.array_equal(flags, built(known)):
         return known.land_take
     part = progress.part(0, 1, tr("Measuring the land taken"))
-    return land_take_of_pieces(study.evolution, flags, part) if flags.any() else None
+    of_parcels = study.blocks.row_by_row and study.nomenclature.key == "parcels"
+    return land_take_of_pieces(study.evolution, flags, of_parcels, part) if flags.any() else None
 
 
 def _renew_additions(study: Study, earlier: Study, progress: Progress) -> Study:

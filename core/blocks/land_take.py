@@ -11,7 +11,7 @@ from qgis.core import QgsGeometry, QgsRectangle
 
 from ..common.arrays import Flags, Floats, Ints
 from ..common.progress import Progress
-from ..common.ragged import members_of
+from ..common.ragged import components, members_of
 from ..geometry.adjacency import TOUCH
 from ..geometry.geometry_array import GeometryArray, boxes_between, nearest_on
 from ..geometry.measurement import boxes, oriented
@@ -153,13 +153,21 @@ def _split_by_envelope(
 
 
 def _touching(taken: GeometryArray, built: GeometryArray, gap: float, progress: Progress) -> Flags:
-    """Flag the patches that have a corner on, or within `gap` of, an edge of `built`."""
-    corners, _, patch = edges_of(taken)
-    tails, heads, _ = edges_of(built)
+    """Flag the patches within `gap` of `built`, and all others of the same estate."""
+    estate = components(len(taken), *_near_pairs(taken, taken, gap, progress))
+    return np.isin(estate, estate[_near_pairs(taken, built, gap, progress)[0]])
+
+
+def _near_pairs(
+    first: GeometryArray, second: GeometryArray, gap: float, progress: Progress
+) -> tuple[Ints, Ints]:
+    """Pair polygons of which the first has a corner within `gap` of an edge of the second."""
+    corners, _, one = edges_of(first)
+    tails, heads, other = edges_of(second)
     spots, edges = boxes_between(corners, corners), boxes_between(tails, heads)
     corner, edge = overlapping_boxes(spots, edges, gap, progress)
     near = abs(nearest_on(corners[corner], tails[edge], heads[edge])[1]) <= gap
-    return np.isin(np.arange(len(taken)), patch[corner[near]])
+    return one[corner[near]], other[edge[near]]
 
 
 def _open_inside(built: GeometryArray, progress: Progress) -> GeometryArray:

@@ -16,6 +16,9 @@ from ..geometry.measurement import oriented
 from ..geometry.wkb import read_shapes
 from .clustering import Clustering, carried_forward
 
+_STREET = 20.0
+"""In metres: a cadastre leaves out the streets, across which parcels are neighbours."""
+
 
 def artificial_paths(clustering: Clustering, artificial: Collection[str]) -> Flags:
     """Flag, as paths by dates, what is artificial. A gap takes the class before it, or after."""
@@ -25,7 +28,9 @@ def artificial_paths(clustering: Clustering, artificial: Collection[str]) -> Fla
     return np.asarray(filled[clustering.histories.of_path] == 1)
 
 
-def land_take_of_pieces(evolution: Evolution, artificial: Flags, progress: Progress) -> LandTake:
+def land_take_of_pieces(
+    evolution: Evolution, artificial: Flags, of_parcels: bool, progress: Progress
+) -> LandTake:
     """Measure it on the same-ground pieces, so that the sliver rule applies."""
     parts, path, _ = read_shapes(evolution.pieces, progress.quiet())
     parts, built = oriented(parts), artificial[path].T
@@ -36,4 +41,5 @@ def land_take_of_pieces(evolution: Evolution, artificial: Flags, progress: Progr
     periods = [Period(some(now & ~then), some(then & ~now)) for then, now in zip(built, built[1:])]
     ground = [some(own) for own in built]
     gap = max((f.amount for f in evolution.findings if f.kind is Kind.TOLERANCE), default=0)
+    gap = _STREET if of_parcels else gap
     return measure_land_take(BuiltUp(ground[0], NO_SHAPES, periods, ground), gap, progress)

@@ -8,6 +8,7 @@ from qgis.core import QgsProcessingException, QgsVectorLayer
 
 from support.algorithms import changes, run, sequences
 from support.layers import box, layer_of
+from urban_fabric.core.blocks.land_take import Fate
 from urban_fabric.core.geometry.qgs_geometry import HECTARE, from_wkb
 from urban_fabric.core.store import load_study
 
@@ -81,7 +82,11 @@ def test_a_list_of_footpaths_or_of_tunnels_cuts_nothing(case):
 def test_parcels_are_open_until_their_year(case, output):
     study = case("parcels-with-year-built")
     assert changed(output) == pytest.approx(2.52)
-    assert study.land_take.ground.areas[study.land_take.surveys > 0].sum() >= 25_200 - 1
+    take = study.land_take
+    taken = [
+        take.ground.areas[take.fates == fate].sum() for fate in (Fate.EXTENSION, Fate.OUTLYING)
+    ]
+    assert taken == pytest.approx([21_000, 4_200])
 
 
 def test_stacked_parcels_count_once_and_their_use_is_their_class(output):
