@@ -114,11 +114,12 @@ def _preset_classes(preset: Preset, used: list[str]) -> dict[str, LandClass]:
 def _own_classes(codes: Sequence[str], legend: Legend) -> dict[str, LandClass]:
     names = {code: name for code, name, _ in reversed(legend) if name and name != code}
     colours = {code: colour for code, _, colour in reversed(legend) if colour}
-    return {
-        code: LandClass(code, name, name, colours.get(code) or _colour(rank))
-        for rank, code in enumerate(codes)
-        for name in [names.get(code, code)]
-    }
+    classes = {}
+    for rank, code in enumerate(codes):
+        name = names.get(code) or (tr("class {code}", code=code) if code.isdigit() else code)
+        full = name.capitalize() if code.isdigit() and code not in names else name
+        classes[code] = LandClass(code, full, name, colours.get(code) or _colour(rank))
+    return classes
 
 
 def _colour(rank: int) -> str:

@@ -4,8 +4,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from osgeo import gdal
-from qgis.core import QgsProcessingException, QgsRasterRange
+from osgeo import gdal, ogr
+from qgis.core import (
+    QgsPalettedRasterRenderer,
+    QgsProcessingException,
+    QgsRasterRange,
+    QgsSingleBandGrayRenderer,
+)
+from qgis.PyQt.QtGui import QColor
 
 from support.algorithms import changes, run, sequences
 from support.layers import X0, Y0, box, layer_of
@@ -97,11 +103,36 @@ def test_the_palette_and_the_attribute_table_name_and_colour_the_classes(study, 
         band.SetColorTable(palette)
         band.SetDefaultRAT(table)
 
-    study(*maps(BEFORE, AFTER, no_data=0, kind="u1", prepare=label))
+    layers = maps(BEFORE, AFTER, no_data=0, kind="u1", prepare=label)
+    for layer in layers:
+        layer.setRenderer(QgsSingleBandGrayRenderer(layer.dataProvider(), 1))
+    study(*layers)
     saved = load_study(study.path)
     classes = [(each.name, each.colour) for each in saved.nomenclature.classes.values()]
     assert classes == [("Woods {1}", "#006300"), ("Urban", "#ff0000")]
     assert (saved.nomenclature.artificial, bool(saved.land_take)) == ({"2"}, True)
+
+
+def test_the_layers_style_names_and_colours_the_classes(study, maps):
+    layers = maps([[1, 1]], [[1, 2]])
+    entries = [QgsPalettedRasterRenderer.Class(2, QColor("#123456"), "Lake")]
+    layers[1].setRenderer(QgsPalettedRasterRenderer(layers[1].dataProvider(), 1, entries))
+    study(*layers)
+    plain, styled = load_study(study.path).nomenclature.classes.values()
+    assert (plain.name, styled.name, styled.colour) == ("Class 1", "Lake", "#123456")
+
+
+def test_an_attribute_table_of_arcgis_names_the_classes(study, maps):
+    layers = maps([[1, 1]], [[1, 2]])
+    table = ogr.GetDriverByName("ESRI Shapefile").CreateDataSource(layers[1].source() + ".vat.dbf")
+    rows = table.CreateLayer("vat", geom_type=ogr.wkbNone)
+    rows.CreateFields([ogr.FieldDefn("Value", ogr.OFTInteger), ogr.FieldDefn("LABEL")])
+    row = ogr.Feature(rows.GetLayerDefn())
+    row["Value"], row["LABEL"] = 2, "Lake"
+    rows.CreateFeature(row)
+    del rows, table
+    study(*layers)
+    assert load_study(study.path).nomenclature.classes["2"].name == "Lake"
 
 
 def test_a_finer_and_wider_raster_is_brought_to_the_coarser_grid(study, tmp_path):
