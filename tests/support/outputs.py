@@ -61,6 +61,7 @@ def inputs_in(folder):
 
     of_study = {"STUDY": str(study)}
     makers = {
+        "fromlayers": lambda: {"LAYERS": blocks()},
         "fromtopography": topography,
         "fromblocks": lambda: {"BLOCKS": blocks(), "CLASS_FIELDS": "code"},
         "fromseries": series,

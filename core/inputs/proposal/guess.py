@@ -97,7 +97,8 @@ def propose_dates(
     years = np.sort(np.concatenate([each.sample.dated(use.start_field) for each, use in dated]))
     # Registers give a medieval year, such as 1005, to what is merely old.
     recent = years[(years >= FIRST_YEAR) & (years <= this_year())]
-    return _round_years(recent if len(recent) else years, Role.PARCELS in roles) or own
+    years = years[years <= this_year()].clip(recent[0] if len(recent) else 0)
+    return _round_years(years, Role.PARCELS in roles) or own
 
 
 def _guess_each(profiles: Sequence[LayerProfile]) -> dict[str, LayerConfig]:

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsCoordinateTransformContext,
     QgsFeatureRequest,
     QgsGeometry,
+    QgsRectangle,
     QgsVectorLayerFeatureSource,
 )
 
@@ -57,7 +58,7 @@ def contact(
 ) -> float:
     """Give the median, over a few quadrats, of how closely a layer's features lie together.
 
-    For polygons that is the share of their convex hull that they cover. For lines it is the share
+    For polygons that is the share of the ground that they cover. For lines it is the share
     that meet another.
     """
     sample = [each for each in sample if not each.isEmpty()]
@@ -70,7 +71,7 @@ def contact(
         quadrat = QgsGeometry(seed.vertexAt(0)).boundingBox().buffered(_REACH * size)
         request = QgsFeatureRequest(quadrat).setNoAttributes().setLimit(_MAX_NEIGHBOURS)
         near = [feature.geometry() for feature in source.getFeatures(request)]
-        shares.append(_meeting(near, size / 50, progress) if of_lines else _covering(near))
+        shares.append(_meeting(near, size / 50, progress) if of_lines else _covering(near, quadrat))
     return float(np.median(shares))
 
 
@@ -83,8 +84,10 @@ def _meeting(lines: Sequence[QgsGeometry], gap: float, progress: Progress) -> fl
     return float(np.mean(list(map(meets, tried)) or [False]))
 
 
-def _covering(polygons: Sequence[QgsGeometry]) -> float:
-    if len(polygons) < _MIN_NEIGHBOURS:
-        return 0.0
-    hull = QgsGeometry.collectGeometry([each.convexHull() for each in polygons]).convexHull()
-    return min(sum(each.area() for each in polygons) / max(hull.area(), 1e-30), 1.0)
+def _covering(polygons: Sequence[QgsGeometry], quadrat: QgsRectangle) -> float:
+    """A layer may end within the quadrat, so enough polygons are held against their own hull."""
+    parts = [part for each in polygons if not (part := each.clipped(quadrat)).isEmpty()]
+    ground = quadrat.area()
+    if len(parts) >= _MIN_NEIGHBOURS:
+        ground = QgsGeometry.collectGeometry([p.convexHull() for p in parts]).convexHull().area()
+    return min(sum(part.area() for part in parts) / max(ground, 1e-30), 1.0)

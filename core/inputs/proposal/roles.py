@@ -22,7 +22,7 @@ _MAX_BUILDING = 3_000.0
 """In m², as a layer's median."""
 _MIN_PARCEL = 200.0
 _MIN_SQUARENESS = 0.7
-_TILING = 0.7
+_TILING = 0.6
 """Polygons that cover this share of the ground around them are no buildings."""
 _DENSE = 0.5
 """Small lots between wide streets cover at least this share, but so do old town centres."""

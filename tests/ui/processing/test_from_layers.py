@@ -53,6 +53,16 @@ def test_urban_atlas_is_read_by_its_codes(case):
     assert case("urban-atlas-label-field").nomenclature.key == "urban_atlas"
 
 
+def test_a_finer_nomenclature_is_no_change(output):
+    def atlas(year, *codes):
+        rows = [(box(100 * n, 0, 100 * n + 100, 100), code) for n, code in enumerate(codes)]
+        return layer_of(f"UA{year}", "Polygon", rows, [f"code_{year}:string"])
+
+    maps = atlas(2006, "20000", "30000", "11100"), atlas(2012, "23000", "31000", "12100")
+    run("fromlayers", output, LAYERS=list(maps))
+    assert list(changes(output)) == ["11100>12100"]
+
+
 def test_columns_may_have_years_of_two_digits(case):
     assert case("column-per-short-year").dates == (1982, 1990, 1999, 2008, 2017)
 

@@ -182,6 +182,20 @@ def test_measures_are_no_classes(study, maps):
         study(*layers)
 
 
+def test_rasters_that_were_polygonised_give_the_same_study(study, maps, tmp_path):
+    random = np.random.default_rng(2)
+    layers, files = maps(*random.choice([1, 2, 3], (3, 30, 30), p=[0.8, 0.1, 0.1]), cell=25), []
+    for layer in layers:
+        files.append(str(tmp_path / f"{layer.name()}.shp"))
+        cells = gdal.Open(layer.source())
+        file = ogr.GetDriverByName("ESRI Shapefile").CreateDataSource(files[-1])
+        polygons = file.CreateLayer("a", cells.GetSpatialRef(), ogr.wkbPolygon)
+        polygons.CreateField(ogr.FieldDefn("DN", ogr.OFTInteger))
+        gdal.Polygonize(cells.GetRasterBand(1), None, polygons, 0)
+        del polygons, file
+    assert study(*files) == pytest.approx(study(*layers), abs=0.011)
+
+
 def test_ben_cat(study, shared_data):
     assert len(study(*map(str, (shared_data / "bencat").glob("*.tif")))) == 40
     assert sum(row[1] for row in changes(study.path).values()) == pytest.approx(17_503.25)
