@@ -112,7 +112,8 @@ def thumbnails(file: RasterFile) -> Iterator[np.ndarray]:
             band = data.GetRasterBand(number)
             size = {"buf_xsize": min(band.XSize, _GLANCE), "buf_ysize": min(band.YSize, _GLANCE)}
             values = present(band.ReadAsArray(**size))
-            yield values[has_data(values, file, number, band.GetNoDataValue())]
+            is_data = band.GetColorInterpretation() != gdal.GCI_AlphaBand
+            yield values[has_data(values, file, number, band.GetNoDataValue()) & is_data]
 
 
 def legend_of(file: RasterFile, band: int) -> Legend:

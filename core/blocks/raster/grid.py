@@ -146,7 +146,9 @@ def read_cells(
     cells = np.zeros((grid.rows + 2, grid.columns + 2), np.uint16)
     is_finer = own_grid(layer).metres < _MUCH_FINER * grid.metres
     with opened(file) as data:
-        alone = present(gdal.Translate("", data, format="VRT", bandList=[band]))
+        is_masked = data.GetRasterBand(band).GetMaskFlags() & gdal.GMF_PER_DATASET
+        mask = f"mask,{band}" if is_masked else None
+        alone = present(gdal.Translate("", data, format="VRT", bandList=[band], maskBand=mask))
         height = _CELLS_AT_ONCE // grid.columns + 1
         for top in progress.each(range(0, grid.rows, height), grid.rows // height + 1):
             strip = grid.window(0, top, grid.columns, min(height, grid.rows - top))

@@ -109,7 +109,7 @@ def _sample_cells(file: RasterFile, progress: Progress) -> RowSample:
             continue
         is_year = (values >= _OLDEST) & (values <= this_year())
         # One or two other values, such as 0 or 9999, stand for what was never built.
-        if is_year.sum() >= 2 >= (~is_year).sum() and values[is_year][-1] > FIRST_YEAR:
+        if is_year.sum() >= 2 >= (~is_year).sum() and np.median(values[is_year]) > FIRST_YEAR:
             years[name] = cells[np.isin(cells, values[is_year])].astype(np.int64)
         elif len(values) <= _MAX_CATEGORIES:
             categories[name] = {f"{value:.0f}": int(n) for value, n in zip(values, counts)}

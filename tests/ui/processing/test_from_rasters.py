@@ -144,6 +144,25 @@ def test_a_finer_and_wider_raster_is_brought_to_the_coarser_grid(study, tmp_path
     assert "a_2020: Its cells were brought to the study’s grid of 100 m" in study.log
 
 
+def test_a_raster_that_was_reprojected_with_an_alpha_band_is_compared(study, tmp_path):
+    cells = np.kron([[1, 2]], np.ones((40, 20), int))
+    old = raster(tmp_path / "a_2000.tif", cells, kind="u1")
+    fine = raster(
+        tmp_path / "fine.tif", np.kron(cells, np.ones((3, 3), int)), cell=100 / 3, kind="u1"
+    )
+    new = str(tmp_path / "a_2020.tif")
+    gdal.Warp(new, fine.source(), dstSRS="EPSG:3035", dstAlpha=True)
+    assert study(old, new) == pytest.approx({"1>1": 800, "2>2": 800}, rel=0.002)
+
+
+def test_an_alpha_band_hides_cells(study, maps, tmp_path):
+    def see_through(band, index):
+        band.SetColorInterpretation((gdal.GCI_GrayIndex, gdal.GCI_AlphaBand)[index])
+
+    new = raster(tmp_path / "b_2020.tif", [[2, 0]], [[255, 0]], kind="u1", prepare=see_through)
+    assert study(*maps([[1, 1]]), new) == {"1>2": 1, "1>-": 1}
+
+
 def test_a_grid_in_degrees_gives_true_hectares(study, maps):
     found = study(*maps([[1, 1]], [[1, 2]], cell=0.01, corner=(3, 45), crs="EPSG:4326"))
     assert found == pytest.approx({"1>1": 87.6, "1>2": 87.6}, rel=0.003)
