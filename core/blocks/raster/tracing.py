@@ -56,7 +56,9 @@ def trace_patches(labels: np.ndarray, progress: Progress) -> GeometryArray:
         side = np.flatnonzero(cells[abs(right) :] != cells[: -abs(right)]) + max(-right, 0)
         side = side[cells[side] != EMPTY]
         if abs(ahead) > 1:
-            side = side[np.argsort(side % width, kind="stable")]
+            # numpy sorts 16-bit numbers by radix.
+            columns = (side % width).astype(np.min_scalar_type(width))
+            side = side[np.argsort(columns, kind="stable")]
         own = cells[side]
         first = side[(cells[side - ahead] != own) | (cells[side - ahead + right] == own)]
         turns_right = cells[side + ahead + right] == own
