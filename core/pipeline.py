@@ -23,7 +23,7 @@ from .evolution.follow import follow_blocks
 from .evolution.result import Evolution, Histories
 from .evolution.sequences import list_histories, list_series
 from .formats.pmml import read_model
-from .inputs.choices import Role
+from .inputs.plan import READY_CLASSED
 from .inputs.snapshot import Snapshot
 from .store import read_earlier, save_study, update_study
 from .study.artificial import artificial_paths, land_take_of_pieces
@@ -80,7 +80,7 @@ def compute_study(
 ) -> Study:
     """Run every stage whose inputs differ from those of `earlier`."""
     settings = settings.renewed()
-    labelled = any(c.role in (Role.LABELLED, Role.SERIES) for c in settings.blocks.layers)
+    labelled = any(c.role in READY_CLASSED for c in settings.blocks.layers)
     own = settings.model and not labelled
     model = read_model(settings.model, progress.part(0, 0.01)) if own else None
     used = (
@@ -177,7 +177,8 @@ def _land_take(study: Study, earlier: Study | None, progress: Progress) -> LandT
     if known and known.land_take and np.array_equal(flags, built(known)):
         return known.land_take
     part = progress.part(0, 1, tr("Measuring the land taken"))
-    return land_take_of_pieces(study.evolution, flags, part) if flags.any() else None
+    of_parcels = study.blocks.row_by_row and study.nomenclature.key == "parcels"
+    return land_take_of_pieces(study.evolution, flags, of_parcels, part) if flags.any() else None
 
 
 def _renew_additions(study: Study, earlier: Study, progress: Progress) -> Study:

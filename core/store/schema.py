@@ -105,7 +105,7 @@ def upgrade(database: Database) -> None:
         database.execute(_RETYPE, (kind, name))
     put(database, comments=[])
     put(database, has_streets=False, is_cut=False, patch_areas=None, land_take_of=None)
-    put(database, groups=[], others=None)
+    put(database, groups=[], others=None, legend=[])
     put(database, format=FORMAT, tables=sorted({*get(database, "tables"), *added}))
 
 

@@ -12,6 +12,7 @@ from qgis.PyQt.QtWidgets import QFormLayout
 from ....core.blocks.measuring.measures import MEASURES
 from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
+from ....core.inputs.building_fields import lacking_measures
 from ....core.inputs.choices import Role
 from ....core.inputs.layer_config import LayerConfig
 from ....core.inputs.plan import READY_MADE
@@ -35,20 +36,20 @@ class Compare(QObject):
         self._form = form
         self._of_series = False
         self._offered: dict[str, str] = {}
-        self.kind = combo_box([tr("Classes"), tr("Classes and timing"), tr("Measures")])
+        self.kind = combo_box([tr("What changed"), tr("What changed, and when"), tr("Measures")])
         add_row(
             form,
             tr("What to compare"),
             self.kind,
             tr(
-                "Classes: what the ground became, whenever it happened. With timing, early and "
-                "late changes differ. Measures: how numbers such as density rose and fell."
+                "Places are grouped by what they became, by that and its date, or by how measures "
+                "such as density rose and fell."
             ),
         )
         self.timing = number_box(0.01, 1000, _USUAL_TIMING)
         add_row(
             form,
-            tr("Weight of timing"),
+            tr("Importance of the date"),
             self.timing,
             tr("At 4, the whole period counts as much as the step from open land to houses."),
         )
@@ -118,11 +119,12 @@ class Compare(QObject):
 
 def measures_of(rows: Sequence[tuple[LayerProfile, LayerConfig]]) -> dict[str, str]:
     """List what will be known of the blocks that some layers give, each with its label."""
-    roles = {use.role for _, use in rows}
+    roles = {Role.LABELLED if use.role is Role.PARCELS else use.role for _, use in rows}
     if Role.BUILDINGS in roles:
-        lacking = (
-            ("value", "width", "roundabout", "water") if Role.LABELLED in roles else ("value",)
-        )
+        known = [name for each, use in rows if use.role is Role.BUILDINGS for name in each.fields]
+        lacking = ["value", *lacking_measures(known)]
+        if Role.LABELLED in roles:
+            lacking += ["width", "roundabout", "water", "built_up", "bare", "undated"]
         names = [name for name in MEASURES if name not in lacking]
     else:
         names = list(_OF_OUTLINES if Role.LABELLED in roles else _OF_STREETS)
