@@ -47,7 +47,9 @@ def parcel_ground(
         for date in dates
     ]
     name, never = layers[0].choice.name, ground.outlines.take(np.isnan(years))
+    latest = int(np.nan_to_num(years).max(initial=0))
     findings = [
+        Finding(Kind.LAST_YEAR, None, name, latest if latest < dates[-1] else 0),
         Finding(Kind.STACKED, None, name, len(keys) - len(kept)),
         Finding(
             Kind.NEVER_BUILT, None, name, len(never), len(kept), multi_point(inner_points(never))

@@ -74,7 +74,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Columns:
-    """Two cells side by side, which stay on one page. Only the first may begin with a heading."""
+    """Two cells side by side, which stay on one page."""
 
     left: Sequence[Heading | Paragraph | Figure]
     right: Sequence[Paragraph | Figure]

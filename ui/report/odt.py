@@ -144,16 +144,13 @@ class _Body:
 
     @write.register
     def _columns(self, columns: Columns) -> str:
-        """Put a heading above the cells, since a word processor's outline skips those in tables."""
-        heads = [each for each in columns.left if isinstance(each, Heading)]
-        sides = (
-            "".join(map(self.write, side)) for side in (columns.left[len(heads) :], columns.right)
-        )
-        cells = [self._cell(side or _paragraph("Figure", ""), "", 0) for side in sides]
+        sides = ("".join(map(self.write, side)) for side in (columns.left, columns.right))
+        cells = [
+            self._cell(side or _paragraph("Figure", ""), "", 0, gutter)
+            for side, gutter in zip(sides, (GUTTER, 0))
+        ]
         first = columns.split * (self._width - GUTTER) + GUTTER
-        return "".join(map(self.write, heads)) + self._grid(
-            [first, self._width - first], "", [cells]
-        )
+        return self._grid([first, self._width - first], "", [cells])
 
     @write.register
     def _table(self, table: TextTable) -> str:
@@ -200,11 +197,13 @@ class _Body:
         style = self._style("table-row", 'fo:keep-together="always"')
         return f'<table:table-row table:style-name="{style}">{"".join(cells)}</table:table-row>'
 
-    def _cell(self, content: str, tint: str, padding: float) -> str:
+    def _cell(self, content: str, tint: str, padding: float, gutter: float = 0) -> str:
         colour = QColor(tint).name() if tint else "transparent"
+        pads = {"left": padding, "top": padding, "bottom": padding, "right": padding + gutter}
+        around = " ".join(f'fo:padding-{side}="{size}mm"' for side, size in pads.items())
         style = self._style(
             "table-cell",
-            f'fo:background-color="{colour}" fo:padding="{padding}mm" fo:border="none"',
+            f'fo:background-color="{colour}" {around} fo:border="none"',
         )
         return f'<table:table-cell table:style-name="{style}">{content}</table:table-cell>'
 

@@ -153,6 +153,13 @@ def test_plots_dated_by_fields_give_no_pace_after_their_last_change():
     assert ("each plot" in limits(study), "each plot" in limits(growing(3))) == (True, False)
 
 
+def test_parcels_whose_years_stop_early_give_no_pace_for_the_last_period():
+    rows = [(box(at, 0, at + 50, 50), 1990 + at // 10) for at in range(0, 250, 60)]
+    parcels = polygons(Role.PARCELS, *rows, fields=["year:integer"], start_field="year")
+    assert "no building after 2014" in said(study_of([parcels], (1990, 2005, 2020)))
+    assert "doubt" not in said(study_of([parcels], (1990, 2005, 2014)))
+
+
 def test_undated_and_released_ground_are_told_only_where_there_is_some():
     dated, undated = (houses(1990, 2005, 2010, year, dates=(2000, 2010)) for year in (1990, None))
     assert "built at an unknown date, so more may have been taken" in said(undated)
