@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TypeVar
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsRectangle
@@ -13,6 +14,7 @@ from ..common.arrays import Flags, Floats, Ints
 from ..common.progress import Progress
 from ..common.ragged import components, members_of
 from ..geometry.adjacency import TOUCH
+from ..geometry.arrangement import Arrangement
 from ..geometry.geometry_array import GeometryArray, boxes_between, nearest_on
 from ..geometry.measurement import boxes, oriented
 from ..geometry.polygon_array import PolygonArray, edges_of
@@ -27,6 +29,8 @@ _MIN_PATCH = 100.0
 """In m²: less is a corner that the envelope rounds off."""
 _MIN_RESERVE = 1_000.0
 _TILE = 1_500.0
+_RIM = 1.0
+R = TypeVar("R")
 
 
 class Fate(IntEnum):
@@ -60,64 +64,58 @@ class LandTake:
     """The first survey at which the patch is seen in its new state."""
 
 
-@dataclass(frozen=True, eq=False)
-class Period:
-    taken: GeometryArray
-    released: GeometryArray
+def measure_land_take(
+    cells: Arrangement, built: Sequence[Flags], undated: Flags, gap: float, progress: Progress
+) -> LandTake:
+    """Sort what is taken into infill, extension and outlying. Ground within `gap` touches.
 
+    `built` flags the cells that are built-up at each date, and `undated` those of unknown date.
+    """
+    quiet, last = progress.quiet(), len(built) - 1
 
-@dataclass(frozen=True, eq=False)
-class BuiltUp:
-    """Oriented polygons of built-up ground."""
+    def union(chosen: Flags) -> GeometryArray:
+        return cells.union(chosen, quiet)
 
-    dated: GeometryArray
-    """At the first date, as is `undated`."""
-    undated: GeometryArray
-    periods: Sequence[Period]
-    ground: Sequence[GeometryArray]
-    """All of it, at each date."""
-
-
-def measure_land_take(built: BuiltUp, gap: float, progress: Progress) -> LandTake:
-    """Sort what is taken into infill, extension and outlying. Ground within `gap` touches."""
-    quiet, last = progress.quiet(), len(built.periods)
-    found = [(built.dated, Fate.BUILT_BEFORE, 0), (built.undated, Fate.UNDATED, 0)]
-    for index, period in progress.part(0, 0.7).each(enumerate(built.periods, 1), last):
-        before, taken = built.ground[index - 1], period.taken
+    found = [(union(built[0] & ~undated), Fate.BUILT_BEFORE, 0), (union(undated), Fate.UNDATED, 0)]
+    for index, (then, now) in progress.part(0, 0.7).each(enumerate(zip(built, built[1:]), 1), last):
+        before, taken = union(then), union(now & ~then)
         inside, outside, source = _split_by_envelope(taken, before, quiet)
         touching = _touching(taken, before, max(gap, TOUCH), quiet)[source]
         found += [
             (inside, Fate.INFILL, index),
             (outside.take(touching), Fate.EXTENSION, index),
             (outside.take(~touching), Fate.OUTLYING, index),
-            (period.released, Fate.RELEASED, index),
+            (union(then & ~now), Fate.RELEASED, index),
         ]
-    found.append((_open_inside(built.ground[-1], progress.part(0.7, 1)), Fate.OPEN_INSIDE, last))
+    found.append((_open_inside(union(built[-1]), progress.part(0.7, 1)), Fate.OPEN_INSIDE, last))
     patches, fates, surveys = zip(*found)
     counts = [len(each) for each in patches]
     ground = PolygonArray.joined([PolygonArray.of(each) for each in patches])
     return LandTake(ground, *(np.repeat(c, counts).astype(np.int64) for c in (fates, surveys)))
 
 
-def _envelopes(
-    built: GeometryArray, frames: Floats, progress: Progress
-) -> list[tuple[bytes, bytes]]:
-    """Give the built-up ground near each frame, and its morphological closing."""
+def _near_envelope(
+    built: GeometryArray,
+    frames: Floats,
+    work: Callable[[int, QgsGeometry, list[QgsGeometry]], R],
+    progress: Progress,
+) -> list[R]:
+    """Give `work` each frame's number, the envelope there, and the built-up ground near it.
+
+    The envelope is a morphological closing, less a rim that its rounded corners would leave.
+    """
     frame, near = overlapping_boxes(frames, boxes(built), 2 * ENVELOPE, progress.quiet())
     polygons = write_polygons(built)
     neighbours = dict(zip(np.unique(frame).tolist(), (near[rows] for rows in members_of(frame))))
 
-    def close(index: int) -> tuple[bytes, bytes]:
+    def close(index: int) -> R:
         progress.check()
         window = QgsRectangle(*frames[index]).buffered(2 * ENVELOPE + 1)
         parts = (from_wkb(polygons[row]) for row in neighbours.get(index, ()))
         own = [p if window.contains(p.boundingBox()) else crop(p, window) for p in parts]
-        own = [part for part in own if not part.isEmpty()]
-        if not own:
-            return b"", b""
-        ground = QgsGeometry.unaryUnion(own)
-        wide = QgsGeometry.unaryUnion([p.buffer(ENVELOPE, 4) for p in single_parts(ground)])
-        return to_wkb(ground), to_wkb(wide.buffer(-ENVELOPE, 4))
+        own = [part for each in own for part in single_parts(each) if not part.isEmpty()]
+        wide = QgsGeometry.unaryUnion([part.simplify(_RIM).buffer(ENVELOPE, 4) for part in own])
+        return work(index, wide.buffer(-ENVELOPE - _RIM, 4), own)
 
     return progress.in_threads(close, range(len(frames)))
 
@@ -129,25 +127,25 @@ def _split_by_envelope(
     bounds, patches = boxes(taken), write_polygons(taken)
     tiles = members_of(np.unique((bounds[:, :2] // _TILE) @ [1, 1j], return_inverse=True)[1])
     frames = np.array([[*bounds[r, :2].min(0), *bounds[r, 2:].max(0)] for r in tiles])
-    inside, outside = [], list(patches)
-    for rows, (_, wkb) in zip(tiles, _envelopes(built, frames.reshape(-1, 4), progress)):
-        envelope = from_wkb(wkb)
+    inside, outside = [b""] * len(patches), list(patches)
+
+    def split(tile: int, envelope: QgsGeometry, _: object) -> None:
         if envelope.isEmpty():
-            continue
+            return
         engine = prepared(envelope)
-        for row in progress.each(rows.tolist(), len(rows)):
+        for row in progress.each(tiles[tile].tolist(), len(tiles[tile])):
             patch = from_wkb(patches[row])
             if engine.contains(patch.constGet()):
-                inside.append(patches[row])
-                outside[row] = b""
+                inside[row], outside[row] = patches[row], b""
             elif engine.intersects(patch.constGet()):
                 within = solid(patch.intersection(envelope))
                 if patch.area() - within.area() < min(_MIN_PATCH, within.area()):
-                    inside.append(patches[row])
-                    outside[row] = b""
+                    inside[row], outside[row] = patches[row], b""
                 elif within.area() >= _MIN_PATCH:
-                    inside.append(to_wkb(within))
+                    inside[row] = to_wkb(within)
                     outside[row] = to_wkb(solid(patch.difference(envelope)))
+
+    _near_envelope(built, frames.reshape(-1, 4), split, progress)
     rest, source, _ = read_shapes(outside)
     return oriented(read_shapes(inside)[0]), oriented(rest), source
 
@@ -180,11 +178,13 @@ def _open_inside(built: GeometryArray, progress: Progress) -> GeometryArray:
         for y in range(south, north + 1)
     }
     frames = _TILE * np.array([(x, y, x + 1, y + 1) for x, y in sorted(tiles)]).reshape(-1, 4)
-    rests = []
-    for frame, (ground, envelope) in zip(frames, _envelopes(built, frames, progress)):
-        if ground:
-            progress.check()
-            rest = from_wkb(envelope).difference(from_wkb(ground).buffer(1, 1))
-            rests.append(to_wkb(crop(solid(rest), QgsRectangle(*frame))))
+
+    def rest(tile: int, envelope: QgsGeometry, ground: list[QgsGeometry]) -> bytes:
+        if envelope.isEmpty():
+            return b""
+        left = envelope.difference(QgsGeometry.collectGeometry(ground))
+        return to_wkb(crop(solid(left), QgsRectangle(*frames[tile])))
+
+    rests = _near_envelope(built, frames, rest, progress)
     patches = oriented(read_shapes(rests)[0])
     return patches.take(PolygonArray.of(patches).areas >= _MIN_RESERVE)

@@ -6,13 +6,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..blocks.land_take import BuiltUp, LandTake, Period, measure_land_take
+from ..blocks.land_take import LandTake, measure_land_take
 from ..common.arrays import Flags
 from ..common.findings import Kind
 from ..common.progress import Progress
 from ..evolution.result import Evolution
-from ..geometry.geometry_array import NO_SHAPES, GeometryArray
-from ..geometry.measurement import oriented
+from ..geometry.arrangement import Arrangement
+from ..geometry.faces import OUTSIDE
 from ..geometry.wkb import read_shapes
 from .clustering import Clustering, carried_forward
 
@@ -32,14 +32,12 @@ def land_take_of_pieces(
     evolution: Evolution, artificial: Flags, of_parcels: bool, progress: Progress
 ) -> LandTake:
     """Measure it on the same-ground pieces, so that the sliver rule applies."""
-    parts, path, _ = read_shapes(evolution.pieces, progress.quiet())
-    parts, built = oriented(parts), artificial[path].T
-
-    def some(chosen: Flags) -> GeometryArray:
-        return parts.take(chosen)
-
-    periods = [Period(some(now & ~then), some(then & ~now)) for then, now in zip(built, built[1:])]
-    ground = [some(own) for own in built]
+    ever, quiet = np.flatnonzero(artificial.any(axis=1)), progress.quiet()
+    parts, path, _ = read_shapes([evolution.pieces[row] for row in ever.tolist()], quiet)
+    arrangement = Arrangement.of(parts, quiet)
+    holder = arrangement.holders(parts, quiet)
+    built = list(artificial[ever[path[holder]]].T & (holder != OUTSIDE))
+    undated = np.zeros(len(arrangement), bool)
     gap = max((f.amount for f in evolution.findings if f.kind is Kind.TOLERANCE), default=0)
     gap = _STREET if of_parcels else gap
-    return measure_land_take(BuiltUp(ground[0], NO_SHAPES, periods, ground), gap, progress)
+    return measure_land_take(arrangement, built, undated, gap, progress)

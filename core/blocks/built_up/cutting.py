@@ -23,7 +23,7 @@ from ...geometry.point_in_polygon import holding_pairs, locate
 from ...inputs.choices import BlockSettings
 from ...inputs.plan import DATES_AT_ONCE
 from ..buildings.census import Census
-from ..land_take import BuiltUp, LandTake, Period, measure_land_take
+from ..land_take import LandTake, measure_land_take
 from ..tiling import Tiling
 from .growth import MIN_OPEN, Cells, Stage, grow
 from .open_ground import Drawn, draw_built_up
@@ -64,9 +64,8 @@ def cut_at_edge(
         range(len(streets)),
         DATES_AT_ONCE,
     )
-    return tilings, measure_land_take(
-        _built_up(arrangement, stages, quiet), 0, progress.part(0.85, 1)
-    )
+    built, part = [stage.built for stage in stages], progress.part(0.85, 1)
+    return tilings, measure_land_take(arrangement, built, stages[0].undated, 0, part)
 
 
 def _among_cells(
@@ -163,16 +162,3 @@ def _recut(
     )
     under = hosts[locate(inner_points(polygons), arrangement.faces.polygons, progress)]
     return polygons, kinds[under], street[under]
-
-
-def _built_up(arrangement: Arrangement, stages: Sequence[Stage], progress: Progress) -> BuiltUp:
-    def union(chosen: Flags) -> GeometryArray:
-        return arrangement.union(chosen, progress)
-
-    first = stages[0]
-    periods = [
-        Period(union(now.built & ~then.built), union(then.built & ~now.built))
-        for then, now in zip(stages, stages[1:])
-    ]
-    ground = [union(stage.built) for stage in stages]
-    return BuiltUp(union(first.built & ~first.undated), union(first.undated), periods, ground)

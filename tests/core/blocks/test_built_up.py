@@ -201,5 +201,4 @@ def test_olemps_surveyed_anew_takes_no_land(shared_data):
     *ground, (layer, _) = olemps_v3(shared_data)
     surveys = use(layer, Role.BUILDINGS, 2020), use(redrawn(layer, 1), Role.BUILDINGS, 2022)
     take = count_land_take(study_of([*ground, *surveys]))
-    print("REDRAWN", take.taken[0, 0], take.released[0, 0], take.built_up[0, 0])
     assert take.taken[0, 0] + take.released[0, 0] < 0.01 * take.built_up[0, 0]

@@ -130,7 +130,6 @@ def test_at_olemps_little_ground_goes_from_one_built_class_to_another(shared_dat
         rebuilt = np.isin(then, BUILT) & np.isin(now, BUILT) & (then != now)
         assert (stock.housing[at][paths[rebuilt, at]] @ (stock.first == at) > 0).all()
         moved |= rebuilt
-    print("REBUILT", study.evolution.hectares[moved].sum())
     assert 0 < study.evolution.hectares[moved].sum() < 15
 
 
@@ -152,7 +151,6 @@ def test_rodez_has_a_dense_centre_and_business_parks(shared_data, merged, least)
 
     is_works = np.isin(stock.spots.round(), np.round([complex(p.x(), p.y()) for p in works]))
     industry, centre = mostly(is_works), mostly(abs(stock.spots - (666_150 + 6_361_330j)) < 230)
-    print("RODEZ", industry, centre)
     assert industry["C8"] >= least * sum(industry.values()) > 50
     assert centre["C1"] > 0.7 * sum(centre.values())
 
@@ -170,10 +168,4 @@ def test_two_editions_of_lingolsheim_differ_only_where_buildings_do(shared_data)
     changed = (stock.first != stock.last - 1) & (stock.areas >= 50)
     caused = sum((stock.housing[at] @ changed)[paths[:, at]] for at in (0, 1)) > 0
     both = np.isin(then, BUILT) & np.isin(now, BUILT)
-    print(
-        "LINGO",
-        area[both & (then != now) & ~caused].sum(),
-        area[both & (then != now)].sum(),
-        area[both].sum(),
-    )
     assert area[both & (then != now) & ~caused].sum() < 0.05 * area[both].sum()

@@ -56,7 +56,6 @@ def test_the_colours_of_each_view_cover_about_the_ground_that_they_stand_for(stu
     changed, last = sum(cluster.hectares for cluster in study.clusters), len(study.dates) - 1
     symbology, colours = paint_clusters(study), [cluster.colour for cluster in study.clusters]
     covered = [hectares_in(study, path, symbology, at, colours) / changed for at in range(last + 1)]
-    print("PIXELS", np.round(covered, 2))
     assert max(covered) <= 1.5
     assert covered[-1] >= 2 / 3
 
