@@ -59,7 +59,9 @@ class Plugin:
             self.iface.pluginMenu().removeAction(self.menu.menuAction())
             self.menu.deleteLater()
         if self.dock:
-            self.dock.detach()
+            from .ui.lifetime import detach
+
+            detach(self.dock)
             self.iface.removeDockWidget(self.dock)
             self.dock.deleteLater()
         if self._provider:

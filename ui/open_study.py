@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import partial
 from pathlib import Path
 
-from qgis.core import QgsSettings
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.blocks.buildings.stock import NOT_CORRECTED
@@ -25,7 +23,7 @@ from ..core.study.carry_over import carry_typology
 from ..core.study.classification import Correction
 from ..core.study.corrections import correct
 from ..core.study.report_settings import ReportSettings
-from ..core.study.settings import TreeSettings, Weighting
+from ..core.study.settings import TreeSettings
 from ..core.study.study import Study
 from ..core.study.typology import Edit, Typology, edit_cluster, grouped, ungrouped
 from ..core.study.validation import assess_study
@@ -41,24 +39,10 @@ from ..core.symbology.views import (
 from .saver import Saver
 from .task import Jobs
 from .undo_stack import UndoStack
+from .viewing import View, Viewing
 
 MAX_CLUSTERS = 200
 """Views keep a pruning within this, since no map can show more."""
-_ANALYST_SETTING = "urban_fabric/analyst"
-
-
-class View(Enum):
-    """What the map shows."""
-
-    CLUSTERS = "clusters"
-    WHEN = "when"
-    LAND_TAKE = "land take"
-    CLASSES = "classes"
-    FOCUS = "focus"
-    """The chosen node alone."""
-    SILHOUETTES = "silhouettes"
-    OTHER = "other"
-    """A painting that a panel supplied."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +61,7 @@ class _Request:
 
 
 class OpenStudy(QObject):
-    """A study with its file, its undo history and what the planner is looking at.
+    """A study with its file, and the changes that can be made to it.
 
     Every change replaces `study` whole, is one step of undo, and is saved in the background.
     """
@@ -88,17 +72,7 @@ class OpenStudy(QObject):
     """`study` was replaced. During a drag this comes at each move."""
     settled = pyqtSignal()
     """A change is complete: the moment for anything slow to follow it."""
-    looked = pyqtSignal()
-    """What the planner looks at changed, such as `survey`, `view`, `chosen` or `block`."""
     assessed = pyqtSignal()
-    pick_wanted = pyqtSignal()
-    """The planner wants to click a block on the map."""
-    hovered_changed = pyqtSignal()
-    zoom_wanted = pyqtSignal(int)
-    """The planner wants to see this node on the map."""
-    selection_wanted = pyqtSignal(int)
-    places_wanted = pyqtSignal(bytes)
-    """The planner wants to see this WKB, in the study's CRS."""
     failed = pyqtSignal(object)
     """Carries a `StudyError`."""
 
@@ -107,19 +81,7 @@ class OpenStudy(QObject):
         self.study = study
         self.path = path
         self.is_dragging = False
-        self.survey = len(study.dates) - 1
-        self.view = View.CLUSTERS
-        self.chosen: int | None = None
-        self.hovered: int | None = None
-        self.block: tuple[int, int] | None = None
-        """The survey and row of the block that was clicked."""
-        self.building: int | None = None
-        """The row in the stock of the building that was clicked."""
-        self.selected: tuple[int, ...] = ()
-        """The rows selected on the map, at the date shown."""
-        self.shares_by = study.settings.tree.weighting
-        self.is_analyst = bool(QgsSettings().value(_ANALYST_SETTING, False, bool))
-        """Whether the analyst's controls are shown."""
+        self.viewing = Viewing(study, self)
         self.zones: Zones | None = None
         """The zones that the amounts, the report and the exports are broken down by."""
         self.saver = Saver(study, path, self)
@@ -127,7 +89,6 @@ class OpenStudy(QObject):
         """Rebuilds the tree."""
         self._assessor = Jobs(self)
         self._assessment: tuple[Tree, Pruning, Assessment | None] | None = None
-        self.other_painting: Symbology | None = None
         self._versions = UndoStack(study)
         self._wanted = _Request.of(study)
         self.saver.failed.connect(self.failed)
@@ -238,31 +199,21 @@ class OpenStudy(QObject):
             self._show(self._versions.redo())
             self._rest()
 
-    def show_survey(self, survey: int) -> None:
-        self._look(survey=survey)
-
-    def show_view(self, view: View) -> None:
-        self._look(view=view)
-
-    def show_painting(self, symbology: Symbology) -> None:
-        """Put any painting of this study's blocks on the map."""
-        self._look(view=View.OTHER, other_painting=symbology)
-
     def symbology(self) -> Symbology:
         """Give what the map shows. Until a view has what it needs, that is the clusters."""
-        study = self.study
-        if self.view is View.CLASSES:
+        study, viewing = self.study, self.viewing
+        if viewing.view is View.CLASSES:
             return paint_classes(study)
-        if self.view is View.WHEN:
+        if viewing.view is View.WHEN:
             return paint_when(study)
-        if self.view is View.LAND_TAKE and study.land_take:
+        if viewing.view is View.LAND_TAKE and study.land_take:
             return paint_land_take(study)
-        if self.view is View.FOCUS:
-            return paint_focus(study, study.tree.root if self.chosen is None else self.chosen)
-        if self.view is View.SILHOUETTES and self.assessment:
+        if viewing.view is View.FOCUS:
+            return paint_focus(study, study.tree.root if viewing.chosen is None else viewing.chosen)
+        if viewing.view is View.SILHOUETTES and self.assessment:
             return paint_silhouettes(study, self.assessment.silhouettes)
-        if self.view is View.OTHER and self.other_painting:
-            return self.other_painting
+        if viewing.view is View.OTHER and viewing.other_painting:
+            return viewing.other_painting
         return paint_clusters(study)
 
     @property
@@ -288,28 +239,6 @@ class OpenStudy(QObject):
             take,
         )
 
-    def select(self, rows: tuple[int, ...]) -> None:
-        self._look(selected=rows)
-
-    def choose(self, node: int | None) -> None:
-        """Make a node the one that details and the focus view are about."""
-        self._look(chosen=node)
-
-    def pick(self, block: tuple[int, int] | None, building: int | None = None) -> None:
-        self._look(block=block, building=building)
-
-    def share_by(self, weighting: Weighting) -> None:
-        self._look(shares_by=weighting)
-
-    def show_analyst_controls(self, shown: bool) -> None:
-        QgsSettings().setValue(_ANALYST_SETTING, shown)
-        self._look(is_analyst=shown)
-
-    def hover(self, node: int | None) -> None:
-        if node != self.hovered:
-            self.hovered = node
-            self.hovered_changed.emit()
-
     def close(self) -> None:
         """Stop the work in hand and finish saving."""
         self.jobs.abandon()
@@ -329,20 +258,11 @@ class OpenStudy(QObject):
         if study.typology != self.study.typology:
             self.change(study)
 
-    def _look(self, **values: object) -> None:
-        if any(getattr(self, name) != value for name, value in values.items()):
-            for name, value in values.items():
-                setattr(self, name, value)
-            self.looked.emit()
-
     def _show(self, study: Study) -> None:
         before, self.study = self.study, study
         if study.clustering is not before.clustering:
-            self.chosen = self.hovered = None
-            self.view = View.CLUSTERS if self.view is View.OTHER else self.view
-            self.rebuilt.emit()
-            self.hovered_changed.emit()
-            self.looked.emit()
+            with self.viewing.changing_tree():
+                self.rebuilt.emit()
         self.changed.emit()
 
     def _take_merged(self, mine: Study, merged: Study) -> None:

@@ -18,6 +18,7 @@ from ..core.store.merging import Overtaken
 from ..core.study.lost_work import lost_work
 from ..core.study.settings import Settings
 from ..core.study.study import Study
+from .lifetime import detach, listen, on_detach
 from .map.layers import as_known, is_newcomer, mark_current, studies_in, was_current
 from .map.study_map import StudyMap
 from .open_study import OpenStudy
@@ -50,14 +51,15 @@ class Workspace(QObject):
         self._scan_soon.timeout.connect(self._scan)
         self.jobs.failed.connect(self.failed)
         self.jobs.busy_changed.connect(self._follow_jobs)
-        self._links = (
+        for signal, slot in (
             (project.layersAdded, self._notice_layers),
             (project.layersRemoved, self._notice_layers),
             (project.cleared, self._close_all),
             (project.writeMapLayer, self._finish_styles),
-        )
-        for signal, slot in self._links:
-            signal.connect(slot)
+        ):
+            listen(self, signal, slot)
+        on_detach(self, self._finish_styles)
+        on_detach(self, self._close_all)
         self._scan_soon.start(0)
 
     @property
@@ -112,14 +114,6 @@ class Workspace(QObject):
                 lambda study: self._adopt(study, path, rewritten),
             )
 
-    def detach(self) -> None:
-        """Stop all work and let go of the project, before the plugin is unloaded."""
-        for signal, slot in self._links:
-            signal.disconnect(slot)
-        self._finish_styles()
-        self._close_all()
-        self._scan_soon.stop()
-
     def _adopt(self, study: Study, path: Path, rewritten: bool) -> None:
         self._close(path)
         opened = OpenStudy(study, path, self)
@@ -153,7 +147,7 @@ class Workspace(QObject):
             if study is self.current:
                 self._make_current(None)
             del self._opened[path]
-            shown.detach()
+            detach(shown)
             study.close()
             study.deleteLater()
 

@@ -116,7 +116,9 @@ def _covered(
         return whole
     if len(footprints):
         real &= sizes <= _MAX_BLOCK * np.median(sizes[real])
-        homes = locate(inner_points(footprints), faces.polygons, progress)
+        homes = locate(
+            np.append(inner_points(footprints), footprints.points), faces.polygons, progress
+        )
         real &= np.isin(np.arange(len(sizes)), homes)
     covered = hull_of(joined([faces.polygons.take(real), footprints]))
     if not whole.area() >= _SWELLING * covered.area() > 0:

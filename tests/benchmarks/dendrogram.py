@@ -10,6 +10,7 @@ from support.pruner import as_chain
 from support.studies import made_up_study, opened
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.ui.dock.tree.panel import TreePanel
+from urban_fabric.ui.lifetime import detach
 
 LEAVES = 20_000
 FRAME = 0.016
@@ -32,7 +33,7 @@ def rows():
                 panel.resize(*size)
                 rows.application.processEvents()
                 yield from measure_view(f"{shape}, {dock} pixels", panel.view)
-            panel.detach()
+            detach(panel)
             shown.close()
 
 

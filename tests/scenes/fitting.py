@@ -64,8 +64,8 @@ def nothing_is_clipped(desk):
     study = desk.run()
     assert len(study.settings.blocks.layers) == 16, "Every French name gives its layer a role"
     look("tree")
-    desk.open.choose(study.typology.pruning[0])
-    desk.open.pick((1, 0))
+    desk.open.viewing.choose(study.typology.pruning[0])
+    desk.open.viewing.pick((1, 0))
     for index in range(1, len(desk.dock.pages)):
         panel = desk.page(index)
         look(f"page {index}")

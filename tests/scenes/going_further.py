@@ -29,7 +29,7 @@ def everything(desk):
     episodes = more(desk, 1)
     QTest.mouseClick(episodes.find, LEFT)
     desk.shoot(desk.folder / "episodes.png")
-    episode_set, survey = desk.open.study.episode_set, desk.open.survey
+    episode_set, survey = desk.open.study.episode_set, desk.open.viewing.survey
     (phase,) = (each for each in episode_set.episodes[0].phases if each.survey == survey)
     (block,) = desk.layer.getFeatures(
         f"block = {study.blocks.surveys[survey].blocks[phase.rows[0]]}"

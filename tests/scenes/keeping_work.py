@@ -17,7 +17,7 @@ from support.studies import strips
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.store import load_study
 from urban_fabric.core.study.typology import Edit
-from urban_fabric.ui.open_study import View
+from urban_fabric.ui.viewing import View
 
 
 def restart_plugin():
@@ -35,10 +35,10 @@ def reopening(desk):
     desk.run_sample()
     desk.open.prune(cut_into(desk.open.study.tree, 11))
     desk.open.edit(desk.open.study.typology.pruning[0], Edit("Sprawl", "#123456"))
-    desk.open.show_survey(1)
-    desk.open.choose(desk.open.study.typology.pruning[1])
-    desk.open.show_view(View.FOCUS)
-    clusters, chosen, name = desk.open.study.clusters, desk.open.chosen, desk.open.path.name
+    desk.open.viewing.show_survey(1)
+    desk.open.viewing.choose(desk.open.study.typology.pruning[1])
+    desk.open.viewing.show_view(View.FOCUS)
+    clusters, chosen, name = desk.open.study.clusters, desk.open.viewing.chosen, desk.open.path.name
     desk.project.setPresetHomePath("")
     assert desk.project.write(str(home / "project.qgz"))
     desk.new_project()
@@ -50,10 +50,10 @@ def reopening(desk):
     desk.iface.addProject(str(moved / "project.qgz"))
     desk.wait()
     assert desk.open.path == (moved / name).resolve()
-    assert (desk.open.study.clusters, desk.open.chosen) == (clusters, chosen)
-    assert (desk.open.survey, desk.open.view) == (1, View.FOCUS)
+    assert (desk.open.study.clusters, desk.open.viewing.chosen) == (clusters, chosen)
+    assert (desk.open.viewing.survey, desk.open.viewing.view) == (1, View.FOCUS)
     assert len(desk.project.mapLayersByName("Streets")) == 1
-    desk.open.show_view(View.CLUSTERS)
+    desk.open.viewing.show_view(View.CLUSTERS)
     assert_plain_and_striped(desk)
 
     ids, blocks = list(desk.map.layers.ids), desk.open.study.blocks
@@ -118,7 +118,7 @@ def interruptions(desk):
         opened = desk.open
         opened.edit(opened.study.clusters[0].node, Edit("Kept"))
         opened.retune(replace(opened.tree_settings, linkage="single"))
-        opened.hover(opened.study.tree.root)
+        opened.viewing.hover(opened.study.tree.root)
         opened.assess()
         desk.dock.map_bar.play.click()
         desk.dock.pick.trigger()

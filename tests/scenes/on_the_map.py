@@ -12,7 +12,7 @@ from support.projects import wait_until
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.symbology.overlays import FATES, period_swatches
-from urban_fabric.ui.open_study import View
+from urban_fabric.ui.viewing import View
 
 
 def everything(desk):
@@ -40,14 +40,14 @@ def buildings(desk):
     footprint = from_wkb(stock.outlines[row])
     desk.canvas.setExtent(footprint.boundingBox().buffered(100))
     for survey, is_drawn in (4, False), (5, True):
-        desk.open.show_survey(survey)
+        desk.open.viewing.show_survey(survey)
         desk.wait()
         pixel = desk.pixel_of(footprint.centroid().asPoint())
         colour = desk.canvas.viewport().grab().toImage().pixelColor(pixel)
         assert (colour.name() == "#2b2b2b") == is_drawn
     desk.map.pick_at(footprint.centroid().asPoint())
-    assert desk.open.building == row
-    desk.open.pick(None)
+    assert desk.open.viewing.building == row
+    desk.open.viewing.pick(None)
     desk.canvas.setExtent(whole)
 
 
@@ -56,29 +56,29 @@ def hover_and_click(desk):
     node = study.tree.node(block["clusters"])
     other = max((f for f in desk.layer.getFeatures() if not f["clusters"]), key=lambda f: f["area"])
     plain = [colour_at(desk, block), colour_at(desk, other)]
-    desk.open.hover(node)
+    desk.open.viewing.hover(node)
     wait_until(desk.map.highlight.picture.isVisible)
     assert colour_at(desk, block) == plain[0]
     assert colour_at(desk, other) != plain[1]
-    desk.open.hover(None)
+    desk.open.viewing.hover(None)
     assert colour_at(desk, other) == plain[1]
 
     desk.dock.pick.trigger()
     QTest.mouseClick(desk.canvas.viewport(), LEFT, pos=desk.pixel_of(middle_of(block)))
-    survey, row = desk.open.block
+    survey, row = desk.open.viewing.block
     assert study.blocks.surveys[survey].blocks[row] == block["block"]
     assert desk.map.marker.numberOfVertices() > 3
     assert desk.map.marker.fillColor().alpha() == 0, "A tint would change its cluster's colour"
     desk.dock.pick.trigger()
-    desk.open.pick(None)
+    desk.open.viewing.pick(None)
 
     smallest = min(study.clusters, key=lambda cluster: cluster.paths)
-    desk.open.selection_wanted.emit(smallest.node)
+    desk.open.viewing.selection_wanted.emit(smallest.node)
     inside = [f for f in desk.layer.getFeatures() if smallest.code in str(f["clusters"]).split(",")]
     assert set(desk.layer.selectedFeatureIds()) == {feature.id() for feature in inside}
-    assert len(desk.open.selected) == len(inside)
+    assert len(desk.open.viewing.selected) == len(inside)
     whole = desk.canvas.extent()
-    desk.open.zoom_wanted.emit(smallest.node)
+    desk.open.viewing.zoom_wanted.emit(smallest.node)
     assert desk.canvas.extent().width() < whole.width()
     assert all(desk.canvas.extent().contains(f.geometry().boundingBox()) for f in inside)
     desk.trigger("mActionDeselectAll")
@@ -110,11 +110,11 @@ def views(desk):
     choose(chooser, "When")
     desk.wait()
     assert colour_at(desk, block) in [swatch.colours[0] for swatch in period_swatches(study)]
-    survey, coloured = desk.open.survey, colour_at(desk, block)
-    desk.open.show_survey(0)
+    survey, coloured = desk.open.viewing.survey, colour_at(desk, block)
+    desk.open.viewing.show_survey(0)
     desk.wait()
     assert colour_at(desk, block) != coloured, "The town grows with the slider"
-    desk.open.show_survey(survey)
+    desk.open.viewing.show_survey(survey)
     choose(chooser, "Land take")
     desk.wait()
     assert colour_at(desk, block) in [colour for _, colour in FATES.values()]
@@ -124,7 +124,7 @@ def views(desk):
     assert chooser.findText("One branch") < 0
     desk.page(0).cut.analyst.click()
     choose(chooser, "One branch")
-    desk.open.choose(study.tree.parent(study.tree.node(block["clusters"])))
+    desk.open.viewing.choose(study.tree.parent(study.tree.node(block["clusters"])))
     desk.wait()
     branches = [swatch.colours[0] for swatch in desk.open.symbology().swatches[:2]]
     assert colour_at(desk, block) == branches[block["clusters"].endswith("2")]
@@ -132,7 +132,7 @@ def views(desk):
     wait_until(lambda: desk.open.assessment)
     desk.wait()
     assert "Borderline" in [category.label() for category in desk.layer.renderer().categories()]
-    desk.open.show_view(View.CLUSTERS)
+    desk.open.viewing.show_view(View.CLUSTERS)
     assert chooser.currentText() == "Kinds of change"
 
 
@@ -158,9 +158,9 @@ def correction(desk):
     """The map, the file and undo all follow a new tree."""
     block = widest(desk, 1)
     desk.layer.selectByIds([block.id()])
-    desk.open.correct([(desk.open.survey, row) for row in desk.open.selected], "C6")
+    desk.open.correct([(desk.open.viewing.survey, row) for row in desk.open.viewing.selected], "C6")
     desk.layer.removeSelection()
-    desk.open.pick(None)
+    desk.open.viewing.pick(None)
     desk.wait()
     again = desk.layer.getFeature(block.id())
     assert (again["class"], again["proposed_class"]) == ("C6", block["class"])

@@ -62,9 +62,9 @@ def whole_day(desk, sources):
     with watched(figures, "release", desk):
         opened.settle()
     with watched(figures, "hover", desk):
-        opened.hover(opened.study.tree.root)
+        opened.viewing.hover(opened.study.tree.root)
         QTest.qWait(200)
-    opened.hover(None)
+    opened.viewing.hover(None)
     with watched(figures, "correction", desk):
         codes = sorted(opened.study.classes.known)
         opened.correct([(0, 0)], next(c for c in codes if c != opened.study.classes.codes[0][0]))

@@ -73,7 +73,7 @@ class Desk:
 
     @property
     def layer(self):
-        return self.map.layers.layer(self.open.survey)
+        return self.map.layers.layer(self.open.viewing.survey)
 
     @property
     def warnings(self):
@@ -161,7 +161,7 @@ class Desk:
         """Give the colours that a block should have, and each one's share."""
         from urban_fabric.core.symbology.swatches import swatches_of_rows
 
-        study, symbology, survey = self.open.study, self.open.symbology(), self.open.survey
+        study, symbology, survey = self.open.study, self.open.symbology(), self.open.viewing.survey
         row = study.blocks.surveys[survey].blocks.tolist().index(feature["block"])
         colours = symbology.swatches[swatches_of_rows(study, symbology, survey)[row]].colours
         return {colour: colours.count(colour) / len(colours) for colour in colours}

@@ -6,6 +6,7 @@ from qgis.PyQt.QtWidgets import QApplication
 
 from support.projects import project_of, wait_until
 from urban_fabric.ui.dock.setup.panel import SetupPanel
+from urban_fabric.ui.lifetime import detach
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -24,7 +25,7 @@ class Planner:
         self.wait()
 
     def leave(self):
-        self.panel.detach()
+        detach(self.panel)
         self.panel.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

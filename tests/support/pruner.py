@@ -14,6 +14,7 @@ from support.studies import opened, published_study
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.study.typology import Typology
 from urban_fabric.ui.dock.tree.panel import TreePanel
+from urban_fabric.ui.lifetime import detach
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN, CTRL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
@@ -60,7 +61,7 @@ class Pruner:
 
     def __init__(self, study, folder, is_analyst):
         self.open = opened(study, folder)
-        self.open.is_analyst = is_analyst
+        self.open.viewing.is_analyst = is_analyst
         self.errors = []
         self.open.failed.connect(self.errors.append)
         self.panel = TreePanel(self.open)
@@ -74,7 +75,7 @@ class Pruner:
 
     def close_panel(self):
         if self.panel:
-            self.panel.detach()
+            detach(self.panel)
             self.panel.deleteLater()
             self.panel = None
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

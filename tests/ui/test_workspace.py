@@ -18,6 +18,7 @@ from support.projects import wait_until
 from support.studies import strips, study_of
 from urban_fabric.core.store import save_study
 from urban_fabric.core.study.typology import Edit
+from urban_fabric.ui.lifetime import detach
 from urban_fabric.ui.messages import _how_to_install
 from urban_fabric.ui.workspace import Workspace
 
@@ -27,7 +28,7 @@ def workspace(tmp_path):
     save_study(study_of(strips("C9>C3", "C1>C1")), tmp_path / "share" / "study.gpkg")
     workspace = Workspace(QgsProject(), QgsMapCanvas(), None)
     yield workspace
-    workspace.detach()
+    detach(workspace)
 
 
 def show(workspace, path):

@@ -11,6 +11,7 @@ from ...core.classes.codes import MISSING
 from ...core.common.arrays import Floats, Ints
 from ...core.common.i18n import hectares, percent, tr, trn
 from ...core.results import profiles
+from ...core.results.amounts import land_hectares
 from ...core.results.profiles import Group
 from ...core.study.cluster_names import is_share, measure_label
 from ...core.study.settings import Weighting
@@ -195,7 +196,9 @@ def _flows(study: Study) -> Iterator[Chart]:
         "Only what changes class at some date is drawn: {amount}, or {share} of the study. "
         "A strong ribbon is a change, in the colour of the new class.",
         amount=write(group.total),
-        share=percent(share),
+        share=percent(
+            group.total / land_hectares(study) if group.by is Weighting.HECTARES else share
+        ),
     )
     dates = tuple(study.dates[survey] for survey in surveys)
     yield FlowChart(tr("Flows between classes"), caption, dates, swatches, amounts, write)

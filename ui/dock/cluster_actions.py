@@ -12,7 +12,8 @@ from qgis.PyQt.QtWidgets import QDialog, QInputDialog, QMenu, QWidget
 
 from ...core.common.i18n import tr
 from ..icons import theme_icon
-from ..open_study import OpenStudy, View
+from ..open_study import OpenStudy
+from ..viewing import View
 from .study_panel import colour_icon
 
 
@@ -46,8 +47,12 @@ def add_cluster_actions(menu: QMenu, open: OpenStudy, node: int) -> None:
         text = tr("Back to the automatic name and colour")
         add("mActionUndo", text, lambda: amend(open, node, name="", colour=""))
     menu.addSeparator()
-    add("mActionZoomToLayer", tr("Zoom to its blocks"), lambda: open.zoom_wanted.emit(node))
-    add("mActionSelectRectangle", tr("Select its blocks"), lambda: open.selection_wanted.emit(node))
+    add("mActionZoomToLayer", tr("Zoom to its blocks"), lambda: open.viewing.zoom_wanted.emit(node))
+    add(
+        "mActionSelectRectangle",
+        tr("Select its blocks"),
+        lambda: open.viewing.selection_wanted.emit(node),
+    )
     add("mActionHighlightFeature", tr("Show only this branch"), lambda: _focus(open, node))
 
 
@@ -98,5 +103,5 @@ def ask_colour(open: OpenStudy, node: int, parent: QWidget | None) -> None:
 
 
 def _focus(open: OpenStudy, node: int) -> None:
-    open.choose(node)
-    open.show_view(View.FOCUS)
+    open.viewing.choose(node)
+    open.viewing.show_view(View.FOCUS)

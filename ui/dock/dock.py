@@ -12,6 +12,7 @@ from ...core.clustering import numba_would_help
 from ...core.common.errors import StudyError
 from ...core.common.i18n import tr
 from ..icons import theme_icon
+from ..lifetime import detach, on_detach
 from ..messages import show_error, show_saved, suggest_numba
 from ..open_study import OpenStudy
 from ..sample import SAMPLE_PROPERTY, load_sample
@@ -84,12 +85,6 @@ class Dock(QgsDockWidget):
         canvas.zoomToFeatureExtent(max(extents, key=QgsRectangle.area))
         self.tabs.setCurrentWidget(self.setup)
 
-    def detach(self) -> None:
-        """Stop all work and let go of QGIS, before the plugin is unloaded."""
-        self.workspace.detach()
-        self.setup.detach()
-        self._picker.deleteLater()
-
     def event(self, event: QEvent) -> bool:
         """Take undo and redo from QGIS's own shortcuts while the focus is in the dock."""
         if event.type() in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
@@ -126,6 +121,7 @@ class Dock(QgsDockWidget):
         self.pick.setCheckable(True)
         self.pick.triggered.connect(self._arm_picker)
         self._picker = QgsMapToolEmitPoint(self._iface.mapCanvas())
+        on_detach(self, self._picker.deleteLater)
         self._picker.setAction(self.pick)
         self._picker.canvasClicked.connect(self._pick_block)
 
@@ -169,7 +165,7 @@ class Dock(QgsDockWidget):
         study.settled.connect(self._refresh)
         study.jobs.busy_changed.connect(self._refresh)
         study.rebuilt.connect(self._follow_settings)
-        study.pick_wanted.connect(self._arm_picker)
+        study.viewing.pick_wanted.connect(self._arm_picker)
         study.saver.saved.connect(self._clear_error)
         self.setup.show_settings(study.study.settings, str(study.path))
         self.tabs.setCurrentWidget(self.pages[0])
@@ -182,13 +178,13 @@ class Dock(QgsDockWidget):
         self.tabs.setCurrentWidget(self.setup)
         parts: list[QWidget] = [*self.pages, menu]
         for part in parts:
-            part.detach()
+            detach(part)
         for jobs in (study.jobs, menu.jobs):
             self.progress.unwatch(jobs)
         study.settled.disconnect(self._refresh)
         study.jobs.busy_changed.disconnect(self._refresh)
         study.rebuilt.disconnect(self._follow_settings)
-        study.pick_wanted.disconnect(self._arm_picker)
+        study.viewing.pick_wanted.disconnect(self._arm_picker)
         study.saver.saved.disconnect(self._clear_error)
         self.header.export.setMenu(None)
         while self.tabs.count() > 1:

@@ -15,7 +15,8 @@ from qgis.PyQt.QtWidgets import (
 
 from ...core.common.i18n import tr, tr_noop
 from ..icons import theme_icon
-from ..open_study import OpenStudy, View
+from ..open_study import OpenStudy
+from ..viewing import View
 
 _FRAME_MS = 1200
 _VIEWS = {
@@ -51,29 +52,37 @@ class MapBar(QWidget):
             layout.addWidget(widget)
         self._set_playing(False)
         self._follow()
-        self.slider.valueChanged.connect(study.show_survey)
-        self.views.activated.connect(lambda index: study.show_view(self.views.itemData(index)))
-        study.looked.connect(self._follow)
-        study.settled.connect(self._follow)
+        self.slider.valueChanged.connect(study.viewing.show_survey)
+        self.views.activated.connect(
+            lambda index: study.viewing.show_view(self.views.itemData(index))
+        )
+        viewing = study.viewing
+        for signal in (
+            study.settled,
+            viewing.survey_changed,
+            viewing.view_changed,
+            viewing.is_analyst_changed,
+        ):
+            signal.connect(self._follow)
 
     def _follow(self) -> None:
         opened, study = self._open, self._open.study
-        self.slider.setValue(opened.survey)
-        self.date.setText(str(study.dates[opened.survey]))
+        self.slider.setValue(opened.viewing.survey)
+        self.date.setText(str(study.dates[opened.viewing.survey]))
         offered = {
             View.CLUSTERS: True,
             View.WHEN: study.has_changed and not study.settings.tree.measures,
             View.LAND_TAKE: study.land_take is not None,
             View.CLASSES: bool(study.classes.known),
-            View.FOCUS: opened.is_analyst,
-            View.SILHOUETTES: opened.is_analyst,
+            View.FOCUS: opened.viewing.is_analyst,
+            View.SILHOUETTES: opened.viewing.is_analyst,
         }
-        views = [view for view in View if offered.get(view) or view is opened.view]
+        views = [view for view in View if offered.get(view) or view is opened.viewing.view]
         if views != [self.views.itemData(index) for index in range(self.views.count())]:
             self.views.clear()
             for view in views:
                 self.views.addItem(tr(_VIEWS[view]), view)
-        self.views.setCurrentIndex(views.index(opened.view))
+        self.views.setCurrentIndex(views.index(opened.viewing.view))
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setIcon(theme_icon("temporal_navigation/" + ("pause" if playing else "forward")))

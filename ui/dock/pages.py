@@ -21,7 +21,7 @@ from .tree.panel import TreePanel
 
 
 class LazyPage(QWidget):
-    """Holds the place of a panel, which is any widget with `detach`."""
+    """Holds the place of a panel."""
 
     def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
         super().__init__()
@@ -34,10 +34,6 @@ class LazyPage(QWidget):
         if self.panel is None:
             self.panel = self._build()
             self.layout().addWidget(self.panel)
-
-    def detach(self) -> None:
-        if self.panel is not None:
-            self.panel.detach()
 
 
 class MorePanel(QWidget):
@@ -55,10 +51,6 @@ class MorePanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.chooser)
         layout.addWidget(stack)
-
-    def detach(self) -> None:
-        for page in self.pages:
-            page.detach()
 
 
 def study_pages(study: OpenStudy, project: QgsProject) -> list[LazyPage]:

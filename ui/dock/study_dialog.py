@@ -8,6 +8,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QKeySequence, QShowEvent
 from qgis.PyQt.QtWidgets import QDialog, QPushButton, QShortcut, QWidget
 
+from ..lifetime import on_detach
 from ..open_study import OpenStudy
 
 
@@ -21,16 +22,13 @@ class StudyDialog(QDialog):
         self.setWindowFlag(Qt.WindowType.WindowContextHelpButtonHint, False)
         QShortcut(QKeySequence(QKeySequence.StandardKey.Undo), self, open.undo)
         QShortcut(QKeySequence(QKeySequence.StandardKey.Redo), self, open.redo)
+        on_detach(self, self.close)
         open.settled.connect(self._follow_if_shown)
         # Queued, since a job is over a moment before its result is in the study.
         open.jobs.busy_changed.connect(self._follow_if_shown, Qt.ConnectionType.QueuedConnection)
 
     def follow(self) -> None:
         """Show the study as it is now."""
-
-    def detach(self) -> None:
-        """Stop any work, before the study goes."""
-        self.close()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.follow()

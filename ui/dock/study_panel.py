@@ -14,6 +14,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ..icons import theme_icon
+from ..lifetime import listen
 from ..open_study import OpenStudy
 from ..plain_text import plain_label
 from ..task import Jobs
@@ -29,26 +30,19 @@ class StudyPanel(QWidget):
         self.open = open
         self.jobs = Jobs(self)
         self.jobs.failed.connect(open.failed)
-        self._signals = list(signals)
         for signal in signals:
-            signal.connect(self._follow)
+            listen(self, signal, self._follow)
 
     def refresh(self) -> None:
         """Show the study as it is now. This should cost little if nothing has changed."""
         raise NotImplementedError
-
-    def detach(self) -> None:
-        """Stop following the study, and drop the work in hand."""
-        while self._signals:
-            self._signals.pop().disconnect(self._follow)
-        self.jobs.abandon()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._follow()
 
     def _follow(self) -> None:
-        if self._signals and self.isVisible():
+        if self.isVisible():
             self.refresh()
 
 

@@ -19,6 +19,7 @@ from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt.QtCore import QObject, QPointF, QTimer
 from qgis.PyQt.QtGui import QColor, QImage, QPainter
 
+from ..lifetime import listen, on_detach
 from .layers import open_layer
 
 _DELAY_MS = 40
@@ -39,7 +40,8 @@ class Highlight(QObject):
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._draw)
-        canvas.extentsChanged.connect(self.clear)
+        listen(self, canvas.extentsChanged, self.clear)
+        on_detach(self, self._leave_canvas)
 
     def show(self, date: int, blocks: list[int]) -> None:
         self._wanted = (date, blocks) if blocks else None
@@ -50,10 +52,8 @@ class Highlight(QObject):
         self._wanted = None
         self.picture.hide()
 
-    def detach(self) -> None:
+    def _leave_canvas(self) -> None:
         self.clear()
-        self._timer.stop()
-        self._canvas.extentsChanged.disconnect(self.clear)
         if self._job:
             self._job.cancel()
         self._canvas.scene().removeItem(self.picture)

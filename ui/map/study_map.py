@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 
 import numpy as np
 from qgis.core import (
@@ -21,7 +22,9 @@ from qgis.PyQt.QtGui import QColor
 from ...core.geometry.qgs_geometry import boxes_of, from_wkb
 from ...core.study.settings import Weighting
 from ...core.symbology.extent import extent_of
-from ..open_study import OpenStudy, View
+from ..lifetime import listen, on_detach
+from ..open_study import OpenStudy
+from ..viewing import View
 from .group import DatedLayers
 from .highlight import Highlight
 from .overlays import MAX_SCALES
@@ -48,19 +51,27 @@ class StudyMap(QObject):
         self._crs = QgsCoordinateReferenceSystem.fromWkt(study.study.blocks.crs)
         self.layers = DatedLayers(project, study.path, study.study.dates, rewritten)
         self._recall_look()
-        self.styling = Styling(study, self.layers, canvas, rewritten)
+        self.styling = Styling(study, self.layers, canvas, rewritten, self)
         self.timeline = Timeline(study, self.layers, canvas, self)
         self.highlight = Highlight(canvas, study.path, self)
         self.marker = self._new_marker()
-        self._survey, self._picked = -1, (study.block, study.building)
-        study.looked.connect(self._follow_look)
-        study.settled.connect(self._remember_look)
-        study.hovered_changed.connect(self._light_hovered)
-        study.zoom_wanted.connect(self._zoom_to_node)
-        study.selection_wanted.connect(self._select_node)
-        study.places_wanted.connect(self.show_places)
-        canvas.selectionChanged.connect(self._read_selection)
-        self._follow_look()
+        viewing = study.viewing
+        viewing.survey_changed.connect(self._follow_survey)
+        viewing.block_changed.connect(self._mark_block)
+        for signal in (
+            study.settled,
+            viewing.view_changed,
+            viewing.chosen_changed,
+            viewing.shares_by_changed,
+        ):
+            signal.connect(self._remember_look)
+        study.viewing.hovered_changed.connect(self._light_hovered)
+        study.viewing.zoom_wanted.connect(self._zoom_to_node)
+        study.viewing.selection_wanted.connect(self._select_node)
+        study.viewing.places_wanted.connect(self.show_places)
+        listen(self, canvas.selectionChanged, self._read_selection)
+        on_detach(self, partial(canvas.scene().removeItem, self.marker))
+        self._follow_survey()
         self._adding = QTimer(self)
         self._adding.timeout.connect(self._add_next)
         self._adding.start(0)
@@ -69,17 +80,9 @@ class StudyMap(QObject):
     def is_settled(self) -> bool:
         return not self._adding.isActive() and self.styling.is_settled
 
-    def detach(self) -> None:
-        """Let go of the canvas. The layers stay in the project, styled."""
-        self._adding.stop()
-        self._canvas.selectionChanged.disconnect(self._read_selection)
-        self._canvas.scene().removeItem(self.marker)
-        for part in (self.styling, self.timeline, self.highlight):
-            part.detach()
-
     def pick_at(self, point: QgsPointXY) -> None:
         """Pick the block under a point of the canvas, or the nearest line."""
-        layer = self.layers.layer(self._open.survey)
+        layer = self.layers.layer(self._open.viewing.survey)
         if layer is None:
             return
         settings, reach = (
@@ -92,11 +95,11 @@ class StudyMap(QObject):
         near = layer.getFeatures(request.setFlags(QgsFeatureRequest.Flag.ExactIntersect))
         nearest = min(near, key=lambda feature: feature.geometry().distance(clicked), default=None)
         if nearest is None:
-            self._open.pick(None)
+            self._open.viewing.pick(None)
             return
-        block = self._open.survey, self._rows([nearest.id()])[0]
+        block = self._open.viewing.survey, self._rows([nearest.id()])[0]
         width = request.filterRect().width()
-        self._open.pick(block, self._building_at(clicked, block, width / 2))
+        self._open.viewing.pick(block, self._building_at(clicked, block, width / 2))
 
     def _building_at(self, point: QgsGeometry, block: tuple[int, int], reach: float) -> int | None:
         """Find the block's building under a click, if buildings are on the map."""
@@ -115,7 +118,7 @@ class StudyMap(QObject):
 
     def zoom_to_study(self, is_new: bool) -> None:
         """Frame the study's land if it is out of view, or if it is new and small on the map."""
-        layer, view = self.layers.layer(self._open.survey), self._canvas.extent()
+        layer, view = self.layers.layer(self._open.viewing.survey), self._canvas.extent()
         if layer:
             land = QgsRectangle(*extent_of(self._open.study))
             seen = self._canvas.mapSettings().layerExtentToOutputExtent(layer, land)
@@ -144,31 +147,36 @@ class StudyMap(QObject):
             self._adding.stop()
             self.timeline.show()
 
-    def _follow_look(self) -> None:
-        study = self._open
-        if study.survey != self._survey:
-            self._survey = study.survey
-            if study.survey in self.layers.pending or self.layers.layer(study.survey) is None:
-                self._make_ready(study.survey)
-            self.timeline.show()
-            self._read_selection()
-            self._light_hovered()
-        if (study.block, study.building) != self._picked:
-            self._picked = study.block, study.building
-            self.marker.reset()
-            if study.block:
-                blocks, (survey, row) = study.study.blocks, study.block
-                outline = blocks.outlines[blocks.surveys[survey].blocks[row]]
-                self.marker.setToGeometry(from_wkb(outline), self._crs)
-                if blocks.stock and study.building is not None:
-                    footprint = from_wkb(blocks.stock.outlines[study.building])
-                    self.marker.addGeometry(footprint, self._crs)
+    def _follow_survey(self) -> None:
+        survey = self._open.viewing.survey
+        if survey in self.layers.pending or self.layers.layer(survey) is None:
+            self._make_ready(survey)
+        self.timeline.show()
+        self._read_selection()
+        self._light_hovered()
         self._remember_look()
+
+    def _mark_block(self) -> None:
+        blocks, viewing = self._open.study.blocks, self._open.viewing
+        self.marker.reset()
+        if viewing.block:
+            survey, row = viewing.block
+            outline = blocks.outlines[blocks.surveys[survey].blocks[row]]
+            self.marker.setToGeometry(from_wkb(outline), self._crs)
+        if blocks.stock and viewing.building is not None:
+            self.marker.addGeometry(from_wkb(blocks.stock.outlines[viewing.building]), self._crs)
 
     def _remember_look(self) -> None:
         study, group = self._open, self.layers.group()
-        chosen = None if study.chosen is None else study.study.tree.code(study.chosen)
-        look = [study.study.dates[study.survey], study.view.value, chosen, study.shares_by.value]
+        chosen = (
+            None if study.viewing.chosen is None else study.study.tree.code(study.viewing.chosen)
+        )
+        look = [
+            study.study.dates[study.viewing.survey],
+            study.viewing.view.value,
+            chosen,
+            study.viewing.shares_by.value,
+        ]
         if group is not None:
             group.setCustomProperty(_LOOK_PROPERTY, json.dumps(look))
 
@@ -179,25 +187,25 @@ class StudyMap(QObject):
             return
         date, view, chosen, shares_by = json.loads(saved)
         if date in study.study.dates:
-            study.show_survey(study.study.dates.index(date))
-        study.show_view(View.CLUSTERS if view == View.OTHER.value else View(view))
-        study.share_by(Weighting(shares_by))
+            study.viewing.show_survey(study.study.dates.index(date))
+        study.viewing.show_view(View.CLUSTERS if view == View.OTHER.value else View(view))
+        study.viewing.share_by(Weighting(shares_by))
         try:
-            study.choose(chosen and study.study.tree.node(chosen))
+            study.viewing.choose(chosen and study.study.tree.node(chosen))
         except KeyError:  # A run has since given the study another tree.
-            study.choose(None)
+            study.viewing.choose(None)
 
     def _blocks_under(self, node: int, survey: int) -> np.ndarray:
         study = self._open.study
         return study.blocks.surveys[survey].blocks[study.rows_under(node, survey)]
 
     def _rows(self, fids: list[int]) -> list[int]:
-        numbers = self._open.study.blocks.surveys[self._open.survey].blocks
+        numbers = self._open.study.blocks.surveys[self._open.viewing.survey].blocks
         return np.flatnonzero(np.isin(numbers + 1, fids)).tolist()
 
     def _light_hovered(self) -> None:
         study = self._open
-        node, survey = study.hovered, study.survey
+        node, survey = study.viewing.hovered, study.viewing.survey
         blocks = [] if node is None else self._blocks_under(node, survey).tolist()
         self.highlight.show(study.study.dates[survey], blocks)
 
@@ -208,17 +216,17 @@ class StudyMap(QObject):
 
     def _read_selection(self) -> None:
         study = self._open
-        layer = self.layers.layer(study.survey)
+        layer = self.layers.layer(study.viewing.survey)
         rows = self._rows(layer.selectedFeatureIds()) if layer else []
-        if tuple(rows) != study.selected:
-            study.select(tuple(rows))
+        if tuple(rows) != study.viewing.selected:
+            study.viewing.select(tuple(rows))
             if len(rows) == 1:
-                study.pick((study.survey, rows[0]))
+                study.viewing.pick((study.viewing.survey, rows[0]))
 
     def _zoom_to_node(self, node: int) -> None:
         outlines, numbers = (
             self._open.study.blocks.outlines,
-            self._blocks_under(node, self._open.survey),
+            self._blocks_under(node, self._open.viewing.survey),
         )
         boxes = boxes_of(from_wkb(outlines[number]) for number in numbers.tolist())
         if len(boxes):

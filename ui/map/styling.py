@@ -11,7 +11,9 @@ from qgis.PyQt.QtCore import QObject, QTimer
 from ...core.symbology.overlays import surroundings
 from ...core.symbology.renderers import SymbolMaker, Symbols, make_renderer
 from ...core.symbology.swatches import Symbology
-from ..open_study import OpenStudy, View
+from ..lifetime import listen
+from ..open_study import OpenStudy
+from ..viewing import View
 from .group import DatedLayers, unfold
 from .overlays import Overlays
 
@@ -20,9 +22,14 @@ class Styling(QObject):
     """A drag restyles only the date on screen. The rest follow one by one when it ends."""
 
     def __init__(
-        self, study: OpenStudy, layers: DatedLayers, canvas: QgsMapCanvas, rewritten: bool
+        self,
+        study: OpenStudy,
+        layers: DatedLayers,
+        canvas: QgsMapCanvas,
+        rewritten: bool,
+        parent: QObject,
     ) -> None:
-        super().__init__(study)
+        super().__init__(parent)
         self._open, self._layers, self._canvas = study, layers, canvas
         self._symbols = Symbols(study.study.blocks)
         self.overlays = Overlays(layers, self._symbols, rewritten)
@@ -35,10 +42,16 @@ class Styling(QObject):
         self._timer.timeout.connect(self._style_next)
         study.changed.connect(self._follow_drag)
         study.settled.connect(self.refresh)
-        study.looked.connect(self._follow_view)
-        study.assessed.connect(self._follow_view)
+        viewing = study.viewing
+        for signal in (
+            study.assessed,
+            viewing.survey_changed,
+            viewing.view_changed,
+            viewing.chosen_changed,
+        ):
+            signal.connect(self._follow_view)
         study.saver.saved.connect(self._follow_file)
-        canvas.mapCanvasRefreshed.connect(self._catch_up)
+        listen(self, canvas.mapCanvasRefreshed, self._catch_up)
 
     @property
     def is_settled(self) -> bool:
@@ -46,11 +59,11 @@ class Styling(QObject):
 
     def refresh(self, surveys: Sequence[int] = ()) -> None:
         """Restyle some dates or else all, legend included, starting with the one on screen."""
-        shown, self._behind_drag = self._open.survey, False
+        shown, self._behind_drag = self._open.viewing.survey, False
         self._painting = self._painting if surveys else None
         wanted = {*self._waiting, *(surveys or range(len(self._layers.dates)))}
         self._waiting = sorted(wanted, key=lambda survey: abs(survey - shown))
-        if self._open.view is View.SILHOUETTES:
+        if self._open.viewing.view is View.SILHOUETTES:
             self._open.assess()
         self._style_next()
 
@@ -58,10 +71,6 @@ class Styling(QObject):
         """Restyle now what is still waiting, as before the project is saved."""
         while self._waiting and self._file_agrees():
             self._style_next()
-
-    def detach(self) -> None:
-        self._timer.stop()
-        self._canvas.mapCanvasRefreshed.disconnect(self._catch_up)
 
     def restyle_quietly(self, survey: int, symbology: Symbology) -> None:
         """Restyle a date without the signals that rebuild legends and panels."""
@@ -86,7 +95,7 @@ class Styling(QObject):
         return saved.clustering is study.clustering and saved.land_take is study.land_take
 
     def _overlay(self, symbology: Symbology) -> None:
-        study, survey = self._open.study, self._open.survey
+        study, survey = self._open.study, self._open.viewing.survey
         if self._overlaid != (symbology, survey):
             self._overlaid = symbology, survey
             self.overlays.show({**symbology.overlays, **surroundings(study, survey)}, survey)
@@ -94,11 +103,11 @@ class Styling(QObject):
     def _subject(self) -> tuple[object, ...]:
         study = self._open
         details = {
-            View.FOCUS: study.chosen,
+            View.FOCUS: study.viewing.chosen,
             View.SILHOUETTES: id(study.assessment),
-            View.OTHER: study.other_painting,
+            View.OTHER: study.viewing.other_painting,
         }
-        return study.view, details.get(study.view)
+        return study.viewing.view, details.get(study.viewing.view)
 
     def _follow_view(self) -> None:
         if self._looked_at != self._subject():
@@ -116,7 +125,7 @@ class Styling(QObject):
     def _catch_up(self) -> None:
         if self._behind_drag and self._file_agrees():
             self._behind_drag = False
-            self.restyle_quietly(self._open.survey, self._open.symbology())
+            self.restyle_quietly(self._open.viewing.survey, self._open.symbology())
 
     def _follow_file(self) -> None:
         for node in (*self._layers.nodes().values(), *self.overlays.nodes().values()):

@@ -8,6 +8,7 @@ from qgis.core import Qgis, QgsDateTimeRange, QgsLayerTreeNode, QgsTemporalNavig
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QDate, QDateTime, QObject, Qt, QTime
 
+from ..lifetime import listen
 from ..open_study import OpenStudy
 from .group import DatedLayers
 
@@ -22,13 +23,13 @@ class Timeline(QObject):
         self._open, self._layers, self._canvas = study, layers, canvas
         self._root = layers.project.layerTreeRoot()
         self._showing = False
-        self._root.visibilityChanged.connect(self._follow_panel)
-        canvas.temporalRangeChanged.connect(self._follow_controller)
+        listen(self, self._root.visibilityChanged, self._follow_panel)
+        listen(self, canvas.temporalRangeChanged, self._follow_controller)
 
     def show(self) -> None:
         """Show the open study's date, moving the controller there if it is on."""
         self._showing = True
-        survey = self._open.survey
+        survey = self._open.viewing.survey
         for other, node in self._layers.nodes().items():
             temporal = node.layer().temporalProperties()
             if not temporal.isActive():
@@ -41,10 +42,6 @@ class Timeline(QObject):
         if controlled not in (None, survey):
             self._move_controller(self._span(survey))
         self._showing = False
-
-    def detach(self) -> None:
-        self._root.visibilityChanged.disconnect(self._follow_panel)
-        self._canvas.temporalRangeChanged.disconnect(self._follow_controller)
 
     def _span(self, survey: int) -> QgsDateTimeRange:
         years = (*self._layers.dates, self._layers.dates[-1] + 1)
@@ -84,14 +81,14 @@ class Timeline(QObject):
             controller.setCurrentFrameNumber(
                 controller.findBestFrameNumberForFrameStart(span.begin())
             )
-        if self._controlled_survey() != self._open.survey:
+        if self._controlled_survey() != self._open.viewing.survey:
             self._canvas.setTemporalRange(span)
             self._canvas.refresh()
 
     def _follow_controller(self) -> None:
         if not self._showing:
             survey = self._controlled_survey()
-            self._open.show_survey(self._open.survey if survey is None else survey)
+            self._open.viewing.show_survey(self._open.viewing.survey if survey is None else survey)
             self.show()
 
     def _follow_panel(self, changed: QgsLayerTreeNode) -> None:
@@ -99,4 +96,4 @@ class Timeline(QObject):
             return
         for survey, node in self._layers.nodes().items():
             if node is changed and node.itemVisibilityChecked():
-                self._open.show_survey(survey)
+                self._open.viewing.show_survey(survey)

@@ -25,7 +25,9 @@ from urban_fabric.core.study.corrections import correct
 from urban_fabric.core.study.data_check import check_lines
 from urban_fabric.core.study.episodes import EpisodeSettings, outline_episodes
 from urban_fabric.core.study.typology import Edit, edit_cluster
-from urban_fabric.ui.open_study import OpenStudy, View
+from urban_fabric.ui.lifetime import detach
+from urban_fabric.ui.open_study import OpenStudy
+from urban_fabric.ui.viewing import View
 from urban_fabric.ui.workspace import Workspace
 
 TOWN = ("C9>C3", "C9>C3", "C9>C8", "C3>C2", "C8>C9", "C1>C1")
@@ -118,7 +120,7 @@ def test_the_dock_shows_what_another_program_saved_and_says_what_it_could_not_ke
     opened.edit(other.typology.pruning[0], Edit("Mine"))
     wait_until(lambda: workspace.current not in (None, opened))
     assert (names(workspace.current.study), list(map(type, errors))) == (["Suburb"], [Overtaken])
-    workspace.detach()
+    detach(workspace)
 
 
 def test_a_field_of_the_users_keeps_its_values_through_cuts_names_and_runs(path):
@@ -210,7 +212,7 @@ def test_any_value_edited_by_hand_gives_a_message_or_a_study_that_works(path):
         query(path, *edit)
         try:
             opened = OpenStudy(load_study(path), path)
-            for opened.view in View:
+            for opened.viewing.view in View:
                 opened.symbology()
             study = opened.study
             assert [list(table.rows) for table in study_tables(study, None)]

@@ -160,7 +160,7 @@ class EpisodesPanel(FurtherPanel):
         first = self.result() is None
         self.open.change(replace(self.open.study, episode_set=episode_set))
         if first and episode_set.episodes:
-            self.open.show_survey(
+            self.open.viewing.show_survey(
                 max(episode_set.episodes[0].phases, key=lambda p: len(p.rows)).survey
             )
             self.show_on_map()
@@ -171,8 +171,10 @@ class EpisodesPanel(FurtherPanel):
         grounds = (
             episode_set.grounds[episode] if phase < 0 else episode_set.grounds[episode][phase:][:1]
         )
-        self.open.show_survey(episode_set.episodes[episode].phases[phase].survey)
-        self.open.places_wanted.emit(to_wkb(QgsGeometry.collectGeometry([*map(from_wkb, grounds)])))
+        self.open.viewing.show_survey(episode_set.episodes[episode].phases[phase].survey)
+        self.open.viewing.places_wanted.emit(
+            to_wkb(QgsGeometry.collectGeometry([*map(from_wkb, grounds)]))
+        )
 
 
 def _figures(study: Study, episode_set: EpisodeSet) -> Figures:

@@ -8,9 +8,11 @@ from qgis.PyQt.QtWidgets import QHBoxLayout, QLayout, QPushButton, QVBoxLayout, 
 
 from ....core.common.i18n import tr
 from ....core.symbology.swatches import Symbology
-from ...open_study import OpenStudy, View
+from ...lifetime import listen, on_detach
+from ...open_study import OpenStudy
 from ...plain_text import plain_label
 from ...task import Jobs
+from ...viewing import View
 from ..amounts.export import export_file, tables_writer
 from ..progress_row import ProgressRow
 from ..study_panel import StudyPanel, tool_button
@@ -22,7 +24,9 @@ class FurtherPanel(StudyPanel):
     table_name = ""
 
     def __init__(self, opened: OpenStudy, parent: QWidget | None) -> None:
-        super().__init__(opened, parent, opened.settled, opened.looked)
+        viewing = opened.viewing
+        followed = viewing.survey_changed, viewing.view_changed, viewing.shares_by_changed
+        super().__init__(opened, parent, opened.settled, *followed)
         self._painted: tuple[object, Symbology] | None = None
         self.summary, self.progress = plain_label(), ProgressRow()
         self.on_map = QPushButton(tr("Show on the map"), checkable=True)
@@ -38,7 +42,8 @@ class FurtherPanel(StudyPanel):
         self.on_map.clicked.connect(self.show_on_map)
         self.save.clicked.connect(self._export)
         self.remove.clicked.connect(self._remove)
-        opened.changed.connect(self._keep_map_true)
+        listen(self, opened.changed, self._keep_map_true)
+        on_detach(self, self._leave_map)
 
     def result(self) -> object:
         """Give the study's result of this method, or None."""
@@ -74,23 +79,20 @@ class FurtherPanel(StudyPanel):
             widget.setVisible(self.result() is not None)
         self.on_map.setChecked(self._is_on_map())
 
-    def detach(self) -> None:
-        super().detach()
-        self.exports.abandon()
-        self.open.changed.disconnect(self._keep_map_true)
+    def _leave_map(self) -> None:
         if self._is_on_map():
-            self.open.show_view(View.CLUSTERS)
+            self.open.viewing.show_view(View.CLUSTERS)
 
     def show_on_map(self, shown: bool = True) -> None:
         if shown and (result := self.result()):
             self._painted = result, self.paint(result)
-            self.open.show_painting(self._painted[1])
+            self.open.viewing.show_painting(self._painted[1])
         else:
-            self.open.show_view(View.CLUSTERS)
+            self.open.viewing.show_view(View.CLUSTERS)
 
     def _is_on_map(self) -> bool:
-        mine = self._painted and self._painted[1] is self.open.other_painting
-        return bool(mine) and self.open.view is View.OTHER
+        mine = self._painted and self._painted[1] is self.open.viewing.other_painting
+        return bool(mine) and self.open.viewing.view is View.OTHER
 
     def _keep_map_true(self) -> None:
         if self._painted and self._is_on_map() and self._painted[0] is not self.result():

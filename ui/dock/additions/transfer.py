@@ -48,7 +48,7 @@ class ReusePanel(FurtherPanel):
 
     def refresh(self) -> None:
         super().refresh()
-        study, reuse, by = self.open.study, self.result(), self.open.shares_by
+        study, reuse, by = self.open.study, self.result(), self.open.viewing.shares_by
         if self._shown == (reuse, by):
             return
         self._shown = reuse, by

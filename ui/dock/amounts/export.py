@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from qgis.PyQt.QtWidgets import QFileDialog, QMenu, QWidget
+from qgis.PyQt.QtWidgets import QMenu, QWidget
 
 from ....core.common.i18n import tr
 from ....core.common.progress import Progress
@@ -16,11 +16,10 @@ from ....core.results.tables import study_tables, table_names
 from ....core.study.study import Study
 from ...open_study import OpenStudy
 from ...task import Jobs
+from ..asking import ask_file
 
 Writer = Callable[[Study, Path, Progress], object]
 Done = Callable[[Path], None]
-
-_KINDS = {"xlsx": "Excel", "csv": "CSV", "gpkg": "GeoPackage", "graphml": "GraphML"}
 
 
 def add_table_actions(
@@ -66,13 +65,7 @@ def export_file(
     done: Done = lambda _: None,
 ) -> None:
     """Ask for a file, proposing one beside the study, and write it in the background."""
-    proposed = opened.path.with_name(f"{opened.path.stem} - {name}.{suffix}")
-    dialog = QFileDialog(parent, tr("Save as"), str(proposed), f"{_KINDS[suffix]} (*.{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    chosen = dialog.exec() and dialog.selectedFiles()
-    dialog.deleteLater()
-    if chosen:
-        path, study = Path(chosen[0]), opened.study
+    if path := ask_file(parent, opened.path, name, [suffix]):
+        study = opened.study
         title = tr("Writing “{file}”", file=path.name)
         jobs.start(title, lambda progress: write(study, path, progress), lambda _: done(path))

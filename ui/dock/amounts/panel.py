@@ -49,11 +49,6 @@ class AmountsPanel(StudyPanel):
     def busy(self) -> bool:
         return self.jobs.busy or self.zones.busy
 
-    def detach(self) -> None:
-        super().detach()
-        self.zones.detach()
-        self.exports.abandon()
-
     def _lay_out(self) -> None:
         label, choices, grid = QLabel(tr("Show")), QHBoxLayout(), QGridLayout()
         label.setBuddy(self.view)

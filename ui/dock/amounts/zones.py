@@ -15,6 +15,7 @@ from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
 from ....core.results.zones import Zones, read_zones, saved_zones, snapshot_zones, to_save
 from ....core.study.report_settings import SavedZones
+from ...lifetime import on_detach
 from ...open_study import OpenStudy
 from ...task import Jobs
 from ..setup.controls import narrow
@@ -58,18 +59,17 @@ class ZoneChoice(QWidget):
         self.jobs.failed.connect(opened.failed)
         # Queued, so that a result comes first. A refusal or a cancel leaves none.
         self.jobs.busy_changed.connect(self._tell_if_idle, Qt.ConnectionType.QueuedConnection)
+        on_detach(self, self._give_up)
         self._restore()
 
     @property
     def busy(self) -> bool:
         return self._pause.isActive() or self.jobs.busy
 
-    def detach(self) -> None:
-        """Give up the zones too, since nothing would keep them true."""
+    def _give_up(self) -> None:
+        """Give up the zones, since nothing would keep them true."""
         self._opened.zones = None
         self._watch(None)
-        self._pause.stop()
-        self.jobs.abandon()
 
     def _restore(self) -> None:
         """Take up the study's saved zones: from their layer or, if it is gone, as they were."""

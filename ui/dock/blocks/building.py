@@ -26,11 +26,11 @@ class BuildingBar(QWidget):
         layout.addWidget(self.kinds, 1)
 
     def refresh(self) -> None:
-        study, row = self._open.study, self._open.building
+        study, row = self._open.study, self._open.viewing.building
         self.setVisible(row is not None and bool(study.classes.model))
         if study.blocks.stock and row is not None and not self._open.jobs.busy:
             self.kinds.setCurrentIndex(int(study.blocks.stock.kinds[row]))
 
     def _correct(self, index: int) -> None:
-        if self._open.building is not None:
-            self._open.correct_building(self._open.building, BuildingKind(index))
+        if self._open.viewing.building is not None:
+            self._open.correct_building(self._open.viewing.building, BuildingKind(index))

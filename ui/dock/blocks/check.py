@@ -66,5 +66,5 @@ class CheckPanel(StudyPanel):
         line = self._line_of_row.get(self.list.row(item))
         if line:
             if line.date is not None:
-                self.open.show_survey(self.open.study.dates.index(line.date))
-            self.open.places_wanted.emit(line.places)
+                self.open.viewing.show_survey(self.open.study.dates.index(line.date))
+            self.open.viewing.places_wanted.emit(line.places)

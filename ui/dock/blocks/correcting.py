@@ -64,7 +64,7 @@ class CorrectionBar(QWidget):
 
     def refresh(self) -> None:
         self._offer_classes()
-        block, selected = self.open.block, self.open.selected
+        block, selected = self.open.viewing.block, self.open.viewing.selected
         if (block, selected) != self._seen or not self.target.count():
             wanted = SELECTED if selected and block == self._seen[0] else CLICKED
             self._seen = (block, selected)
@@ -105,9 +105,9 @@ class CorrectionBar(QWidget):
             self.classes.view().setMinimumWidth(min(widest, 24 * em) + 5 * em)
 
     def _chosen(self) -> tuple[int, tuple[int, ...]]:
-        if self.target.currentData() == CLICKED and self.open.block:
-            return self.open.block[0], self.open.block[1:]
-        return self.open.survey, self.open.selected
+        if self.target.currentData() == CLICKED and self.open.viewing.block:
+            return self.open.viewing.block[0], self.open.viewing.block[1:]
+        return self.open.viewing.survey, self.open.viewing.selected
 
     def _blocks(self) -> list[tuple[int, int]]:
         survey, rows = self._chosen()

@@ -28,13 +28,15 @@ class BlocksPanel(StudyPanel):
     """A study of plain series has no class to correct, and shows the block alone."""
 
     def __init__(self, open: OpenStudy, parent: QWidget | None = None) -> None:
-        super().__init__(open, parent, open.settled, open.looked, open.jobs.busy_changed)
+        viewing = open.viewing
+        followed = viewing.survey_changed, viewing.block_changed, viewing.selected_changed
+        super().__init__(open, parent, open.settled, open.jobs.busy_changed, *followed)
         self.heading = heading_label()
         self.pick_button = tool_button("mActionIdentify", tr("Pick a block"))
         self.pick_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.pick_button.setAutoRaise(False)
         self.pick_button.setToolTip(tr("Then click a block on the map"))
-        self.pick_button.clicked.connect(lambda: open.pick_wanted.emit())
+        self.pick_button.clicked.connect(lambda: open.viewing.pick_wanted.emit())
         self.zoom_button = tool_button("mActionZoomToSelected", tr("Zoom to this block"))
         self.zoom_button.clicked.connect(self._zoom)
         self.charts = ChartView()
@@ -56,7 +58,7 @@ class BlocksPanel(StudyPanel):
         self._arrange()
 
     def refresh(self) -> None:
-        study, block = self.open.study, self.open.block
+        study, block = self.open.study, self.open.viewing.block
         if self._drawn != (study, block):
             self._drawn = (study, block)
             self._show_block(study, block)
@@ -126,13 +128,15 @@ class BlocksPanel(StudyPanel):
         self.jobs.start(tr("Finding blocks worth a look"), lambda _: list_doubts(study), show)
 
     def _go_to(self, block: tuple[int, int]) -> None:
-        self.open.show_survey(block[0])
-        self.open.pick(block)
+        self.open.viewing.show_survey(block[0])
+        self.open.viewing.pick(block)
 
     def _zoom(self) -> None:
-        blocks, block = self.open.study.blocks, self.open.block
+        blocks, block = self.open.study.blocks, self.open.viewing.block
         if block:
-            self.open.places_wanted.emit(blocks.outlines[blocks.surveys[block[0]].blocks[block[1]]])
+            self.open.viewing.places_wanted.emit(
+                blocks.outlines[blocks.surveys[block[0]].blocks[block[1]]]
+            )
 
     def _look_at_doubt(self, doubt: Doubt) -> None:
         self._go_to((doubt.survey, doubt.row))
@@ -142,7 +146,7 @@ class BlocksPanel(StudyPanel):
     def _look_at_correction(self, correction: Correction) -> None:
         if correction.row >= 0:
             self._go_to((self.open.study.dates.index(correction.date), correction.row))
-        self.open.places_wanted.emit(correction.outline)
+        self.open.viewing.places_wanted.emit(correction.outline)
         self._offer_removal()
 
     def _offer_removal(self) -> None:

@@ -45,7 +45,7 @@ class ClusterModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         """Follow the study, keeping the view's place if the clusters are the same ones."""
-        before, self._shown = self._shown, (self.open.study, self.open.shares_by)
+        before, self._shown = self._shown, (self.open.study, self.open.viewing.shares_by)
         if before == self._shown:
             return
         rows = _list_rows(*self._shown)

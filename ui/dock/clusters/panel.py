@@ -29,7 +29,8 @@ class ClustersPanel(StudyPanel):
     """With no cluster chosen, the charts are those of the whole study."""
 
     def __init__(self, open: OpenStudy, parent: QWidget | None = None) -> None:
-        super().__init__(open, parent, open.settled, open.looked, open.assessed)
+        followed = open.viewing.chosen_changed, open.viewing.shares_by_changed
+        super().__init__(open, parent, open.settled, open.assessed, *followed)
         self.table = ClusterTable(open)
         self.heading = heading_label()
         self.scope = plain_label()
@@ -38,9 +39,11 @@ class ClustersPanel(StudyPanel):
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.zoom_button = tool_button("mActionZoomToLayer", tr("Zoom to its blocks"))
-        self.zoom_button.clicked.connect(lambda: open.zoom_wanted.emit(open.chosen))
+        self.zoom_button.clicked.connect(lambda: open.viewing.zoom_wanted.emit(open.viewing.chosen))
         self.select_button = tool_button("mActionSelectRectangle", tr("Select its blocks"))
-        self.select_button.clicked.connect(lambda: open.selection_wanted.emit(open.chosen))
+        self.select_button.clicked.connect(
+            lambda: open.viewing.selection_wanted.emit(open.viewing.chosen)
+        )
         self.menu_button = tool_button("mActionEditTable", tr("Rename, recolour, group or hide"))
         self.menu_button.setMenu(self.menu)
         self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -53,7 +56,7 @@ class ClustersPanel(StudyPanel):
 
     def refresh(self) -> None:
         self.table.refresh()
-        study, node = self.open.study, self.open.chosen
+        study, node = self.open.study, self.open.viewing.chosen
         self.scope.setText(describe_scope(study))
         if node is not None:
             metrics, side = self.heading.fontMetrics(), Qt.TextElideMode.ElideMiddle
@@ -97,7 +100,7 @@ class ClustersPanel(StudyPanel):
         self._divided_by_hand = True
 
     def _make_charts(self) -> None:
-        study, node, by = self.open.study, self.open.chosen, self.open.shares_by
+        study, node, by = self.open.study, self.open.viewing.chosen, self.open.viewing.shares_by
         prototype = self._prototype()
         subject = (study, node, prototype, by)
         if subject == self._subject:
@@ -120,11 +123,11 @@ class ClustersPanel(StudyPanel):
 
     def _show_charts(self, charts: list[Chart]) -> None:
         hint = tr("Choose a cluster in the list to see what it is made of.")
-        self.charts.show_charts(charts, hint if self.open.chosen is None else "")
+        self.charts.show_charts(charts, hint if self.open.viewing.chosen is None else "")
 
     def _prototype(self) -> int | None:
         """Give the chosen cluster's most typical history, or ask for it to be found."""
-        study, node = self.open.study, self.open.chosen
+        study, node = self.open.study, self.open.viewing.chosen
         if node is None:
             return None
         if study.settings.tree.measures:
@@ -133,5 +136,5 @@ class ClustersPanel(StudyPanel):
 
     def _fill_menu(self) -> None:
         self.menu.clear()
-        if self.open.chosen is not None:
-            add_cluster_actions(self.menu, self.open, self.open.chosen)
+        if self.open.viewing.chosen is not None:
+            add_cluster_actions(self.menu, self.open, self.open.viewing.chosen)

@@ -43,7 +43,7 @@ class ClusterTable(QTableView):
         self._following = True
         self.clusters.refresh()
         nodes = [row.node for row in self.clusters.rows]
-        chosen = self.open.chosen
+        chosen = self.open.viewing.chosen
         chosen = None if chosen is None else self.open.study.typology.lead(chosen)
         if chosen not in nodes:
             self.selectionModel().clear()
@@ -67,11 +67,11 @@ class ClusterTable(QTableView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        self.open.hover(self._node(self.indexAt(event.pos())))
+        self.open.viewing.hover(self._node(self.indexAt(event.pos())))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self.open.hover(None)
+            self.open.viewing.hover(None)
         return bool(super().viewportEvent(event))
 
     def _keep_chosen_in_sight(self) -> None:
@@ -84,7 +84,7 @@ class ClusterTable(QTableView):
     def _choose(self) -> None:
         if not self._following:
             rows = self.selectionModel().selectedRows()
-            self.open.choose(self._node(rows[0]) if rows else None)
+            self.open.viewing.choose(self._node(rows[0]) if rows else None)
 
     def _show_menu(self, position: QPoint) -> None:
         node = self._node(self.indexAt(position))

@@ -18,12 +18,11 @@ from ....core.formats.dissimilarity import read_dissimilarity, write_dissimilari
 from ....core.formats.typed_numbers import read_numbers
 from ...open_study import OpenStudy
 from ...task import Jobs
+from ..asking import ask_file
 from ..setup.notice import Notice
 from ..study_dialog import StudyDialog, button
 from .grid import MatrixView
 from .teach import TaughtTable, TeachBox, present_table
-
-_EXCEL, _CSV = "Excel (*.xlsx)", "CSV (*.csv)"
 
 
 class DissimilarityDialog(StudyDialog):
@@ -69,11 +68,6 @@ class DissimilarityDialog(StudyDialog):
                 classes, table.among(codes), offered.among(codes) if offered else None
             )
             self._explain(proposal)
-
-    def detach(self) -> None:
-        self.files.abandon()
-        self.teaching.jobs.abandon()
-        super().detach()
 
     def show_pairs(self) -> None:
         if not self.teach.isChecked():
@@ -188,14 +182,5 @@ class DissimilarityDialog(StudyDialog):
             self.import_file(path)
 
     def _ask_export(self) -> None:
-        dialog = QFileDialog(self, tr("Dissimilarity"), str(self.open.path.parent))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters([_EXCEL, _CSV])
-        dialog.setDefaultSuffix("xlsx")
-        dialog.filterSelected.connect(
-            lambda kind: dialog.setDefaultSuffix("csv" if kind == _CSV else "xlsx")
-        )
-        dialog.selectFile(tr("Dissimilarity"))
-        if dialog.exec():
-            self.export_file(dialog.selectedFiles()[0])
-        dialog.deleteLater()
+        if path := ask_file(self, self.open.path, tr("Dissimilarity"), ("xlsx", "csv")):
+            self.export_file(str(path))

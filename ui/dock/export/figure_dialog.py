@@ -18,13 +18,15 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from ....core.common.i18n import tr, tr_noop, writing_in
-from ...open_study import OpenStudy, View
+from ...lifetime import detach
+from ...open_study import OpenStudy
 from ...report.backdrops import backdrop_of
 from ...report.content import Figure
 from ...report.document import report_figures
 from ...report.figures import UNDATED_SUBJECTS, FigureOptions, Subject, default_dates, default_title
 from ...report.page import Backdrop
 from ...task import Jobs
+from ...viewing import View
 from .canvas import as_background, as_on_screen, view_extent
 from .dialogs import Answer, ExportDialog, choice, select
 from .preview import Preview
@@ -53,11 +55,11 @@ def current_map(opened: OpenStudy, canvas: QgsMapCanvas, language: str) -> Figur
         titles = {View.SILHOUETTES: tr("How typical each block is"), View.OTHER: tr("Map")}
         symbology = opened.symbology()
     return FigureOptions(
-        _OF_VIEWS.get(opened.view, Subject.CLUSTERS),
-        opened.chosen,
+        _OF_VIEWS.get(opened.viewing.view, Subject.CLUSTERS),
+        opened.viewing.chosen,
         symbology=symbology,
-        dates=(opened.study.dates[opened.survey],),
-        title=titles.get(opened.view, ""),
+        dates=(opened.study.dates[opened.viewing.survey],),
+        title=titles.get(opened.viewing.view, ""),
         extent=view_extent(canvas, opened.study),
         backdrop=as_on_screen(canvas),
     )
@@ -71,7 +73,7 @@ class FigureDialog(ExportDialog):
     ) -> None:
         super().__init__(opened.study, Answer, parent)
         self.setWindowTitle(tr("Map or chart"))
-        study, self._shares_by = opened.study, opened.shares_by
+        study, self._shares_by = opened.study, opened.viewing.shares_by
         codes = map(self.language.itemData, range(self.language.count()))
         self._on_screen = {code: current_map(opened, canvas, code) for code in codes}
         self._view, self._backdrop = view_extent(canvas, study), as_background(canvas)
@@ -81,12 +83,14 @@ class FigureDialog(ExportDialog):
         self.subject = choice({tr("The current map"): None, **subjects})
         self.subject.setMaxVisibleItems(25)
         self.node = choice({})
-        for node in dict.fromkeys([study.tree.root, *study.typology.members, opened.chosen]):
+        for node in dict.fromkeys(
+            [study.tree.root, *study.typology.members, opened.viewing.chosen]
+        ):
             if node is not None:
                 self.node.addItem(
                     tr("Whole study") if node == study.tree.root else study.name(node), node
                 )
-        select(self.node, opened.chosen)
+        select(self.node, opened.viewing.chosen)
         self.dates = QListWidget(flow=QListWidget.Flow.LeftToRight, isWrapping=True, spacing=1)
         self.dates.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.dates.setMaximumHeight(5 * self.fontMetrics().height())
@@ -136,7 +140,7 @@ class FigureDialog(ExportDialog):
         )
 
     def done(self, result: int) -> None:
-        self.preview.detach()
+        detach(self.preview)
         self.jobs.abandon()
         super().done(result)
 

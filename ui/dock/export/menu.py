@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from qgis.gui import QgisInterface
-from qgis.PyQt import sip
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QImage
-from qgis.PyQt.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
-from ....core.common.i18n import language, tr, tr_noop
+from ....core.common.i18n import language, tr
 from ....core.common.progress import Progress
 from ....core.study.carry_over import carry_typology
 from ....core.study.report_settings import ReportSettings
@@ -34,11 +32,10 @@ from ...report.figures import (
 from ...report.writing import numbered_files
 from ...task import Jobs
 from ..amounts.export import add_table_actions
+from ..asking import ask_file, asking
 from .dialogs import Answer
 from .figure_dialog import FigureDialog, current_map
 from .report_dialog import ReportDialog
-
-_KINDS = {"odt": tr_noop("Text for Word or LibreOffice")}
 
 
 class ExportMenu(QMenu):
@@ -57,13 +54,10 @@ class ExportMenu(QMenu):
         add_table_actions(tables, open, self.jobs, lambda path: self.exported.emit(str(path)))
         self.jobs.busy_changed.connect(self._allow)
 
-    def detach(self) -> None:
-        self.jobs.abandon()
-
     def ask_report(self) -> None:
         dialog = ReportDialog(self._open.study, self.parentWidget())
         untouched = dialog.settings()
-        with _asking(dialog) as accepted:
+        with asking(dialog) as accepted:
             # What was typed is kept even if no report is wanted now.
             if accepted or dialog.settings() != untouched:
                 self._keep_settings(dialog.settings())
@@ -75,7 +69,9 @@ class ExportMenu(QMenu):
         study = self._open.study
         if accepted and outcome is Answer.DESIGN:
             self._design(partial(compose_report, study, options))
-        elif accepted and (target := self._ask_file(tr("Report"), ("pdf", "odt"))):
+        elif accepted and (
+            target := ask_file(self.parentWidget(), self._open.path, tr("Report"), ("pdf", "odt"))
+        ):
             zones = study.report.zones.names if options.each_zone and study.report.zones else ()
             self._write(
                 partial(export_report, study, target, options), target, zone_files(target, zones)
@@ -85,7 +81,7 @@ class ExportMenu(QMenu):
         dialog = FigureDialog(
             self._open, self._iface.mapCanvas(), self._figure, self.parentWidget()
         )
-        with _asking(dialog) as accepted:
+        with asking(dialog) as accepted:
             if not accepted:
                 return
             study, options = replace(dialog.study, report=dialog.settings()), dialog.options()
@@ -96,7 +92,9 @@ class ExportMenu(QMenu):
             self._copy(study, options)
         elif outcome is Answer.DESIGN:
             self._design(partial(compose_figure, study, options))
-        elif target := self._ask_file(tr("Figure"), ("png", "pdf", "svg")):
+        elif target := ask_file(
+            self.parentWidget(), self._open.path, tr("Figure"), ("png", "pdf", "svg")
+        ):
             count = len(options.dates or default_dates(study, options)) if options.frames else 1
             self._write(
                 partial(export_figure, study, target, options),
@@ -167,24 +165,3 @@ class ExportMenu(QMenu):
             self._iface.openLayoutDesigner(add_to_project(*prepared))
 
         self.jobs.start(tr("Preparing the layout"), prepare, finish)
-
-    def _ask_file(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
-        """Ask for a file beside the study. A name with no ending takes that of the chosen kind."""
-        path = self._open.path
-        kinds = {f"{tr(_KINDS.get(s, s.upper()))} (*.{s})": s for s in suffixes}
-        proposed = path.with_name(f"{path.stem.replace('.', ' ')} - {name}")
-        dialog = QFileDialog(self.parentWidget(), tr("Save as"), str(proposed), ";;".join(kinds))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffixes[0])
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-        with _asking(dialog) as accepted:
-            return Path(dialog.selectedFiles()[0]) if accepted else None
-
-
-@contextmanager
-def _asking(dialog: QDialog) -> Iterator[bool]:
-    """Tell whether a dialog was accepted, and destroy it before any worker starts on its answer."""
-    try:
-        yield bool(dialog.exec())
-    finally:
-        sip.delete(dialog)

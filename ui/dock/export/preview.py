@@ -42,10 +42,6 @@ class Preview(QWidget):
         self._study, self._options = study, replace(options, dpi=_DPI)
         self._pause.start()
 
-    def detach(self) -> None:
-        self._pause.stop()
-        self._jobs.abandon()
-
     def minimumSizeHint(self) -> QSize:
         return QSize(22, 18) * self.fontMetrics().height()
 

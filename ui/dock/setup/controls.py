@@ -21,6 +21,7 @@ from qgis.PyQt.QtWidgets import (
 from ....core.common.errors import StudyError
 from ....core.common.i18n import tr
 from ....core.common.progress import Progress
+from ...lifetime import on_detach
 from ...plain_text import plain_tip
 from ...task import Jobs
 
@@ -54,6 +55,7 @@ class FileChoice(QgsFileWidget):
         self._error: StudyError | None = None
         self._reader = reader
         self.jobs = Jobs(self)
+        on_detach(self, self.stop)
         self.jobs.failed.connect(lambda error: self._keep(None, error))
         self.setFilter(kinds)
         self.fileChanged.connect(self._start)

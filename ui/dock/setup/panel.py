@@ -35,6 +35,7 @@ from ....core.inputs.proposal.advice import (
 from ....core.inputs.proposal.guess import propose_dates
 from ....core.inputs.proposal.layer_profile import GeometryKind
 from ....core.study.settings import Settings, TreeSettings
+from ...lifetime import listen
 from ...plain_text import plain_label
 from ...sample import SAMPLE_PROPERTY, SAMPLE_TITLE
 from .advanced import Advanced
@@ -78,8 +79,8 @@ class SetupPanel(QWidget):
         self._pages.addWidget(self._build_form())
         for part in (self.proposal, self.compare, self.advanced, self.output):
             part.changed.connect(self._update)
-        project.homePathChanged.connect(self._update)
-        project.cleared.connect(self._start_afresh)
+        listen(self, project.homePathChanged, self._update)
+        listen(self, project.cleared, self._start_afresh)
         self.notice.mended.connect(self.proposal.edit)
         self.outlook.linkActivated.connect(self._match_kinds)
         self.dates.textEdited.connect(self._keep_typed_dates)
@@ -125,14 +126,6 @@ class SetupPanel(QWidget):
                 self.compare.show(tree)
             self.advanced.follow_tree(tree, earlier.tree)
             self._update()
-
-    def detach(self) -> None:
-        """Stop following the project, before the plugin is unloaded."""
-        self._project.homePathChanged.disconnect(self._update)
-        self._project.cleared.disconnect(self._start_afresh)
-        self.proposal.detach()
-        self.advanced.dissimilarity.stop()
-        self.advanced.model.file.stop()
 
     def _build_welcome(self) -> QWidget:
         page = QWidget()

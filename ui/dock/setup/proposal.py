@@ -22,6 +22,7 @@ from ....core.inputs.proposal.layer_profile import (
     profile_layer,
 )
 from ....core.inputs.proposal.sampling import LOCAL_PROVIDERS, sampler
+from ...lifetime import listen, on_detach
 from ...sample import SAMPLE_PROPERTY
 from ...task import Jobs
 
@@ -58,7 +59,8 @@ class Proposal(QObject):
         self._jobs = Jobs(self)
         self._jobs.busy_changed.connect(self._after_glance)
         for signal in self._project_signals():
-            signal.connect(self._schedule)
+            listen(self, signal, self._schedule)
+        on_detach(self, self._unwatch_layers)
 
     @property
     def uses(self) -> dict[str, LayerConfig]:
@@ -148,12 +150,7 @@ class Proposal(QObject):
         self._glance_at_next()
         self.changed.emit()
 
-    def detach(self) -> None:
-        """Stop following the project."""
-        self._jobs.abandon()
-        self._soon.stop()
-        for signal in self._project_signals():
-            signal.disconnect(self._schedule)
+    def _unwatch_layers(self) -> None:
         for layer in map(self.layer, self._watched):
             if layer is not None:
                 for signal in _content_signals(layer):

@@ -45,8 +45,8 @@ class CutBar(QWidget):
         self.suggestion.clicked.connect(open.suggest)
         self.analyst = tool_button("mActionOptions", tr("Show the analyst’s controls"))
         self.analyst.setCheckable(True)
-        self.analyst.setChecked(open.is_analyst)
-        self.analyst.toggled.connect(open.show_analyst_controls)
+        self.analyst.setChecked(open.viewing.is_analyst)
+        self.analyst.toggled.connect(open.viewing.show_analyst_controls)
         layout = _row(self, 4)
         for widget in (label, self.count, self.suggestion):
             layout.addWidget(widget)
@@ -81,11 +81,11 @@ class AnalystBar(QWidget):
         layout.addWidget(self.options, 0, 1)
         layout.addWidget(self.switches, 1, 0, 1, 2)
         layout.setColumnStretch(0, 1)
-        self.setHidden(not view.open.is_analyst)
-        view.open.looked.connect(self._follow)
+        self.setHidden(not view.open.viewing.is_analyst)
+        view.open.viewing.is_analyst_changed.connect(self._follow)
 
     def _follow(self) -> None:
-        self.setHidden(not self._open.is_analyst)
+        self.setHidden(not self._open.viewing.is_analyst)
 
 
 class Switches(QWidget):
@@ -142,7 +142,9 @@ class Corner(QWidget):
         self.zoom_out = self._tool("mActionZoomOut", tr("Fold (Ctrl −)"), lambda: view.zoom_by(0.5))
         self.whole = self._tool("mActionZoomFullExtent", tr("Whole tree (Ctrl 0)"), view.show_whole)
         menu = QMenu(self)
-        menu.aboutToShow.connect(lambda: fill_choices(menu, SHARES, open.shares_by, open.share_by))
+        menu.aboutToShow.connect(
+            lambda: fill_choices(menu, SHARES, open.viewing.shares_by, open.viewing.share_by)
+        )
         self.shares = _menu_button(menu, tr("What the shares count"))
         tip = tr("A piece is ground that lies in the same blocks at every date, whatever its size.")
         self.shares.setToolTip(plain_tip(tip))
@@ -150,7 +152,8 @@ class Corner(QWidget):
         for widget in (self.zoom_in, self.zoom_out, self.whole, self.shares):
             layout.addWidget(widget)
         view.laid_out.connect(self._follow)
-        open.looked.connect(self._follow)
+        open.viewing.shares_by_changed.connect(self._follow)
+        open.viewing.is_analyst_changed.connect(self._follow)
         self._follow()
 
     def _tool(self, icon: str, tip: str, action: Callable[[], None]) -> QToolButton:
@@ -166,8 +169,10 @@ class Corner(QWidget):
         self.whole.setEnabled(bool(view.zoom > 1))
         has_area = bool(clustering.node_hectares[-1] > 0)
         self.shares.setEnabled(has_area)
-        self.shares.setVisible(view.open.is_analyst)
-        self.shares.setText(tr(SHARES[view.open.shares_by if has_area else Weighting.PATHS]))
+        self.shares.setVisible(view.open.viewing.is_analyst)
+        self.shares.setText(
+            tr(SHARES[view.open.viewing.shares_by if has_area else Weighting.PATHS])
+        )
         self.resize(self.sizeHint().width(), view.ruler_height - 1)
         self.move(view.viewport().geometry().right() + 1 - self.width(), view.frameWidth())
 

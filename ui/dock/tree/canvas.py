@@ -27,14 +27,20 @@ class TreeCanvas(QAbstractScrollArea):
         self.zoom = 1.0
         self.armed: int | None = None
         self.dragged_cut: float | None = None
-        self._block = open.block
         self._pivot: float | None = None
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scene = self._new_scene()
         open.changed.connect(self._lay_out)
         open.rebuilt.connect(self._start_afresh)
-        open.looked.connect(self._follow_block)
-        open.hovered_changed.connect(self.viewport().update)
+        viewing = open.viewing
+        viewing.block_changed.connect(self._follow_block)
+        for signal in (
+            viewing.hovered_changed,
+            viewing.chosen_changed,
+            viewing.shares_by_changed,
+            viewing.is_analyst_changed,
+        ):
+            signal.connect(self.viewport().update)
 
     @property
     def scrolled(self) -> int:
@@ -51,14 +57,14 @@ class TreeCanvas(QAbstractScrollArea):
     @property
     def lit(self) -> Ints:
         """The leaves of the block that was clicked on the map."""
-        block = self.open.block
+        block = self.open.viewing.block
         return (
             self.scene.study.clustering.leaves_of_block(*block) if block else np.zeros(0, np.int64)
         )
 
     def zoom_by(self, factor: float, y: float | None = None) -> None:
         """Zoom around a height in the window; by default the chosen branch or the middle."""
-        area, chosen = self.scene.area, self.open.chosen
+        area, chosen = self.scene.area, self.open.viewing.chosen
         if y is None:
             y = area.center().y() if chosen is None else self._y_of(chosen)
         self.zoom = min(max(self.zoom * factor, 1), self.scene.deepest_zoom)
@@ -87,8 +93,8 @@ class TreeCanvas(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         open, scene = self.open, self.scene
         cut = scene.cut if self.dragged_cut is None else self.dragged_cut
-        attention = self.lit, open.chosen, open.hovered, self.armed
-        look = Look(self.scrolled, open.shares_by, cut, *attention, open.is_analyst)
+        attention = self.lit, open.viewing.chosen, open.viewing.hovered, self.armed
+        look = Look(self.scrolled, open.viewing.shares_by, cut, *attention, open.viewing.is_analyst)
         with QPainter(self.viewport()) as painter:
             TreePainter(painter, self.palette(), scene, look).paint()
 
@@ -136,7 +142,6 @@ class TreeCanvas(QAbstractScrollArea):
         self._lay_out()
 
     def _follow_block(self) -> None:
-        block, self._block = self._block, self.open.block
-        if block != self._block and len(self.lit):
+        if len(self.lit):
             self.reveal(int(self.lit[0]))
         self.viewport().update()

@@ -6,6 +6,7 @@ from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from ....core.common.i18n import tr
+from ...lifetime import on_detach
 from ...open_study import OpenStudy
 from ..cluster_actions import add_cluster_actions
 from ..dissimilarity.dialog import DissimilarityDialog
@@ -37,16 +38,10 @@ class TreePanel(QWidget):
         for widget in (self.cut, self.analyst, self.view, self.status, self.progress):
             layout.addWidget(widget, widget is self.view)
         self.setFocusProxy(self.view)
+        on_detach(self, self.view.clearFocus)
+        on_detach(self, lambda: open.viewing.hover(None))
         self.view.hinted.connect(self.status.hint)
         self.view.menu_wanted.connect(self._show_menu)
-
-    def detach(self) -> None:
-        """Stop the panel's jobs and close its windows, before it or the study goes."""
-        self.check.abandon()
-        self.view.clearFocus()
-        self._open.hover(None)
-        for dialog in self.options.dialogs.values():
-            dialog.detach()
 
     def _show_menu(self, node: int, point: QPoint) -> None:
         menu = QMenu(self)
@@ -61,8 +56,8 @@ class TreePanel(QWidget):
 
     def _add_teaching(self, menu: QMenu, node: int) -> None:
         """Offer to pair this branch's commonest history with that of the chosen one."""
-        study, chosen = self._open.study, self._open.chosen
-        if chosen is None or not self._open.is_analyst or study.settings.tree.measures:
+        study, chosen = self._open.study, self._open.viewing.chosen
+        if chosen is None or not self._open.viewing.is_analyst or study.settings.tree.measures:
             return
         first, second = main_history(study, chosen), main_history(study, node)
 

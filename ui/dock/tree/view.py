@@ -56,7 +56,7 @@ class TreeView(TreeCanvas):
     def toggle(self, node: int) -> None:
         """Split or merge a branch, and choose it."""
         self.prune(toggled(self.scene, node))
-        self.open.choose(node)
+        self.open.viewing.choose(node)
 
     def target(self, point: QPoint) -> Target:
         return self.scene.target(QPointF(point), self.scrolled)
@@ -95,7 +95,7 @@ class TreeView(TreeCanvas):
         elif not press.moved and target.on_cut and press.point.y() < self.ruler_height:
             self._drag_cut(press.point.x())
         elif not press.moved and not target.on_cut:
-            self.open.choose(target.node)
+            self.open.viewing.choose(target.node)
         self._let_go()
         self._point_at(self.target(event.pos()))
 
@@ -103,13 +103,17 @@ class TreeView(TreeCanvas):
         """On a branch, do nothing: the second click would undo the first."""
         target = self.target(event.pos())
         if target.part is Part.LABEL:
-            self.open.zoom_wanted.emit(target.node)
+            self.open.viewing.zoom_wanted.emit(target.node)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             node, point = self.target(event.pos()).node, event.globalPos()
         else:
-            node = self.scene.pruning[0] if self.open.chosen is None else self.open.chosen
+            node = (
+                self.scene.pruning[0]
+                if self.open.viewing.chosen is None
+                else self.open.viewing.chosen
+            )
             self.reveal(node)
             fork = self.frame.point(self.scene.layout.drawn_for(node))
             point = self.viewport().mapToGlobal(fork.toPoint())
@@ -132,7 +136,7 @@ class TreeView(TreeCanvas):
     def tip_at(self, point: QPoint) -> str:
         target = self.target(point)
         if target.node is not None:
-            return describe(self.scene, target.node, self.open.shares_by)
+            return describe(self.scene, target.node, self.open.viewing.shares_by)
         tip = tr("The further left two branches join, the more they differ.")
         return tip if target.on_cut else ""
 
@@ -169,17 +173,17 @@ class TreeView(TreeCanvas):
                     self._walk, event.key()
                 ),
                 (Key.Key_Return, Key.Key_Enter, Key.Key_Space): partial(self._toggle_chosen),
-                (Key.Key_Escape,): partial(self.open.choose, None),
+                (Key.Key_Escape,): partial(self.open.viewing.choose, None),
             }
         return next((action for keys, action in actions.items() if event.key() in keys), None)
 
     def _toggle_chosen(self) -> None:
-        if self.open.chosen is not None:
-            self.toggle(self.open.chosen)
+        if self.open.viewing.chosen is not None:
+            self.toggle(self.open.viewing.chosen)
 
     def _walk(self, key: int) -> None:
         """Left and right go along the branch; up and down go by clusters, or by lines in one."""
-        scene, node = self.scene, self.open.chosen
+        scene, node = self.scene, self.open.viewing.chosen
         tree, layout = scene.study.tree, scene.layout
         if node is None:
             node = scene.pruning[-1 if key == Key.Key_Up else 0]
@@ -193,13 +197,13 @@ class TreeView(TreeCanvas):
             end = layout.end_holding(place)
             inside = scene.cluster_of(node) not in (None, node)
             node = end if inside else scene.pruning[layout.cluster[end]]
-        self.open.choose(node)
+        self.open.viewing.choose(node)
         self.reveal(node)
 
     def _drag_cut(self, x: float) -> None:
         scene = self.scene
         self.armed, self.dragged_cut = None, min(max(x, 2), scene.x[0])
-        self.open.hover(None)
+        self.open.viewing.hover(None)
         count = min(scene.count_at(x), MAX_CLUSTERS)
         self.open.prune(cut_into(scene.study.tree, count), dragging=True)
         self.viewport().update()
@@ -234,5 +238,5 @@ class TreeView(TreeCanvas):
             self.armed = armed
             self.viewport().update()
         self.viewport().setCursor(cursor)
-        self.open.hover(node)
+        self.open.viewing.hover(node)
         self.hinted.emit(hint)

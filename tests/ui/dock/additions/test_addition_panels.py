@@ -21,8 +21,9 @@ from urban_fabric.core.store import load_study, save_study
 from urban_fabric.core.study.settings import TreeSettings
 from urban_fabric.ui.dock.additions.episodes import EpisodesPanel
 from urban_fabric.ui.dock.additions.transfer import ReusePanel
+from urban_fabric.ui.lifetime import detach
 from urban_fabric.ui.map.group import DatedLayers
-from urban_fabric.ui.open_study import View
+from urban_fabric.ui.viewing import View
 
 
 @pytest.fixture
@@ -40,8 +41,8 @@ def show(tmp_path):
 
     yield make
     for panel in panels:
-        panel.detach()
-        assert panel.open.view is View.CLUSTERS
+        detach(panel)
+        assert panel.open.viewing.view is View.CLUSTERS
         panel.open.close()
         sip.delete(panel)
 
@@ -86,7 +87,7 @@ def test_episodes_are_listed_mapped_and_saved_in_the_study(episodes):
     assert episodes.minimumSizeHint().width() < 340
     assert load_study(episodes.open.path).episode_set.settings.measure == "homes"
     places = []
-    episodes.open.places_wanted.connect(places.append)
+    episodes.open.viewing.places_wanted.connect(places.append)
     click_row(episodes.table, 0)
     assert from_wkb(places[0]).boundingBox().area() == pytest.approx(20_000)
 
@@ -100,7 +101,7 @@ def test_a_wider_gap_joins_more_neighbours_and_can_be_undone(episodes):
     assert (episodes.delta_text.text(), cells(episodes.table)[0][3]) == ("50%", "2")
     episodes.hide()
     episodes.open.undo()
-    assert episodes.open.view is View.CLUSTERS
+    assert episodes.open.viewing.view is View.CLUSTERS
 
 
 def test_the_layer_is_added_once_and_follows_the_study(episodes, project):
@@ -180,7 +181,7 @@ def test_another_studys_clusters_are_mapped_and_compared(reuse, other, tmp_path)
     written = [each.text for each in chart.lay_out(350, reuse.fontMetrics()).texts]
     assert [text for text in written if "%" in text] == ["0%", "67%", "50%", "33%", "50%", "0%"]
     click(reuse, reuse.on_map)
-    assert reuse.open.view is View.CLUSTERS
+    assert reuse.open.viewing.view is View.CLUSTERS
 
 
 def test_a_file_that_is_no_study_is_refused(reuse, tmp_path):

@@ -20,6 +20,7 @@ from urban_fabric.core.results.amounts import count_amounts
 from urban_fabric.core.results.land_take import count_land_take
 from urban_fabric.ui.dock.amounts.export import add_table_actions
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel
+from urban_fabric.ui.lifetime import detach
 from urban_fabric.ui.task import Jobs
 
 
@@ -39,7 +40,7 @@ def panel_of(tmp_path):
 
     yield show
     for panel in panels:
-        panel.detach()
+        detach(panel)
         panel.study.close()
         sip.delete(panel)
     QgsProject.instance().clear()

@@ -26,6 +26,7 @@ from urban_fabric.core.study.classification import Correction
 from urban_fabric.core.study.data_check import check_lines
 from urban_fabric.ui.dock.blocks.check import CheckPanel
 from urban_fabric.ui.dock.blocks.panel import BlocksPanel
+from urban_fabric.ui.lifetime import detach
 
 
 @pytest.fixture
@@ -39,14 +40,14 @@ def panel_of(tmp_path):
 
     yield make
     failures, panel = made
-    panel.detach()
+    detach(panel)
     panel.close()
     panel.open.close()
     assert failures == []
 
 
 def pick(panel, survey, code):
-    panel.open.pick((survey, panel.open.study.classes.codes[survey].index(code)))
+    panel.open.viewing.pick((survey, panel.open.study.classes.codes[survey].index(code)))
     QTest.qWait(1)
 
 
@@ -72,7 +73,7 @@ def open_corrections(panel):
 
 def test_with_no_block_the_panel_offers_to_pick_one(panel_of):
     panel = panel_of(sample_study())
-    asked = heard(panel.open.pick_wanted)
+    asked = heard(panel.open.viewing.pick_wanted)
     click(panel.pick_button)
     assert asked == [()]
     assert "Pick a block" in panel.charts.message
@@ -81,9 +82,9 @@ def test_with_no_block_the_panel_offers_to_pick_one(panel_of):
 
 def test_a_block_shows_its_lineage_clusters_and_measures(panel_of):
     panel = panel_of(sample_study())
-    places, study = heard(panel.open.places_wanted), panel.open.study
+    places, study = heard(panel.open.viewing.places_wanted), panel.open.study
     pick(panel, 5, "C3")
-    survey, row = study.blocks.surveys[5], panel.open.block[1]
+    survey, row = study.blocks.surveys[5], panel.open.viewing.block[1]
     assert panel.heading.text() == f"Block {survey.blocks[row]} in {survey.date}"
     assert [chart.title for chart in panel.charts.charts] == ["Lineage", "Its clusters", "Measures"]
     values = dict(titled(panel.charts.charts, "Measures").values)
@@ -99,8 +100,12 @@ def test_a_click_in_the_lineage_goes_to_that_block_and_date(panel_of):
     pick(panel, 0, "C9")
     point = find_mark(panel.charts, lambda shape: shape.key and "C3" in shape.tip)
     QTest.mouseClick(panel.charts.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    survey, row = panel.open.block
-    assert (panel.open.survey, survey, panel.open.study.classes.codes[2][row]) == (2, 2, "C3")
+    survey, row = panel.open.viewing.block
+    assert (panel.open.viewing.survey, survey, panel.open.study.classes.codes[2][row]) == (
+        2,
+        2,
+        "C3",
+    )
 
 
 def test_a_class_is_corrected_at_one_date_and_taken_back(panel_of):
@@ -132,8 +137,8 @@ def test_all_its_dates_stop_where_the_block_is_split(panel_of):
 def test_the_last_of_a_click_and_a_selection_is_what_is_corrected(panel_of):
     panel = panel_of(divided_study())
     pick(panel, 0, "C9")
-    panel.open.show_survey(2)
-    panel.open.select((0, 1, 2))
+    panel.open.viewing.show_survey(2)
+    panel.open.viewing.select((0, 1, 2))
     assert panel.bar.target.currentText() == "3 selected blocks"
     correct(panel, "C4")
     assert corrected(panel) == [(2010, "C4")] * 3
@@ -150,7 +155,7 @@ def test_a_clicked_building_takes_another_kind_and_its_block_follows(panel_of):
         np.array(study.classes.codes[5]) == "C8"
     )
     row = int(alone.argmax())
-    panel.open.pick((5, row), int(stock.housing[5][row].indices[0]))
+    panel.open.viewing.pick((5, row), int(stock.housing[5][row].indices[0]))
     assert panel.reason.text().startswith("C8 Business and facilities: 1 business building")
     panel.building.kinds.activated.emit(BuildingKind.FLATS)
     rest(panel)
@@ -163,11 +168,11 @@ def test_a_clicked_building_takes_another_kind_and_its_block_follows(panel_of):
 
 def test_a_block_that_flips_is_shown_with_its_likely_class_ready(panel_of):
     panel = panel_of(study_of(strips("C9>C3>C3", "C3>C2>C3")))
-    places = heard(panel.open.places_wanted)
+    places = heard(panel.open.viewing.places_wanted)
     assert rows(panel.doubts) == [["2010", "1.0\xa0ha · C3 houses → C2 flats → C3 houses"]]
-    panel.open.select((0, 1))
+    panel.open.viewing.select((0, 1))
     click_row(panel.doubts, 0)
-    assert (panel.open.survey, len(places), panel.bar.classes.currentData()) == (1, 1, "C3")
+    assert (panel.open.viewing.survey, len(places), panel.bar.classes.currentData()) == (1, 1, "C3")
     click(panel.bar.correct_button)
     rest(panel)
     assert (corrected(panel), rows(panel.doubts)) == ([(2010, "C3")], [])
@@ -177,7 +182,7 @@ def test_corrections_are_listed_shown_and_removed_even_while_they_wait(panel_of)
     study = divided_study()
     waiting = Correction(1950, -1, study.blocks.outlines[0], "112")
     panel = panel_of(replace(study, classes=replace(study.classes, corrections=(waiting,))))
-    places = heard(panel.open.places_wanted)
+    places = heard(panel.open.viewing.places_wanted)
     pick(panel, 3, "C2")
     correct(panel, "C3")
     open_corrections(panel)
@@ -197,21 +202,21 @@ def test_corrections_are_listed_shown_and_removed_even_while_they_wait(panel_of)
 
 def test_a_plain_series_has_a_line_and_nothing_to_correct(panel_of):
     panel = panel_of(long_series_study())
-    panel.open.pick((3, 1))
+    panel.open.viewing.pick((3, 1))
     assert [chart.title for chart in panel.charts.charts] == ["Value", "Its clusters", "Measures"]
     assert not panel.bar.isVisible()
 
 
 def test_the_data_check_lists_every_line_and_shows_those_with_a_place(panel_of):
     panel = panel_of(sample_study(), CheckPanel)
-    places, lines = heard(panel.open.places_wanted), check_lines(panel.open.study)
+    places, lines = heard(panel.open.viewing.places_wanted), check_lines(panel.open.study)
     items = map(panel.list.item, range(panel.list.count()))
     listed = [item for item in items if not item.font().bold()]
     assert [item.text() for item in listed] == [line.text for line in lines]
     for item, line in zip(listed, lines):
         click_row(panel.list, panel.list.row(item))
         if line.places and line.date:
-            assert panel.open.study.dates[panel.open.survey] == line.date
+            assert panel.open.study.dates[panel.open.viewing.survey] == line.date
     assert places == [(line.places,) for line in lines if line.places] != []
 
 

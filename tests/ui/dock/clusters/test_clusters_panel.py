@@ -31,7 +31,8 @@ from urban_fabric.core.study.typology import Edit
 from urban_fabric.ui.dock.cluster_actions import add_cluster_actions
 from urban_fabric.ui.dock.clusters import panel as panel_module
 from urban_fabric.ui.dock.clusters.panel import ClustersPanel
-from urban_fabric.ui.open_study import View
+from urban_fabric.ui.lifetime import detach
+from urban_fabric.ui.viewing import View
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def panel(request, tmp_path):
     study = opened(getattr(request, "param", sample_study)(), tmp_path)
     failures, panel = heard(study.failed), show(ClustersPanel(study))
     yield panel
-    panel.detach()
+    detach(panel)
     panel.close()
     study.close()
     assert failures == []
@@ -77,7 +78,7 @@ def shown_text(html):
 def test_the_list_follows_the_cut_and_the_kind_of_share(panel):
     for count, by in (3, Weighting.PATHS), (7, Weighting.HECTARES):
         panel.open.prune(cut_into(panel.open.study.tree, count))
-        panel.open.share_by(by)
+        panel.open.viewing.share_by(by)
         study = panel.open.study
         assert column(panel, 0) == [cluster.name for cluster in study.clusters]
         assert column(panel, 2) == [percent(study.share(n, by)) for n in study.typology.pruning]
@@ -88,7 +89,7 @@ def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
     assert titles(panel) == ["Flows between classes"]
     click_row(panel.table, 1)
     study, cluster = panel.open.study, panel.open.study.clusters[0]
-    assert (panel.open.chosen, panel.heading.text()) == (cluster.node, cluster.name)
+    assert (panel.open.viewing.chosen, panel.heading.text()) == (cluster.node, cluster.name)
     wait_until(lambda: "Most typical history" in titles(panel))
     assert titles(panel) == [
         *("Size", "Most typical history", "Commonest chronologies", "Classes by date"),
@@ -100,14 +101,14 @@ def test_a_click_shows_a_clusters_charts_and_the_first_row_the_flows(panel):
         study.histories_under(cluster.node), key=study.histories.hectares.__getitem__
     )
     QTest.keyClick(panel.table, Qt.Key.Key_Up)
-    assert (panel.open.chosen, titles(panel)) == (None, ["Flows between classes"])
+    assert (panel.open.viewing.chosen, titles(panel)) == (None, ["Flows between classes"])
 
 
 def test_a_branch_chosen_in_the_tree_is_described_though_it_has_no_row(panel):
     root = panel.open.study.tree.root
-    panel.open.choose(root)
+    panel.open.viewing.choose(root)
     assert not panel.table.selectionModel().hasSelection()
-    assert (panel.open.chosen, titles(panel)[0]) == (root, "Size")
+    assert (panel.open.viewing.chosen, titles(panel)[0]) == (root, "Size")
     assert "Hide on the map" not in actions(panel, root)
 
 
@@ -134,7 +135,7 @@ def test_a_name_is_rewritten_in_place_and_comes_back_when_emptied(panel):
             QTest.qWait(1)
         else:
             type_over(editor, typed)
-        assert panel.open.study.typology.edit(panel.open.chosen).name == kept
+        assert panel.open.study.typology.edit(panel.open.viewing.chosen).name == kept
         assert column(panel, 0)[0] == panel.heading.text() == shown
         assert shown_text(column(panel, 0, Qt.ItemDataRole.ToolTipRole)[0]).startswith(shown)
 
@@ -176,11 +177,17 @@ def test_a_right_click_opens_the_menu_whose_last_action_is_the_focus_view(panel)
     when_modal(click_last)
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point)
     QApplication.sendEvent(panel.table.viewport(), event)
-    assert (panel.open.view, panel.open.chosen) == (View.FOCUS, panel.open.study.clusters[1].node)
+    assert (panel.open.viewing.view, panel.open.viewing.chosen) == (
+        View.FOCUS,
+        panel.open.study.clusters[1].node,
+    )
 
 
 def test_a_cluster_is_zoomed_to_selected_and_lit(panel):
-    zooms, selections = heard(panel.open.zoom_wanted), heard(panel.open.selection_wanted)
+    zooms, selections = (
+        heard(panel.open.viewing.zoom_wanted),
+        heard(panel.open.viewing.selection_wanted),
+    )
     point, node = click_row(panel.table, 1), panel.open.study.typology.pruning[0]
     QTest.qWait(1)
     click(panel.zoom_button)
@@ -191,9 +198,9 @@ def test_a_cluster_is_zoomed_to_selected_and_lit(panel):
     none = Qt.MouseButton.NoButton
     move = QMouseEvent(QEvent.Type.MouseMove, QPointF(point), none, none, Qt.KeyboardModifier(0))
     QApplication.sendEvent(panel.table.viewport(), move)
-    assert panel.open.hovered == node
+    assert panel.open.viewing.hovered == node
     QApplication.sendEvent(panel.table.viewport(), QEvent(QEvent.Type.Leave))
-    assert panel.open.hovered is None
+    assert panel.open.viewing.hovered is None
 
 
 def test_what_the_shares_are_of_is_said_and_an_old_menu_edits_nothing(panel):
@@ -215,7 +222,7 @@ def test_a_drag_a_hidden_panel_and_a_detached_one_do_no_work(panel):
     assert column(panel, 0) == before
     panel.show()
     assert len(column(panel, 0)) == 2
-    panel.detach()
+    detach(panel)
     panel.open.prune(cut_into(tree, 3))
     assert len(column(panel, 0)) == 2
 
@@ -245,6 +252,6 @@ def test_the_cluster_chosen_in_the_tree_is_in_sight_when_the_list_opens(tmp_path
     row = panel.table.visualRect(panel.table.currentIndex())
     assert panel.table.verticalScrollBar().maximum() > 0
     assert panel.table.viewport().rect().contains(row)
-    panel.detach()
+    detach(panel)
     panel.close()
     study.close()

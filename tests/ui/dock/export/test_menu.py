@@ -27,7 +27,8 @@ from urban_fabric.core.symbology.overlays import FATES, period_swatches
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel
 from urban_fabric.ui.dock.export.dialogs import Answer
 from urban_fabric.ui.dock.export.menu import ExportMenu
-from urban_fabric.ui.open_study import View
+from urban_fabric.ui.lifetime import detach
+from urban_fabric.ui.viewing import View
 
 
 class Window(QWidget):
@@ -103,7 +104,7 @@ def share_of(image, colour):
 def window(tmp_path):
     window = Window(tmp_path)
     yield window
-    window.menu.detach()
+    detach(window.menu)
     window.open.close()
     sip.delete(window)
     QgsProject.instance().clear()
@@ -139,7 +140,7 @@ def test_what_is_typed_for_the_report_is_printed_saved_and_kept_for_maps(window,
     text = " ".join(pdf_pages(window.files[0]))
     assert all(words in text for words in ("Bourg La consommation", "Notre avis", "Le Pré"))
     assert "Annexe" not in text
-    window.open.show_view(View.CLASSES)
+    window.open.viewing.show_view(View.CLASSES)
     window.click("Map or chart", SAVE, save_as(tmp_path / "classes.pdf"))
     with writing_in("fr"):
         labels = [swatch.label for swatch in window.open.symbology().swatches]
@@ -180,7 +181,7 @@ def test_zones_come_back_with_the_study_and_each_gets_a_brief(window, tmp_path, 
     first = totals()
     choose(first.zones.layers, layer.name())
     wait_until(lambda: not first.busy)
-    first.detach()
+    detach(first)
     if not has_layer:
         QgsProject.instance().removeMapLayer(layer)
     window.click("Report", each_zone, save_as(tmp_path / "r.odt"))
@@ -191,7 +192,7 @@ def test_zones_come_back_with_the_study_and_each_gets_a_brief(window, tmp_path, 
         ("East", "West"),
     )
     choose(second.zones.layers, "None: the whole study")
-    second.detach()
+    detach(second)
     assert window.open.study.report.zones is None
 
 
@@ -210,9 +211,9 @@ def test_the_current_map_has_the_date_and_view_on_screen(window):
         View.LAND_TAKE: FATES[Fate.OUTLYING][1],
     }
     for view, colour in views.items():
-        window.open.show_view(view)
+        window.open.viewing.show_view(view)
         for survey in (0, 1):
-            window.open.show_survey(survey)
+            window.open.viewing.show_survey(survey)
             window.click("Copy the current map")
             assert (share_of(QApplication.clipboard().image(), colour) > 0.05) == bool(survey)
 

@@ -25,6 +25,7 @@ from urban_fabric.core.store import load_study
 from urban_fabric.core.study.settings import Settings, TreeSettings, Weighting
 from urban_fabric.ui.dock.setup.kinds import KindsDialog
 from urban_fabric.ui.dock.setup.table import DATE, ROLE
+from urban_fabric.ui.lifetime import detach
 from urban_fabric.ui.sample import load_sample
 
 
@@ -214,7 +215,7 @@ def test_a_study_of_other_layers_leaves_the_table_alone(planner, planner_with):
 
 def test_a_detached_panel_no_longer_follows_the_project(tmp_path):
     planner = Planner([layer_of("roads", "LineString", [])], tmp_path)
-    planner.panel.detach()
+    detach(planner.panel)
     planner.project.addMapLayer(layer_of("lake", "Polygon", [box(0, 0, 1, 1)]))
     planner.project.mapLayersByName("roads")[0].setSubsetString("1 = 1")
     assert planner.panel.proposal.is_settled

@@ -98,7 +98,7 @@ def test_shares_linkage_and_weighting_change_in_place(pruner):
     shares, picture = pruner.panel.corner.shares, pruner.port.grab().toImage()
     assert "A piece is ground" in shares.toolTip()
     choose_in(shares.menu(), "% of hectares")
-    assert (pruner.open.shares_by, shares.text()) == (Weighting.HECTARES, "% of hectares")
+    assert (pruner.open.viewing.shares_by, shares.text()) == (Weighting.HECTARES, "% of hectares")
     assert pruner.port.grab().toImage() != picture
     pruner.option("How branches join", "By their largest difference (complete linkage)")
     pruner.option("Weighting", "Each hectare counts alike")
@@ -116,8 +116,8 @@ def test_all_paths_have_no_hectares_to_weigh_by(pruner_with):
 
 def test_the_context_menu_splits_zooms_and_selects(pruner):
     before, wanted = pruner.pruning, []
-    pruner.open.zoom_wanted.connect(wanted.append)
-    pruner.open.selection_wanted.connect(wanted.append)
+    pruner.open.viewing.zoom_wanted.connect(wanted.append)
+    pruner.open.viewing.selection_wanted.connect(wanted.append)
     pruner.right_click(pruner.label(before[1]), "Zoom to its blocks")
     pruner.right_click(pruner.label(before[2]), "Select its blocks")
     pruner.right_click(pruner.label(before[0]), "Split in two")
@@ -192,8 +192,8 @@ def test_the_study_lives_on_after_its_panel_goes_in_the_middle_of_things(pruner)
     pruner.close_panel()
     pruner.wait()
     pruner.open.prune(cut_into(pruner.tree, 2))
-    pruner.open.hover(0)
-    pruner.open.choose(0)
+    pruner.open.viewing.hover(0)
+    pruner.open.viewing.choose(0)
     assert pruner.open.study.settings.tree.only_changed
     assert pruner.open.study.typology.stability == {}
 

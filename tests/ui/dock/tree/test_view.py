@@ -82,20 +82,23 @@ def test_a_double_click_on_a_branch_splits_it_once(pruner):
 
 def test_a_click_on_a_name_only_chooses_and_a_double_click_zooms_the_map(pruner):
     before, zoomed = pruner.pruning, []
-    pruner.open.zoom_wanted.connect(zoomed.append)
+    pruner.open.viewing.zoom_wanted.connect(zoomed.append)
     pruner.click(pruner.label(before[2]))
     QTest.mouseDClick(pruner.port, LEFT, PLAIN, pruner.label(before[2]))
-    assert (pruner.pruning, pruner.open.chosen, zoomed) == (before, before[2], [before[2]])
+    assert (pruner.pruning, pruner.open.viewing.chosen, zoomed) == (before, before[2], [before[2]])
 
 
 def test_hovering_tells_the_map_and_says_what_a_click_would_do(pruner):
     node, usual = lowest_fork(pruner), pruner.panel.status.text()
     move(pruner.port, pruner.fork(node))
-    assert (pruner.open.hovered, pruner.panel.status.text()) == (node, "Click: split in two")
+    assert (pruner.open.viewing.hovered, pruner.panel.status.text()) == (
+        node,
+        "Click: split in two",
+    )
     move(pruner.port, pruner.fork(pruner.tree.root))
     assert pruner.panel.status.text() == "Click: merge into one cluster"
     QApplication.sendEvent(pruner.port, QEvent(QEvent.Type.Leave))
-    assert (pruner.open.hovered, pruner.panel.status.text()) == (None, usual)
+    assert (pruner.open.viewing.hovered, pruner.panel.status.text()) == (None, usual)
 
 
 def test_names_lie_on_their_clusters_colour_unless_hidden(pruner):
@@ -121,26 +124,26 @@ def test_a_clicked_block_lights_its_leaves_and_scrolls_to_them(pruner_with):
     pruner.view.zoom_by(1000, 0)
     leaf = int(pruner.tree.order[200])
     (row,) = pruner.open.study.rows_under(leaf, 0).tolist()
-    pruner.open.pick((0, row))
+    pruner.open.viewing.pick((0, row))
     point = QPoint(pruner.port.width() - 2, pruner.fork(leaf).y())
     assert pruner.port.rect().contains(point)
     lit = pruner.pixel(point)
-    pruner.open.pick(None)
+    pruner.open.viewing.pick(None)
     assert pruner.pixel(point) == pruner.pixel(point + QPoint(0, 1)) != lit
 
 
 def test_the_keyboard_walks_splits_and_merges(pruner):
     before = pruner.pruning
     pruner.press("Down", "Down", "Down", "Up")
-    assert pruner.open.chosen == before[1]
+    assert pruner.open.viewing.chosen == before[1]
     pruner.press("Up", "Up", "Return")
     assert pruner.pruning == split(pruner.tree, before, before[0])
     pruner.press("Right")
-    assert pruner.open.chosen == pruner.pruning[0]
+    assert pruner.open.viewing.chosen == pruner.pruning[0]
     pruner.press("Left", "Space")
     assert pruner.pruning == before
     pruner.press("Plus", "Plus", "Minus", "Escape")
-    assert (pruner.pruning, pruner.open.chosen) == (cut_into(pruner.tree, 5), None)
+    assert (pruner.pruning, pruner.open.viewing.chosen) == (cut_into(pruner.tree, 5), None)
 
 
 def test_the_tree_claims_its_own_keys_from_qgis_and_leaves_undo_to_the_dock(pruner):
@@ -196,7 +199,7 @@ def test_a_tree_of_one_leaf_bears_everything(pruner_with):
     QTest.mouseClick(pruner.panel.analyst.plot, LEFT)
     assert (pruner.pruning, pruner.open.can_undo) == ((0,), False)
     name = QPoint(pruner.port.width() - 2, pruner.label(0).y())
-    pruner.open.choose(None)
+    pruner.open.viewing.choose(None)
     assert pruner.pixel(name) == pruner.open.study.clusters[0].colour
 
 
@@ -214,8 +217,8 @@ def test_random_use_always_leaves_a_pruning_that_covers_each_leaf_once(pruner_wi
         lambda: drag(pruner.port, somewhere(), somewhere()),
         lambda: pruner.wheel(somewhere(), int(random.integers(-3, 4)), CTRL),
         lambda: pruner.press(random.choice(keys)),
-        lambda: pruner.open.pick((0, int(random.integers(300)))),
-        lambda: pruner.open.choose(int(random.integers(599))),
+        lambda: pruner.open.viewing.pick((0, int(random.integers(300)))),
+        lambda: pruner.open.viewing.choose(int(random.integers(599))),
         lambda: pruner.panel.resize(*random.integers(50, 600, 2).tolist()),
         lambda: pruner.view.tip_at(somewhere()),
         pruner.open.undo,
