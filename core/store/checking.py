@@ -16,6 +16,7 @@ def check_consistent(database: Database, study: Study) -> None:
     histories, clustering, settings = study.histories, study.clustering, study.settings
     numbers = settings.tolerance, settings.clusters, settings.tree.timing, settings.tree.window
     sets = np.concatenate(clustering.set_of_block)
+    findings = *study.blocks.findings, *study.evolution.findings
     agreed = (
         get(database, "fingerprint") == fingerprint(study),
         all(isinstance(code, str) for code in study.classes.known),
@@ -26,6 +27,7 @@ def check_consistent(database: Database, study: Study) -> None:
         isinstance(study.typology.others or 0, int),
         study.clusters,
         check_lines(study),
+        all(isinstance(n, (int, float)) for f in findings for n in (f.amount, f.count)),
     )
     if not all(agreed):
         raise ValueError(tr("Some of its values disagree."))

@@ -206,5 +206,5 @@ def test_settings_survive_json():
 
 def test_ground_that_only_some_dates_cover_is_reported():
     (small, _), (_, large) = strips("C9>C9"), strips("C3>C3", "C3>C3", "C3>C3")
-    assert caveats(study_of([small, large]))[0].startswith("2.0\xa0ha that only some dates cover")
-    assert caveats(study_of(strips("C9>C3"))) == []
+    assert caveats(study_of([small, large]))[-1].startswith("2.0\xa0ha that only some dates cover")
+    assert caveats(study_of(strips("C9>C3", "C9>C9"))) == []

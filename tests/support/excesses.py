@@ -107,7 +107,7 @@ def many_fields():
 EXCESSES = {
     "dates": (dates, "201 dates.*at most 200"),
     "classes": (identifiers_for_classes, "different classes, and the limit is 1,000"),
-    "all paths": (all_paths, "Choose “Same ground”"),
+    "all paths": (all_paths, "Follow “Each piece of ground”"),
     "histories": (histories(100_001), "100,001 distinct histories.*at most 100,000"),
     "memory": (histories(90_000), "90,000 histories needs about .* GB"),
     "PMML size": (huge(read_model, "huge.pmml"), "200 MB"),

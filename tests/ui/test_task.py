@@ -23,7 +23,7 @@ from urban_fabric.ui.dock.export.preview import Preview
 from urban_fabric.ui.manual import Manual
 from urban_fabric.ui.task import Jobs
 
-preview, started = Preview(study_of(strips("C9>C3")), "study.gpkg", None), []
+preview, started = Preview(study_of(strips("C9>C3")), None), []
 preview.image = QImage(2000, 2000, QImage.Format.Format_RGB32)
 pool = QThreadPool.globalInstance()
 pool.setMaxThreadCount(2)

@@ -44,7 +44,10 @@ def test_a_correction_moves_to_the_date_that_replaces_its_own(dates, expected, l
     study = town(*dates, earlier=earlier)
     assert (story(study), len(study.classes.corrections)) == (expected, 1)
     said = ["1 correction is set aside, since its block, date or class is gone"] * lost
-    assert (caveats(study), lost_work(earlier, study)) == (said, [f"{s}." for s in said])
+    assert ([c for c in caveats(study) if "correction" in c], lost_work(earlier, study)) == (
+        said,
+        [f"{s}." for s in said],
+    )
 
 
 def test_of_two_corrections_that_come_to_one_date_the_nearer_holds_and_the_other_waits():

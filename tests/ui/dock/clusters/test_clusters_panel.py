@@ -246,7 +246,7 @@ def test_long_names_never_widen_the_dock(panel):
 
 def test_the_cluster_chosen_in_the_tree_is_in_sight_when_the_list_opens(tmp_path):
     study = opened(sample_study().pruned(cut_into(sample_study().tree, 12)), tmp_path)
-    study.choose(study.study.typology.pruning[-1])
+    study.viewing.choose(study.study.typology.pruning[-1])
     panel = show(ClustersPanel(study))
     QTest.qWait(50)
     row = panel.table.visualRect(panel.table.currentIndex())
