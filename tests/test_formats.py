@@ -53,7 +53,7 @@ def test_format_1_run_again_takes_the_new_defaults_and_keeps_its_names_and_corre
     study = load_study(path)
     assert study.land_take and study.settings.tree.only_changed
     assert "Étalement" in [cluster.name for cluster in study.clusters]
-    assert [(c.date, c.code, c.row >= 0) for c in study.classes.corrections] == [(2008, "C8", True)]
+    assert {(c.date, c.code) for c in study.classes.corrections} == {(2008, "C8")}
 
 
 def test_format_1_opens_unchanged_with_all_the_planners_work(tmp_path):

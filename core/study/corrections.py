@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..evolution.result import LinkKind
 from ..geometry.qgs_geometry import boxes_of, from_wkb, to_wkb
 from ..geometry.rtree import overlapping_boxes
 from .classification import Correction
+from .steadying import BUILT
 from .study import Study
 
 _SAME_BLOCK = 0.7
@@ -79,6 +80,9 @@ def relocate(
     for shape in shapes:
         shape.transform(transform)
     waiting = [replace(c, row=-1, outline=to_wkb(shape)) for c, shape in zip(corrections, shapes)]
+    if blocks.land_take and not earlier.land_take:
+        waiting = list(_cut_at_edge(waiting, blocks, progress.quiet()))
+        shapes = [from_wkb(correction.outline) for correction in waiting]
     new = set(blocks.dates) - set(earlier.dates)
 
     def reaches(correction: Correction, date: int) -> bool:
@@ -107,19 +111,42 @@ def relocate(
     return tuple(each for _, each in sorted(found, key=lambda pair: pair[0]))
 
 
+def _cut_at_edge(
+    corrections: Sequence[Correction], blocks: Blocks, progress: Progress
+) -> Iterator[Correction]:
+    """Give a whole block's correction to its built-up parts, or its open ones if it says open."""
+    for date in dict.fromkeys(correction.date for correction in corrections):
+        own = [correction for correction in corrections if correction.date == date]
+        survey = min(blocks.surveys, key=lambda each: abs(each.date - date))
+        parts: list[list[int]] = [[] for _ in own]
+        shapes = [from_wkb(correction.outline) for correction in own]
+        for index, row, outline, common in _overlaps(shapes, blocks, survey, progress):
+            parts[index] += [row] * (common > _SAME_BLOCK * outline.area())
+        for correction, rows in zip(own, parts):
+            is_built = correction.code in BUILT
+            alike = [row for row in rows if survey.measures["built_up"][row] == is_built] or rows
+            outlines = [blocks.outlines[survey.blocks[row]] for row in alike]
+            yield from (replace(correction, outline=o) for o in outlines or [correction.outline])
+
+
 def _find_rows(
     shapes: list[QgsGeometry], blocks: Blocks, survey: Survey, progress: Progress
 ) -> dict[int, int]:
-    numbers = progress.each(survey.blocks.tolist(), len(survey.blocks))
-    outlines = [from_wkb(blocks.outlines[number]) for number in numbers]
     rows = {}
-    for index, row in np.transpose(
-        overlapping_boxes(boxes_of(shapes), boxes_of(outlines))
-    ).tolist():
-        progress.check()
-        shape, outline = shapes[index], outlines[row]
-        common = shape.intersection(outline).area()
-        union = shape.area() + outline.area() - common
-        if common > _SAME_BLOCK * union or (union <= 0 and shape.equals(outline)):
+    for index, row, outline, common in _overlaps(shapes, blocks, survey, progress):
+        union = shapes[index].area() + outline.area() - common
+        if common > _SAME_BLOCK * union or (union <= 0 and shapes[index].equals(outline)):
             rows[index] = row
     return rows
+
+
+def _overlaps(
+    shapes: list[QgsGeometry], blocks: Blocks, survey: Survey, progress: Progress
+) -> Iterator[tuple[int, int, QgsGeometry, float]]:
+    """Yield each shape's index with the row and outline of a block near it, and their overlap."""
+    numbers = progress.each(survey.blocks.tolist(), len(survey.blocks))
+    outlines = [from_wkb(blocks.outlines[number]) for number in numbers]
+    pairs = overlapping_boxes(boxes_of(shapes), boxes_of(outlines))
+    for index, row in np.transpose(pairs).tolist():
+        progress.check()
+        yield index, row, outlines[row], shapes[index].intersection(outlines[row]).area()

@@ -13,13 +13,12 @@ def take(desk, folder):
     desk.wait()
     shoot("set-up")
     study = desk.run()
-    desk.open.viewing.show_survey(1)
     shoot("screenshot")
-    desk.open.viewing.choose(study.typology.pruning[0])
+    desk.open.viewing.choose(study.clusters[0].node)
     desk.page(1)
     shoot("cluster", desk.dock)
-    splits = [row.nnz for row in study.histories.of_block[1]]
-    desk.open.viewing.pick((1, splits.index(3)))
+    splits = [row.nnz for row in study.histories.of_block[5]]
+    desk.open.viewing.pick((5, splits.index(3)))
     desk.page(2)
     shoot("block", desk.dock)
     desk.page(3)

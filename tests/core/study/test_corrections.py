@@ -2,8 +2,11 @@
 
 import pytest
 
+from support.blocks import line, polygons, roads, square_area
+from support.layers import box
 from support.studies import strips, study_of
 from urban_fabric.core.common.progress import SILENT
+from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.pipeline import recluster
 from urban_fabric.core.store import load_study, save_study
 from urban_fabric.core.study.corrections import correct, same_blocks
@@ -76,3 +79,14 @@ def test_a_name_that_finds_no_cluster_is_announced():
     study = study_of(strips("C9>C3", "C3>C2"), earlier=earlier)
     (line,) = lost_work(earlier, study)
     assert "Wasteland" in line
+
+
+def test_a_whole_blocks_correction_goes_to_its_built_up_parts_once_the_edge_cuts_it():
+    houses = polygons(Role.BUILDINGS, box(20, 20, 32, 32), box(320, 20, 332, 32))
+    uses = [square_area(400), roads(line(0, 300, 400, 300)), houses]
+    whole = study_of(uses, (2000, 2010), built_up_edge=False)
+    row = int(whole.blocks.surveys[1].measures["buildings"].argmax())
+    whole = recluster(whole, whole.settings.tree, correct(whole, (), [(1, row)], "C8"), SILENT)
+    cut = study_of(uses, (2000, 2010), whole)
+    assert sorted(cut.classes.codes[1]) == ["C8", "C8", "C9", "C9"]
+    assert lost_work(whole, cut) == []
