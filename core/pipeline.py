@@ -26,7 +26,7 @@ from .formats.pmml import read_model
 from .inputs.plan import READY_CLASSED
 from .inputs.snapshot import Snapshot
 from .store import read_earlier, save_study, update_study
-from .study.artificial import artificial_paths, land_take_of_pieces
+from .study.artificial_land import artificial_paths, land_take_of_pieces
 from .study.carry_over import carry_typology
 from .study.classification import (
     Classes,

@@ -12,7 +12,7 @@ from support.studies import inputs_of
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.pipeline import make_study, recluster
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 from urban_fabric.core.sample import sample_town, town_layers, write_town
 from urban_fabric.core.store import load_study, update_study
 from urban_fabric.core.store.schema import FORMAT

@@ -14,7 +14,7 @@ from ..geometry.overlay import common_ground
 from ..geometry.polygon_array import PolygonArray
 from ..geometry.qgs_geometry import from_wkb
 from ..geometry.slivers import PRECISION, hold_discs
-from .boundary_slivers import are_boundary_slivers
+from .boundary_strips import are_boundary_slivers
 from .counterparts import Candidates, find_counterparts
 from .coverage import Coverage
 from .displacement import measure_displacement

@@ -20,7 +20,7 @@ from ..study.study import Study
 from ..study.transfer import reused_amounts
 from ..study.wording import left_out_name, no_class_name
 from .amounts import count_amounts, count_transitions, period_label, periods_of
-from .land_take import count_land_take
+from .land_take_totals import count_land_take
 from .zones import Zones
 
 Row = list[object]

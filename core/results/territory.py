@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 from ..common.arrays import Floats
 from ..study.study import Study
 from .amounts import Amounts, count_amounts, whole_and_zones
-from .land_take import LandTakeFigures, count_land_take
+from .land_take_totals import LandTakeFigures, count_land_take
 from .zones import MIN_HECTARES, Zones
 
 _SLIGHT_AREA, _SLIGHT_SHARE = 0.5, 0.01

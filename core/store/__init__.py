@@ -16,9 +16,9 @@ from ..study.study import Study
 from .additions import write_episodes, write_reuse
 from .checking import check_consistent
 from .database import Database, clear_journal, connected, get, transaction
-from .install import install
 from .merging import holds, merged
 from .outlines import write_outlines
+from .overwriting import install
 from .reading import read_study
 from .report_settings import write_report_settings
 from .schema import FORMAT, create_schema, upgrade

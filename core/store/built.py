@@ -20,7 +20,7 @@ from ..common.progress import Progress
 from ..common.ragged import offsets
 from ..geometry.polygon_array import PolygonArray
 from ..geometry.qgs_geometry import HECTARE
-from ..results import land_take
+from ..results import land_take_totals
 from ..study.study import Study
 from .database import Database, fetch, fill, get, put, run, wkb_of
 
@@ -93,14 +93,14 @@ def write_kinds(database: Database, blocks: Blocks) -> None:
 
 def write_land_take(database: Database, study: Study, progress: Progress) -> None:
     """Write the patches and the table of periods, or that there are none."""
-    take, figures = study.land_take, land_take.count_land_take(study)
+    take, figures = study.land_take, land_take_totals.count_land_take(study)
     patches: Iterable[Sequence[Any]] = ()
     periods: Iterable[Sequence[Any]] = ()
     if take and figures:
         words = np.array([fate.word for fate in Fate], object)[take.fates]
         dates, hectares = np.take(study.dates, take.surveys), take.ground.areas / HECTARE
         patches = zip(take.ground.wkb, words, dates.tolist(), hectares.tolist())
-        columns = (getattr(figures, name)[0].tolist() for name in land_take.COLUMNS)
+        columns = (getattr(figures, name)[0].tolist() for name in land_take_totals.COLUMNS)
         periods = zip(count(1), study.dates, study.dates[1:], *columns)
     put(database, patch_areas=take and take.ground.areas)
     fill_features(database, "uf_land_patches", patches, progress)

@@ -84,6 +84,8 @@ _COUNTED = {
         tr_noop("{n} features lie far from all the others, and are not studied"),
     ),
 }
+_NOTABLE_SHARE = 0.01
+"""What concerns fewer of the buildings is in the data check, but is no caveat."""
 _ONE_SURVEY = tr_noop("Earlier dates come from a recent layer, so what was demolished is invisible")
 
 
@@ -116,7 +118,9 @@ def describe_findings(study: Study) -> list[str]:
 
 def caveats(study: Study) -> list[str]:
     """Give the few lines that nobody should read the result without."""
-    findings = study.blocks.findings
+    stock, of_layer = study.blocks.stock, (Kind.UNDATED, Kind.ONE_SURVEY)
+    least = _NOTABLE_SHARE * len(stock) if stock else 0
+    findings = [f for f in study.blocks.findings if f.kind not in of_layer or f.count >= least]
     lines = [
         _describe(f)
         for f in findings

@@ -16,7 +16,7 @@ from support.blocks import olemps_v3, use
 from support.studies import OLEMPS_DATES, inputs_of
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.pipeline import make_study
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 SIDE = 10

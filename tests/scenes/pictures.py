@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from support.projects import wait_until
 from urban_fabric.ui.report.document import export_report
 
 
@@ -10,7 +11,7 @@ def take(desk, folder):
         desk.shoot(Path(folder, f"{name}.png"), widget)
 
     desk.use_menu(1)
-    desk.wait()
+    wait_until(lambda: desk.dock.setup.proposal.is_settled)
     shoot("set-up")
     study = desk.run()
     shoot("screenshot")

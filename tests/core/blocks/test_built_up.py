@@ -12,7 +12,7 @@ from support.zones import bands_over, zones_of
 from urban_fabric.core.geometry.robust_overlay import solid
 from urban_fabric.core.inputs.choices import Role
 from urban_fabric.core.results.amounts import count_amounts
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 from urban_fabric.core.study.settings import TreeSettings
 
 

@@ -10,7 +10,6 @@ from support.studies import all_ground, malta_study, strips, study_of
 from support.zones import zones_of
 from urban_fabric.core.common.progress import SILENT
 from urban_fabric.core.inputs.choices import Role
-from urban_fabric.core.results.answer import answer
 from urban_fabric.core.results.blind_spots import blind_spots
 from urban_fabric.core.results.change_kinds import (
     change_kinds,
@@ -18,6 +17,7 @@ from urban_fabric.core.results.change_kinds import (
     describe_change,
     describe_kind,
 )
+from urban_fabric.core.results.first_page import answer
 from urban_fabric.core.results.territory import Territory
 
 

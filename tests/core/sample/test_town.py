@@ -7,7 +7,7 @@ from support.studies import sample_study
 from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.geometry.qgs_geometry import from_wkb
 from urban_fabric.core.inputs.choices import Role
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 from urban_fabric.core.sample import DATES, sample_town, town_layers, write_town
 
 

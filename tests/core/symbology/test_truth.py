@@ -9,7 +9,7 @@ from qgis.PyQt.QtGui import QColor
 from support.cases import case_study
 from support.studies import malta_study, olemps_study, sample_study
 from urban_fabric.core.blocks.land_take import TAKEN
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 from urban_fabric.core.store import save_study
 from urban_fabric.core.store.schema import layer_name
 from urban_fabric.core.symbology.extent import extent_of

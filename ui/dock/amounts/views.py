@@ -11,7 +11,7 @@ import numpy as np
 from ....core.common.i18n import hectares, number, percent, tr
 from ....core.common.palette import LEFT_OUT
 from ....core.results.amounts import Amounts, Tally, count_amounts, period_label
-from ....core.results.land_take import Added, LandTakeFigures, count_land_take
+from ....core.results.land_take_totals import Added, LandTakeFigures, count_land_take
 from ....core.results.tables import changed_heading
 from ....core.results.zones import MIN_HECTARES, Zones
 from ....core.study.study import Study

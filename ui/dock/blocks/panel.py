@@ -19,7 +19,7 @@ from ...charts.view import ChartView
 from ...open_study import OpenStudy
 from ...plain_text import plain_label, plain_tip
 from ..study_panel import StudyPanel, heading_label, tool_button
-from .building import BuildingBar
+from .building_kind import BuildingBar
 from .correcting import CorrectionBar
 from .lists import BlockList, write_correction, write_doubt
 

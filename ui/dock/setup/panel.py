@@ -262,7 +262,7 @@ class SetupPanel(QWidget):
             link = f'<a href="#">{escape(tr("Choose a field…"))}</a>'
             lines.append(f"{escape(describe_kinds(rows))} {link}")
         self.outlook.setText("<br>".join(filter(None, lines)))
-        self.outlook.setVisible(any(lines))
+        self.outlook.setVisible(any(lines) and not self.proposal.unread & self._layer_ids())
 
     def _title(self) -> str:
         """Name the file, and with it the figures. Those of the sample must not pass for real."""

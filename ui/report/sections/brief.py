@@ -10,7 +10,6 @@ from string import ascii_uppercase
 
 from ....core.common.i18n import tr
 from ....core.results import profiles
-from ....core.results.answer import answer
 from ....core.results.blind_spots import blind_spots
 from ....core.results.change_kinds import (
     ChangeKind,
@@ -21,6 +20,7 @@ from ....core.results.change_kinds import (
     write_amount,
 )
 from ....core.results.doubtful_periods import doubtful_periods
+from ....core.results.first_page import answer
 from ....core.results.zones import MIN_HECTARES
 from ...charts.catalogue import spread_charts
 from ..close_ups import close_up_band, frame_of

@@ -17,7 +17,7 @@ from support.zones import bands_over
 from urban_fabric.core.clustering.tree import cut_into
 from urban_fabric.core.common.i18n import hectares, number
 from urban_fabric.core.results.amounts import count_amounts
-from urban_fabric.core.results.land_take import count_land_take
+from urban_fabric.core.results.land_take_totals import count_land_take
 from urban_fabric.ui.dock.amounts.export import add_table_actions
 from urban_fabric.ui.dock.amounts.panel import AmountsPanel
 from urban_fabric.ui.lifetime import detach
