@@ -15,8 +15,9 @@ from ..classes.building_kinds import KIND_OF_WORD, BuildingKind
 from ..classes.codes import class_code
 from ..common.arrays import Floats
 from .choices import LayerChoice
-from .proposal.vocabulary import fields_like, words
+from .proposal.vocabulary import START_FIELDS, fields_like, words
 from .sources import known
+from .years import read_year_column
 
 HOUSING = -1
 """A use that leaves open whether the building is a house or flats."""
@@ -80,6 +81,8 @@ class Declared:
     """A `BuildingKind`, or `HOUSING`."""
     dwellings: Floats
     heights: Floats
+    years: Floats
+    """Of construction, in a layer that is one survey."""
 
 
 def use_fields(fields: Sequence[str], choice: LayerChoice) -> list[str]:
@@ -92,7 +95,8 @@ def building_fields(fields: Sequence[str], choice: LayerChoice) -> list[str]:
     """List the fields to read from a layer of buildings."""
     usual = (*_DWELLING_FIELDS, *_HEIGHT_FIELDS, *_FLOOR_FIELDS, *_LIGHT_FIELDS)
     records = RECORD_FIELDS if choice.start_field else ()
-    return [*use_fields(fields, choice), *fields_like(fields, (*usual, *records))]
+    years = () if choice.date is None else START_FIELDS
+    return [*use_fields(fields, choice), *fields_like(fields, (*usual, *records, *years))]
 
 
 def lacking_measures(fields: Sequence[str]) -> list[str]:
@@ -139,7 +143,16 @@ def declared(columns: Mapping[str, list], choice: LayerChoice, areas: Floats) ->
     ]
     heights = amount(_HEIGHT_FIELDS)
     heights = np.where(heights > 0, heights, FLOOR_HEIGHT * amount(_FLOOR_FIELDS))
-    return Declared(uses, dwellings, np.where(heights > 0, heights, np.nan))
+    years = np.full(len(areas), np.nan)
+    for field in fields_like(names, START_FIELDS)[: choice.date is not None]:
+        years = _without_placeholder(np.array(read_year_column(columns[field]), float))
+    return Declared(uses, dwellings, np.where(heights > 0, heights, np.nan), years)
+
+
+def _without_placeholder(years: Floats) -> Floats:
+    """Forget a year that most of the buildings have: it stands for "unknown"."""
+    found, counts = np.unique(years, return_counts=True)
+    return np.where(np.isin(years, found[2 * counts > len(years)]), np.nan, years)
 
 
 def _number(value: object) -> float:

@@ -41,6 +41,8 @@ class Dated:
     layer: Layer
     starts: Floats
     ends: Floats
+    among_dated: bool = False
+    """Whether it holds buildings with no date at all, beside a layer whose field dates others."""
 
     def standing(self, date: int) -> Flags:
         """Tell which parts are there at a date. An unknown start or end sets no limit."""
@@ -55,9 +57,9 @@ class Dated:
 
     @property
     def undated(self) -> Flags:
-        """Which parts lack a date, in a layer whose other parts have one."""
+        """Which parts lack a date, where others have one."""
         missing = np.isnan(self.starts)
-        return missing & ~missing.all()
+        return missing & (self.among_dated or not missing.all())
 
     def at(self, date: int) -> Layer:
         """Give the parts that are there at a date."""
@@ -77,6 +79,8 @@ def dated_layers(
 
     read = [Dated(x, years(x, x.choice.start_field), years(x, x.choice.end_field)) for x in layers]
     read = [_without_false_ends(each) for each in read]
+    if settings.built_up_edge and settings.undated is Undated.NEIGHBOURS:
+        read = _set_among_dated(read)
     buildings = [
         each for each in read if each.layer.choice.role is Role.BUILDINGS and _by_field(each)
     ]
@@ -139,9 +143,23 @@ def _without_false_ends(dated: Dated) -> Dated:
     return replace(dated, ends=np.where(false, np.nan, dated.ends))
 
 
+def _set_among_dated(layers: list[Dated]) -> list[Dated]:
+    """Beside dated buildings, a layer without dates is of unknown age, and not simply old."""
+    buildings = [
+        each
+        for each in layers
+        if each.layer.choice.role is Role.BUILDINGS and each.layer.choice.date is None
+    ]
+    bare = [each for each in buildings if np.isnan(each.starts).all()]
+    if len(bare) == len(buildings):
+        return layers
+    return [replace(each, among_dated=each in bare) for each in layers]
+
+
 def _by_field(dated: Dated) -> bool:
     choice = dated.layer.choice
-    return choice.date is None and choice.role is not Role.AREA and bool(choice.start_field)
+    has_field = choice.date is None and choice.role is not Role.AREA and bool(choice.start_field)
+    return has_field or dated.among_dated
 
 
 def _infer(buildings: Sequence[Dated], thorough: bool, progress: Progress) -> dict[Kind, Floats]:

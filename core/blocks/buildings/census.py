@@ -76,4 +76,5 @@ def _most_known(pool: Footprints, same_as: Ints) -> Declared:
         completed(declared.uses, HOUSING),
         completed(declared.dwellings),
         completed(declared.heights),
+        declared.years,
     )

@@ -41,6 +41,7 @@ class Footprints:
     contacts: tuple[Contacts, ...]
     declared: Declared
     undated: Flags
+    dates: Sequence[int]
 
 
 def footprints_of(layers: Sequence[Dated], dates: Sequence[int], progress: Progress) -> Footprints:
@@ -57,7 +58,7 @@ def footprints_of(layers: Sequence[Dated], dates: Sequence[int], progress: Progr
     sizes, bounds, spots = (shapes.in_pieces(f, progress) for f in (areas, boxes, inner_points))
     contacts = tuple(_contacts_by_date(shapes, bounds, standing, progress))
     undated = most_known(~each.undated for each in layers) == 0
-    return Footprints(shapes, sizes, bounds, spots, standing, contacts, declared, undated)
+    return Footprints(shapes, sizes, bounds, spots, standing, contacts, declared, undated, dates)
 
 
 def _contacts_by_date(

@@ -29,8 +29,9 @@ _COVERED = 1 / 3
 def reconcile(pool: Footprints, progress: Progress) -> tuple[Flags, Ints]:
     """Conflate the surveys, from the last backwards, so that each building has one footprint.
 
-    That is its latest. Returns which of these stand, as (dates, footprints), and for every
-    footprint the one that stands for its building.
+    That is its latest. One that an earlier survey lacks stood then if its own year says so.
+    Returns which of these stand, as (dates, footprints), and for every footprint the one that
+    stands for its building.
     """
     standing, same_as = np.array(pool.standing), np.arange(len(pool.areas))
     quiet = progress.quiet()
@@ -42,7 +43,8 @@ def reconcile(pool: Footprints, progress: Progress) -> tuple[Flags, Ints]:
         redrawn = np.isin(np.arange(len(drawn)), np.append(old, young))
         redrawn |= _covered(pool, gone, new, redrawn, quiet)
         redrawn |= _on_lasting(pool, step, lasting)
-        standing[step] = lasting | (later & redrawn)
+        overlooked = pool.declared.years <= pool.dates[step]
+        standing[step] = lasting | (later & (redrawn | overlooked))
         recut = np.setdiff1d(gone[redrawn[gone]], old)
         same_as[recut] = _under(pool, recut, np.flatnonzero(standing[step]), quiet)
         same_as[old] = young

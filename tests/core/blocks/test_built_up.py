@@ -136,6 +136,24 @@ def test_a_building_across_a_strip_counts_in_each_block_by_its_part():
     assert case_study("density-over-one").blocks.surveys[0].measures["density"].max() <= 1
 
 
+def test_a_layer_with_no_dates_does_not_make_dated_buildings_old():
+    rows = [(house(50, 50), 1950), (house(300, 300), 2005)]
+    dated = polygons(Role.BUILDINGS, *rows, fields=["a:integer"], start_field="a")
+    bare = polygons(Role.BUILDINGS, house(51, 50), house(301, 300), house(500, 100))
+    study = study_of([square_area(600), dated, bare], (2000, 2010))
+    assert count_land_take(study).taken[0, 0] == pytest.approx(42**2 / 1e4, rel=0.05)
+    assert study.blocks.stock.undated.sum() == 1
+
+
+@pytest.mark.parametrize(("years", "plots"), [((1950, 1980, 2005), 1), ((1900, 1900, 1900), 2)])
+def test_a_building_that_a_survey_overlooked_stood_if_its_own_year_says_so(years, plots):
+    houses = house(50, 50), house(300, 300), house(500, 100)
+    early = polygons(Role.BUILDINGS, houses[0], date=2000)
+    late = polygons(Role.BUILDINGS, *zip(houses, years), fields=["year_built:integer"], date=2010)
+    take = count_land_take(study_of([square_area(600), early, late]))
+    assert take.taken[0, 0] == pytest.approx(plots * 42**2 / 1e4, rel=0.05)
+
+
 def test_a_street_redrawn_as_two_carriageways_is_no_change():
     study = case_study("median-strip-counts-as-change")
     assert not study.has_changed
