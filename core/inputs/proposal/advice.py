@@ -7,14 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...common.arrays import Floats
 from ...common.errors import StudyError
 from ...common.i18n import number, percent, tr
 from ..building_fields import RECORD_FIELDS, building_fields, declared
 from ..choices import Role
-from ..dating import dates_by_record
 from ..layer_config import LayerConfig, layer_choices
-from .fields import dated_field
+from .fields import dated_field, start_years
 from .guess import TOPOGRAPHIC
 from .layer_profile import GeometryKind, LayerProfile
 from .roles import judge
@@ -86,7 +84,7 @@ def describe_counts(rows: Rows, dates: Sequence[int]) -> str:
     )
     if counted[0][1].role is Role.PARCELS:
         return tr("Built parcels: {counts}.", counts=counts)
-    undated = sum(p.sample.weight * np.isnan(_starts(p, use)).sum() for p, use in counted)
+    undated = sum(p.sample.weight * np.isnan(start_years(p, use)).sum() for p, use in counted)
     if undated:
         return tr("Buildings: {counts}, and {n} with no date.", counts=counts, n=number(undated))
     return tr("Buildings: {counts}.", counts=counts)
@@ -149,24 +147,10 @@ def _counted(rows: Rows) -> Rows:
     ]
 
 
-def _starts(profile: LayerProfile, use: LayerConfig) -> Floats:
-    """Give each sampled row's first year, or NaN. A building may be dated by its record."""
-
-    def years(name: str) -> Floats:
-        return np.where(profile.sample.years[name] > 0, profile.sample.years[name], np.nan)
-
-    if not use.start_field:
-        return np.zeros(profile.sample.size)
-    built, record = years(use.start_field), dated_field(profile, RECORD_FIELDS)
-    if record and use.role is Role.BUILDINGS:
-        return np.fmin(built, dates_by_record(built, years(record)))
-    return built
-
-
 def _standing(counted: Rows, dates: Sequence[int]) -> list[float]:
     counts = np.zeros(len(dates))
     for profile, use in counted:
-        sample, when, starts = profile.sample, np.array(dates)[:, None], _starts(profile, use)
+        sample, when, starts = profile.sample, np.array(dates)[:, None], start_years(profile, use)
         ends = sample.years.get(use.end_field, np.zeros(sample.size))
         gone = (ends > 0) & ~(starts > ends) & (ends <= when)
         there = np.count_nonzero((starts <= when) & ~gone, axis=1)
@@ -191,7 +175,9 @@ def _implausible_counts(rows: Rows, dates: Sequence[int]) -> Iterator[Caution]:
             )
             yield Caution(text, tr("Drop the end field"), {profile.layer_id: lasting})
             return
-    if counts[-1] and 2 * counts[-1] < max(counts):
+    # Surveys may reach unequally far beyond a study area.
+    is_clipped = any(use.role is Role.AREA for _, use in rows)
+    if counts[-1] and 2 * counts[-1] < max(counts) and not is_clipped:
         yield Caution(tr("The town would lose most of its buildings: check the layers’ dates."))
     elif len(set(counts)) == 1 and all(use.start_field for _, use in counted):
         yield Caution(

@@ -8,9 +8,12 @@ import numpy as np
 
 from ...classes.codes import code_order
 from ...classes.nomenclature import preset_of
+from ...common.arrays import Floats
 from ...formats.year_names import short_years, sure_year, years_by_part
 from ..building_fields import RECORD_FIELDS, use_fields, use_of_value
 from ..choices import LayerChoice, Role
+from ..dating import dates_by_record
+from ..layer_config import LayerConfig
 from . import vocabulary as usual
 from .layer_profile import GeometryKind, LayerProfile
 from .vocabulary import fields_like, words
@@ -124,3 +127,17 @@ def _told(profile: LayerProfile, name: str) -> int:
 def _has_known_codes(profile: LayerProfile, name: str) -> bool:
     codes = sorted(profile.sample.categories.get(name, ()), key=code_order)
     return bool(codes) and preset_of(codes) is not None
+
+
+def start_years(profile: LayerProfile, use: LayerConfig) -> Floats:
+    """Give each sampled row's first year, or NaN. A building may be dated by its record."""
+
+    def years(name: str) -> Floats:
+        return np.where(profile.sample.years[name] > 0, profile.sample.years[name], np.nan)
+
+    if not use.start_field:
+        return np.zeros(profile.sample.size)
+    built, record = years(use.start_field), dated_field(profile, RECORD_FIELDS)
+    if record and use.role is Role.BUILDINGS:
+        return np.fmin(built, dates_by_record(built, years(record)))
+    return built

@@ -94,7 +94,9 @@ def propose_dates(
     roles = {use.role for _, use in dated}
     if not dated or Role.SERIES in roles:
         return () if dated else own
-    years = np.sort(np.concatenate([each.sample.dated(use.start_field) for each, use in dated]))
+    known = [(each, use) for each, use in dated if use.start_field in each.sample.years]
+    starts = np.concatenate([np.zeros(0), *(find.start_years(each, use) for each, use in known)])
+    years = np.sort(starts[~np.isnan(starts)]).astype(np.int64)
     # Registers give a medieval year, such as 1005, to what is merely old.
     recent = years[(years >= FIRST_YEAR) & (years <= this_year())]
     years = years[years <= this_year()].clip(recent[0] if len(recent) else 0)

@@ -83,7 +83,7 @@ def test_olemps_is_dated_by_its_buildings(shared_data):
         "TRONCON_DE_ROUTE": LayerConfig(Role.NETWORK),
         "TRONCON_DE_VOIE_FERREE": LayerConfig(Role.NETWORK),
     }
-    assert dates == (1950, 1960, 1970, 1980, 1990, 2000, 2010, 2016)
+    assert dates == (1960, 1970, 1980, 1990, 2000, 2010, 2022)
 
 
 def test_maltas_change_layers_are_left_aside(shared_data):
@@ -222,11 +222,12 @@ def anonymous(layer, name):
 def test_olemps_is_recognised_with_every_name_taken_away(shared_data):
     layers = olemps_layers(shared_data)
     uses, dates = guess(*map(anonymous, layers, ("alpha", "beta", "gamma", "delta", "omega")))
-    named, named_dates = guess(*layers)
+    named, _ = guess(*layers)
     assert [use.role for use in uses.values()] == [use.role for use in named.values()]
     start, kind = (f"x{layers[0].fields().indexOf(name)}y" for name in ("DATE_APP", "USAGE1"))
     assert (uses["alpha"].start_field, uses["alpha"].kind_field) == (start, kind)
-    assert (dates, "Check that" in uses["alpha"].remark) == (named_dates, True)
+    assert "Check that" in uses["alpha"].remark
+    assert dates == (1950, 1960, 1970, 1980, 1990, 2000, 2010, 2016)  # Records go by name.
 
 
 def test_years_in_any_language_date_buildings_but_ids_heights_and_records_do_not():
