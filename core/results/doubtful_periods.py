@@ -119,8 +119,9 @@ def _remapped(territory: Territory) -> Iterator[tuple[int, str]]:
             yield (
                 period,
                 tr(
-                    "{area} of built-up ground then vanish, which looks like a new mapping",
+                    "{area} of built-up ground vanish by {date}, which looks like a new mapping",
                     area=hectares(lost),
+                    date=study.dates[period + 1],
                 ),
             )
 

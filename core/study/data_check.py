@@ -144,12 +144,11 @@ def kind_sources(study: Study) -> list[str]:
     shares = np.bincount(stock.sources, stock.areas, len(KindSource)) / stock.areas.sum()
     texts = (
         tr_noop("Fields told the use of {share} of the built area"),
+        tr_noop("An adjoining building told the use of {share} of the built area"),
         tr_noop("Shape, neighbours and height told the use of {share} of the built area"),
         tr_noop("Shape and neighbours alone told the use of {share} of the built area"),
     )
-    told = shares[KindSource.FIELDS] + shares[KindSource.ADJOINING]
-    own = (told, shares[KindSource.HEIGHT], shares[KindSource.SHAPE])
-    return [tr(text, share=percent(share)) for text, share in zip(texts, own) if share >= 0.005]
+    return [tr(text, share=percent(share)) for text, share in zip(texts, shares) if share >= 0.005]
 
 
 def _assumptions(study: Study) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..common.i18n import hectares, tr, trn
+from .settings import Weighting
 from .study import Study
 
 
@@ -14,7 +15,7 @@ def left_out_name(study: Study) -> str:
     return tr("Unchanged or undated") if has_undated_ground(study) else tr("Unchanged")
 
 
-def describe_scope(study: Study) -> str:
+def describe_scope(study: Study, by: Weighting) -> str:
     """Say in a line what the clusters share out."""
     if not study.has_changed:
         return tr(
@@ -22,6 +23,8 @@ def describe_scope(study: Study) -> str:
         )
     if study.is_of_lines:
         size = trn(round(study.clustering.node_paths[-1]), "{n} line", "{n} lines")
+    elif by is Weighting.PATHS:
+        size = write_pieces(study.clustering.node_paths[-1])
     else:
         size = hectares(study.clustering.node_hectares[-1])
     if not study.clustering.encoded.changed[study.clustering.members].all():

@@ -78,7 +78,7 @@ def test_the_switches_leave_out_what_they_say_and_report_it():
 
 def test_a_study_where_nothing_changed_says_so():
     study = study_of(strips("C1>C1", "C3>C3"))
-    assert describe_scope(study) == "Nothing changed from 2000 to 2010."
+    assert describe_scope(study, Weighting.HECTARES) == "Nothing changed from 2000 to 2010."
     assert sorted(c.name for c in study.clusters) == [
         "Dense town fabric, unchanged",
         "Houses, unchanged",

@@ -44,9 +44,15 @@ def tell_leaf(study: Study, leaf: int) -> str:
 
 
 def paint_leaf(
-    painter: QPainter, box: QRectF, study: Study, leaf: int, lettering: Lettering, ink: TreeColours
+    painter: QPainter,
+    box: QRectF,
+    study: Study,
+    leaf: int,
+    lettering: Lettering,
+    ink: TreeColours,
+    name: str = "",
 ) -> None:
-    """Paint a leaf's chips, then as much of its story as fits."""
+    """Paint a leaf's chips, then a name or else as much of its story as fits."""
     settings, key = study.settings.tree, study.tree.leaves[leaf]
     if settings.measures:
         _paint_values(painter, box, np.reshape(key, (len(key), -1)), lettering, ink)
@@ -56,7 +62,9 @@ def paint_leaf(
     years = ", ".join(map(str, _change_years(study, key))) if settings.timing else ""
     named = any(land.short_name != land.code for land in classes)
     story = " → ".join(land.short_name for land in classes) if named else ""
-    if len(classes) > 1 and named and lettering.width(story) > rest.width():
+    if name:
+        story = name
+    elif len(classes) > 1 and named and lettering.width(story) > rest.width():
         story = f"→ {classes[-1].short_name}"
     if rest.width() < min(_MIN_ROOM * lettering.height, lettering.width(story)):
         story = ""

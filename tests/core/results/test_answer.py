@@ -114,7 +114,7 @@ def test_changes_that_undo_each_other_look_like_a_new_mapping():
 
 
 def test_a_survey_that_loses_much_of_the_town_is_in_doubt():
-    assert "3.0 ha of built-up ground then vanish" in said(growing(4, more=["C8>C9"] * 3))
+    assert "3.0 ha of built-up ground vanish by 20" in said(growing(4, more=["C8>C9"] * 3))
 
 
 def test_no_pace_is_drawn_from_a_date_that_maps_only_part_of_the_ground():

@@ -57,7 +57,7 @@ class ClustersPanel(StudyPanel):
     def refresh(self) -> None:
         self.table.refresh()
         study, node = self.open.study, self.open.viewing.chosen
-        self.scope.setText(describe_scope(study))
+        self.scope.setText(describe_scope(study, self.open.viewing.shares_by))
         if node is not None:
             metrics, side = self.heading.fontMetrics(), Qt.TextElideMode.ElideMiddle
             self.heading.setText(metrics.elidedText(study.name(node), side, 42 * metrics.height()))

@@ -186,6 +186,7 @@ class StatusLine(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         open.rebuilt.connect(self._follow)
+        open.viewing.shares_by_changed.connect(self._follow)
         self._follow()
 
     def hint(self, text: str) -> None:
@@ -199,7 +200,7 @@ class StatusLine(QLabel):
         self.hint(self._hint)
 
     def _follow(self) -> None:
-        self._usual = describe_scope(self._open.study)
+        self._usual = describe_scope(self._open.study, self._open.viewing.shares_by)
         self.setToolTip(plain_tip(self._usual))
         self.hint("")
 

@@ -162,7 +162,9 @@ class TreePainter:
         taken = self.small.write(box, share, self.ink.quiet, 1)
         leaf = self.lit[end] if end in self.lit else self.scene.main_leaf(end)
         box.setRight(box.right() - taken - pad)
-        paint_leaf(self.painter, box, self.study, leaf, self.small, self.ink)
+        # A branch of a cluster that is titled elsewhere must not pass for one of the title above.
+        name = self.study.name(cluster) if end == cluster and not is_lead else ""
+        paint_leaf(self.painter, box, self.study, leaf, self.small, self.ink, name)
 
     def _paint_cut(self) -> list[QRectF]:
         area, cut = self.scene.area, self.look.cut

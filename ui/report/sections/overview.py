@@ -38,7 +38,7 @@ def write_tree(facts: Facts) -> Iterator[Element]:
         "A history is what one place was at each date. Histories that are alike share a branch. A "
         "cluster, or kind of change, is one branch or several."
     )
-    yield Paragraph(f"{words} {describe_scope(study)}", introduces=True)
+    yield Paragraph(f"{words} {describe_scope(study, facts.by)}", introduces=True)
     yield Figure(title, tree, (min(wanted, _WHOLE_PAGE), 400))
     yield Heading(tr("The clusters in figures"))
     yield _clusters_table(facts)
