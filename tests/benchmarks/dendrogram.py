@@ -42,7 +42,7 @@ def measure_view(case, view):
     shown, bar = view.open, view.verticalScrollBar()
     tree = shown.study.tree
     shown.prune(cut_into(tree, 8), dragging=True)
-    shown.pick((0, LEAVES // 2))
+    shown.viewing.pick((0, LEAVES // 2))
     shown.hover(tree.children(tree.root)[0])
     shown.choose(tree.root)
 

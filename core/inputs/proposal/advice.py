@@ -65,7 +65,9 @@ def cautions(rows: Rows, dates: Sequence[int]) -> Iterator[Caution]:
             yield Caution(
                 tr("“{layer}” is left out: its year is not among the dates.", layer=profile.name)
             )
-        if dates and use.role in (Role.BUILDINGS, Role.PARCELS) and use.start_field:
+        is_surveyed = any(o.role is use.role and set(dates[-1:]) & set(o.dates) for _, o in rows)
+        is_built = use.role in (Role.BUILDINGS, Role.PARCELS)
+        if dates and is_built and use.start_field and not is_surveyed:
             yield from _beyond_the_data(profile, use, dates[-1])
     surveyed = {date for _, use in rows if use.role is Role.NETWORK for date in use.dates}
     if surveyed and (lacking := [str(date) for date in dates if date not in surveyed]):
@@ -73,8 +75,9 @@ def cautions(rows: Rows, dates: Sequence[int]) -> Iterator[Caution]:
 
 
 def describe_counts(rows: Rows, dates: Sequence[int]) -> str:
-    """Say how many buildings, or built parcels, the layers hold at each date."""
+    """Say how many buildings, or built parcels, the dated layers hold at each date."""
     counted = _counted(rows)
+    counted = [(p, use) for p, use in counted if use.dates or use.start_field] or counted
     if not (counted and dates):
         return ""
     exact = all(profile.sample.weight == 1 for profile, _ in counted)
