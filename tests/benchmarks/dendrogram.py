@@ -43,8 +43,8 @@ def measure_view(case, view):
     tree = shown.study.tree
     shown.prune(cut_into(tree, 8), dragging=True)
     shown.viewing.pick((0, LEAVES // 2))
-    shown.hover(tree.children(tree.root)[0])
-    shown.choose(tree.root)
+    shown.viewing.hover(tree.children(tree.root)[0])
+    shown.viewing.choose(tree.root)
 
     def repaint():
         view.viewport().repaint()

@@ -275,6 +275,15 @@ def test_buildings_alone_are_counted_at_each_date_and_can_be_run(planner_with):
     assert len(planner.run()[0].blocks.layers) == 1
 
 
+def test_old_buildings_beside_a_recent_survey_raise_no_doubt_about_its_date(planner_with):
+    rows = [box(0, 50, 10, 60), box(20, 50, 30, 60)]
+    early = layer_of("buildings 2000", "Polygon", rows[:1])
+    planner = planner_with(dated_houses(), early, layer_of("buildings 2020", "Polygon", rows))
+    planner.type(planner.panel.dates, "2000, 2020")
+    assert len(planner.run()[0].blocks.layers) == 3
+    assert "nothing built after" not in planner.notice
+
+
 def test_a_period_is_one_click_and_a_date_beyond_the_data_is_pointed_out(planner_with):
     planner = planner_with(dated_houses())
     french, latest, proposed = planner.panel.dates_choice.periods.menu().actions()
