@@ -167,7 +167,10 @@ class Desk:
         return {colour: colours.count(colour) / len(colours) for colour in colours}
 
     def shares_in(self, feature, colours):
-        """Zoom to a block, and give each colour's share of the pixels at its innermost point."""
+        """Zoom to a block, and give the share of one or two colours at its innermost point.
+
+        A thin stripe is smoothed, so a pixel between the two colours counts for both, in part.
+        """
         self.bare_map()
         centre, radius = feature.geometry().poleOfInaccessibility(0.5)
         around = centre.buffer(4 * radius, 4).boundingBox()
@@ -181,7 +184,11 @@ class Desk:
         seen = np.array(
             [image.pixelColor(middle + QPoint(x, y)).getRgb() for x in around for y in around]
         )
-        return [(np.abs(seen - QColor(c).getRgb()).max(axis=1) < 12).mean() for c in colours]
+        first, last = (np.array(QColor(colours[at]).getRgb()) for at in (0, -1))
+        step = last - first
+        mix = ((seen - first) @ step / max(step @ step, 1)).clip(0, 1)
+        fits = np.abs(seen - first - np.outer(mix, step)).max(axis=1) < 12
+        return [(fits * part).mean() for part in (1 - mix, mix)][: len(colours)]
 
     def shoot(self, path, widget=None):
         self.wait()

@@ -217,7 +217,8 @@ class _Body:
         self, picture: bytes, width: float, height: float, title: str, is_logo: bool = False
     ) -> str:
         number = len(self.files) + 1
-        self.files[name := f"Pictures/{number}.png"] = picture
+        name = f"Pictures/{number}.png"
+        self.files[name] = picture
         style, anchor = ("Logo", "paragraph") if is_logo else ("Graphics", "as-char")
         return (
             f'<draw:frame draw:name="Picture{number}" draw:style-name="{style}" '

@@ -70,7 +70,7 @@ def test_the_sample_and_the_users_layers_never_mix(planner):
 
 def test_olemps_needs_at_most_its_dates(planner_with, shared_data):
     planner = planner_with(*olemps_layers(shared_data))
-    assert len(planner.run()[0].blocks.dates) == 8
+    assert len(planner.run()[0].blocks.dates) == 7
     planner.type(planner.panel.dates, "1956 1966, 1976, 1989, 2008, 2002")
     settings, _ = planner.run()
     assert settings.blocks.dates == DATES

@@ -72,6 +72,8 @@ def test_the_switches_leave_ground_out_report_it_and_can_be_undone(pruner):
     tick(switches.only_changed)
     pruner.wait()
     assert min(map(len, pruner.tree.leaves)) == 2
+    assert pruner.panel.status.text().endswith(" pieces that changed.")
+    pruner.open.viewing.share_by(Weighting.HECTARES)
     changed = hectares(pruner.open.study.clustering.node_hectares[-1])
     assert pruner.panel.status.text() == f"Shares are of the {changed} that changed."
     pruner.open.undo()
