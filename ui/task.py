@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
+from threading import Lock
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
@@ -19,6 +20,7 @@ Work = Callable[[Progress], Any]
 
 # A task that Python forgets is destroyed while it runs, and its owner may go first.
 _alive: set[_Task] = set()
+_PATIENCE_MS = 1000
 
 
 class Jobs(QObject):
@@ -32,6 +34,9 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._task: _Task | None = None
+        self._patience = QTimer(self)
+        self._patience.setSingleShot(True)
+        self._patience.timeout.connect(self._queue_again)
 
     @property
     def busy(self) -> bool:
@@ -47,6 +52,7 @@ class Jobs(QObject):
         self.progressed.emit(title, 0.0)
         # Added from within another task's `finished`, a task can stay queued for ever.
         QTimer.singleShot(0, task.submit)
+        self._patience.start(_PATIENCE_MS)
 
     def cancel(self) -> None:
         """Ask the job to stop. If it had just finished, its result still arrives."""
@@ -58,6 +64,12 @@ class Jobs(QObject):
         if self._task:
             self._drop()
             self.busy_changed.emit(False)
+
+    def _queue_again(self) -> None:
+        """Replace a task that has not begun: QGIS can lose one that is added as another ends."""
+        task = self._task
+        if task and task.work and not task.isCanceled() and task.claim.acquire(blocking=False):
+            self.start(task.description(), task.work, task.then)
 
     def _drop(self) -> None:
         task, self._task = self._task, None
@@ -105,6 +117,8 @@ class _Task(QgsTask):
         self.owner: Jobs | None = owner
         self.result: Any = None
         self.error: StudyError | None = None
+        self.claim = Lock()
+        """Taken for good by the thread that runs the work, or by the owner who withdraws it."""
         self._running = ExitStack()
 
     def submit(self) -> None:
@@ -115,6 +129,8 @@ class _Task(QgsTask):
             QgsApplication.taskManager().addTask(self)
 
     def run(self) -> bool:
+        if not self.claim.acquire(blocking=False):
+            return False
         try:
             with spare_pool_thread():
                 self.result = self.work and self.work(Progress(_TaskListener(self)))

@@ -11,7 +11,7 @@ from support.outside import HARNESS, run_python
 from support.projects import wait_until
 from urban_fabric.core.common.errors import StudyError
 from urban_fabric.core.common.progress import Listener, Progress, start_thread
-from urban_fabric.ui.task import Jobs
+from urban_fabric.ui.task import Jobs, _Task
 
 FULL_POOL = """
 import faulthandler, os, threading, time
@@ -140,3 +140,25 @@ def test_resting_for_the_gui_does_not_depend_on_the_systems_timer(monkeypatch):
     monkeypatch.setattr(time, "sleep", slept.append)
     Progress(listener).check()
     assert (listener.rested_at > 0, slept) == (True, [])
+
+
+def test_a_task_that_qgis_never_starts_is_queued_again_and_runs_once(jobs, monkeypatch):
+    submit, runs = _Task.submit, []
+
+    def lose(task):
+        monkeypatch.undo()
+        task.hold()
+        submit(task)
+
+    monkeypatch.setattr(_Task, "submit", lose)
+    jobs.do(lambda _: runs.append(None) or "done")
+    jobs.wait()
+    assert (jobs.results, jobs.errors, len(runs)) == (["done"], [], 1)
+    wait_until(gc.isenabled)
+
+
+def test_slow_work_is_not_taken_for_lost(jobs):
+    runs = []
+    jobs.do(lambda _: runs.append(time.sleep(1.3)))
+    jobs.wait()
+    assert (len(runs), len(jobs.results)) == (1, 1)
