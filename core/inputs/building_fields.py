@@ -17,7 +17,7 @@ from ..common.arrays import Floats
 from .choices import LayerChoice
 from .proposal.vocabulary import START_FIELDS, fields_like, words
 from .sources import known
-from .years import read_year_column
+from .years import majority_year, read_year_column
 
 HOUSING = -1
 """A use that leaves open whether the building is a house or flats."""
@@ -144,15 +144,10 @@ def declared(columns: Mapping[str, list], choice: LayerChoice, areas: Floats) ->
     heights = amount(_HEIGHT_FIELDS)
     heights = np.where(heights > 0, heights, FLOOR_HEIGHT * amount(_FLOOR_FIELDS))
     years = np.full(len(areas), np.nan)
-    for field in fields_like(names, START_FIELDS)[: choice.date is not None]:
-        years = _without_placeholder(np.array(read_year_column(columns[field]), float))
+    if choice.date is not None and (dated := fields_like(names, START_FIELDS)):
+        years = np.array(read_year_column(columns[dated[0]]), float)
+        years[np.isin(years, majority_year(years))] = np.nan
     return Declared(uses, dwellings, np.where(heights > 0, heights, np.nan), years)
-
-
-def _without_placeholder(years: Floats) -> Floats:
-    """Forget a year that most of the buildings have: it stands for "unknown"."""
-    found, counts = np.unique(years, return_counts=True)
-    return np.where(np.isin(years, found[2 * counts > len(years)]), np.nan, years)
 
 
 def _number(value: object) -> float:

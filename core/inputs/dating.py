@@ -25,7 +25,7 @@ from .cleaning import feature_count
 from .plan import belongs
 from .proposal.vocabulary import fields_like
 from .reading import Layer
-from .years import read_year_column, years_of
+from .years import majority_year, read_year_column, years_of
 
 _MAX_DEPENDENT_AREA = 100.0
 """In m²: a smaller building is taken to be as old as its neighbour."""
@@ -138,8 +138,7 @@ def _without_false_ends(dated: Dated) -> Dated:
     Such a year is a placeholder for every feature if most of them have it.
     """
     false = dated.ends < dated.starts
-    years, counts = np.unique(dated.ends, return_counts=True)
-    false |= np.isin(dated.ends, np.intersect1d(years[2 * counts > len(false)], dated.ends[false]))
+    false |= np.isin(dated.ends, np.intersect1d(majority_year(dated.ends), dated.ends[false]))
     return replace(dated, ends=np.where(false, np.nan, dated.ends))
 
 

@@ -117,3 +117,9 @@ def _since_1970(seconds: float) -> int | None:
 def _as_text(value: object) -> str:
     text = "" if value is None else _GROUPED.sub(r"\1\2", str(value).strip())
     return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+
+
+def majority_year(years: Floats) -> Floats:
+    """Give the year that over half of the features have, if any: it is likely a placeholder."""
+    found, counts = np.unique(years, return_counts=True)
+    return found[2 * counts > len(years)]
