@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,13 +12,10 @@ from ..common.i18n import hectares, number, percent, tr, trn
 from ..study.cluster_names import is_share, measure_label, significant
 from .amounts import period_label
 from .doubtful_periods import doubtful_periods, list_periods
+from .pace import describe_pace, sound_spans
 from .territory import Territory
-from .zones import MIN_HECTARES
+from .zones import MIN_HECTARES, is_measurable
 
-_STEADY = 0.15
-"""Two paces within this share of the greater are about the same."""
-_MIN_SPAN = 5
-"""In years: shorter periods are pooled, since one estate makes a year's pace."""
 _MAX_REASONS = 2
 
 
@@ -28,21 +25,6 @@ class FirstPage:
 
     figures: tuple[tuple[str, str], ...]
     paragraphs: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Span:
-    start: int
-    end: int
-    area: float
-
-    @property
-    def pace(self) -> float:
-        return self.area / (self.end - self.start)
-
-    @property
-    def label(self) -> str:
-        return period_label((self.start, self.end))
 
 
 def answer(territory: Territory) -> FirstPage:
@@ -55,7 +37,10 @@ def answer(territory: Territory) -> FirstPage:
     if territory.take:
         figures = list(_take_figures(territory, doubts))
         said[0] += _beside_the_total(territory, doubts)
-        said += [list(_pace(territory, doubts)), [*_where(territory), *_buildings(territory)]]
+        said += [
+            list(describe_pace(territory, doubts)),
+            [*_where(territory), *_buildings(territory)],
+        ]
     else:
         figures = list(_change_figures(territory, doubts))
         said[0] += _grain(territory)
@@ -68,10 +53,6 @@ def _span(territory: Territory) -> dict[str, int]:
     return {"first": territory.study.dates[0], "last": territory.study.dates[-1]}
 
 
-def _has(area: float) -> bool:
-    return area >= MIN_HECTARES
-
-
 def _share(territory: Territory, area: float) -> str:
     return percent(min(area / max(territory.land, MIN_HECTARES), 1))
 
@@ -80,11 +61,11 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
     """State the total, and in the same sentence what casts doubt on it."""
     area = territory.main[-1]
     facts = {**_span(territory), "area": hectares(area), "share": _share(territory, area)}
-    if not _has(area) and territory.take:
+    if not is_measurable(area) and territory.take:
         claim = tr(
             "From {first} to {last}, the data show no open land that became built-up", **facts
         )
-    elif not _has(area):
+    elif not is_measurable(area):
         claim = tr("From {first} to {last}, the data show no ground that changed", **facts)
     elif territory.take and doubts:
         claim = tr(
@@ -117,7 +98,7 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
         "why": tr("; ").join(reasons),
     }
     part = territory.main[list(doubts)].sum()
-    if _has(part) and part < area - MIN_HECTARES:
+    if is_measurable(part) and part < area - MIN_HECTARES:
         return tr(
             "{claim}, but {area} of that are in doubt, in {periods}: {why}.",
             area=hectares(part),
@@ -128,7 +109,7 @@ def _total(territory: Territory, doubts: Mapping[int, str]) -> str:
 
 def _against_whole(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     whole, take = replace(territory, zone=0), territory.take
-    if not territory.zone or not _has(total := whole.main[-1]):
+    if not territory.zone or not is_measurable(total := whole.main[-1]):
         return
     facts = {
         "area": hectares(total),
@@ -149,7 +130,7 @@ def _against_whole(territory: Territory, doubts: Mapping[int, str]) -> Iterator[
     )
     inside = percent(take.infill[0, -1] / total)
     yield tr("Over the whole territory, {share} of the land taken lay inside a town.", share=inside)
-    if spans := _sound_spans(whole, doubts):
+    if spans := sound_spans(whole, doubts):
         facts = {"pace": hectares(spans[-1].pace), "period": spans[-1].label}
         yield tr("The territory’s pace was {pace} a year in {period}.", **facts)
 
@@ -158,95 +139,22 @@ def _beside_the_total(territory: Territory, doubts: Mapping[int, str]) -> Iterat
     take, zone = territory.take, territory.zone
     if take is None:
         return
-    if _has(take.undated[zone]):
+    if is_measurable(take.undated[zone]):
         yield tr(
             "Another {area} were built at an unknown date, so more may have been taken.",
             area=hectares(take.undated[zone]),
         )
-    if _has(take.released[zone, -1]):
+    if is_measurable(take.released[zone, -1]):
         yield tr(
             "The other way, the data show {area} ceasing to be built-up.",
             area=hectares(take.released[zone, -1]),
         )
-    if len(territory.steps) - 1 not in doubts and _has(built := take.built_up[zone, -1]):
+    if len(territory.steps) - 1 not in doubts and is_measurable(built := take.built_up[zone, -1]):
         yield tr(
             "In {last}, built-up ground covers {area}, or {share} of the land.",
             area=hectares(built),
             share=_share(territory, built),
             **_span(territory),
-        )
-
-
-def _sound_spans(territory: Territory, doubts: Mapping[int, str]) -> list[_Span]:
-    """List the periods that are beyond doubt, the short ones pooled from the last backwards."""
-    main = territory.main
-    single = [_Span(*step, main[at]) for at, step in enumerate(territory.steps) if at not in doubts]
-    pooled: list[_Span] = []
-    for span in reversed(single):
-        if pooled and pooled[0].start == span.end and pooled[0].end - span.end < _MIN_SPAN:
-            pooled[0] = _Span(span.start, pooled[0].end, span.area + pooled[0].area)
-        else:
-            pooled.insert(0, span)
-    return pooled if len(pooled) > 1 else single
-
-
-def _mean_pace(spans: Sequence[_Span]) -> float:
-    return sum(span.area for span in spans) / sum(span.end - span.start for span in spans)
-
-
-def _pace(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
-    spans = _sound_spans(territory, doubts)
-    if not _has(territory.main[-1]):
-        return
-    if territory.is_slight(territory.main[-1]):
-        yield tr("That is too little to speak of a pace.")
-        return
-    if not spans:
-        yield tr("No pace can be drawn from these data.")
-        return
-    mean, periods = (
-        hectares(_mean_pace(spans)),
-        list_periods(territory.study, list(doubts)) if doubts else "",
-    )
-    if not _has(sum(span.area for span in spans)):
-        yield tr("Outside {periods}, no land was taken.", periods=periods)
-        return
-    if doubts:
-        yield tr(
-            "Leaving {periods} aside, land was taken at {pace} a year on average.",
-            periods=periods,
-            pace=mean,
-        )
-    else:
-        yield tr("Land was taken at {pace} a year on average.", pace=mean)
-    if len(spans) < 2:
-        return
-    before, now = spans[-2:]
-    facts = {
-        "before": hectares(before.pace),
-        "earlier": before.label,
-        "now": hectares(now.pace),
-        "later": now.label,
-    }
-    if not _has(before.area + now.area):
-        yield tr("None was taken in {earlier} or in {later}.", **facts)
-    elif abs(now.pace - before.pace) <= _STEADY * max(now.pace, before.pace):
-        yield tr(
-            "The pace has held about steady: {before} a year in {earlier}, and {now} in {later}.",
-            **facts,
-        )
-    elif now.pace > before.pace:
-        yield tr(
-            "The pace has risen, from {before} a year in {earlier} to {now} in {later}.", **facts
-        )
-    else:
-        yield tr(
-            "The pace has slowed, from {before} a year in {earlier} to {now} in {later}.", **facts
-        )
-    peak = max(spans, key=lambda span: span.pace)
-    if peak.pace * (1 - _STEADY) > max(before.pace, now.pace):
-        yield tr(
-            "It had reached {pace} a year in {period}.", pace=hectares(peak.pace), period=peak.label
         )
 
 
@@ -289,7 +197,7 @@ def _buildings(territory: Territory) -> Iterator[str]:
 def _busiest(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
     """Give no pace: whole blocks change class at once, whatever was built in them."""
     areas = territory.main[: len(territory.steps)]
-    if len(areas) < 2 or not _has(areas.max()):
+    if len(areas) < 2 or not is_measurable(areas.max()):
         return
     if (peak := int(areas.argmax())) not in doubts and np.count_nonzero(areas == areas.max()) == 1:
         period = period_label(territory.steps[peak])
@@ -298,14 +206,14 @@ def _busiest(territory: Territory, doubts: Mapping[int, str]) -> Iterator[str]:
             period=period,
             area=hectares(areas[peak]),
         )
-    if _has(areas.sum() - territory.main[-1]):
+    if is_measurable(areas.sum() - territory.main[-1]):
         yield tr("Ground that changes twice counts in both periods, but once in the total.")
 
 
 def _grain(territory: Territory) -> Iterator[str]:
     """Tell the street blocks that ended smaller from those that ended larger."""
     study, encoded = territory.study, territory.study.clustering.encoded
-    if study.nomenclature.key != "grain" or not _has(territory.main[-1]):
+    if study.nomenclature.key != "grain" or not is_measurable(territory.main[-1]):
         return
     sizes = np.array(
         [*(int(code[1]) if code[0] == "G" else np.nan for code in encoded.codes), np.nan]
@@ -322,20 +230,20 @@ def _grain(territory: Territory) -> Iterator[str]:
         **_span(territory),
     )
     came_back = encoded.changed & (encoded.classes[:, -1] == encoded.classes[:, 0])
-    if _has(area := float(territory.ground @ came_back[study.histories.of_path])):
+    if is_measurable(area := float(territory.ground @ came_back[study.histories.of_path])):
         yield tr("On {area} they changed and then changed back.", area=hectares(area))
 
 
 def _total_figure(territory: Territory, doubts: Mapping[int, str], what: str) -> tuple[str, str]:
     area = territory.main[-1]
     part = min(territory.main[list(doubts)].sum(), area)
-    if _has(part):
+    if is_measurable(part):
         what = tr("{what}, with {area} in doubt", what=what, area=hectares(part))
-    return hectares(area if _has(area) else 0), what
+    return hectares(area if is_measurable(area) else 0), what
 
 
 def _take_figures(territory: Territory, doubts: Mapping[int, str]) -> Iterator[tuple[str, str]]:
-    take, spans, total = territory.take, _sound_spans(territory, doubts), territory.main[-1]
+    take, spans, total = territory.take, sound_spans(territory, doubts), territory.main[-1]
     yield _total_figure(territory, doubts, tr("of land taken"))
     if take is None or territory.is_slight(total):
         yield hectares(territory.land), tr("of land studied")

@@ -219,3 +219,8 @@ def _elsewhere(snapshot: Snapshot) -> StudyError:
         tr("No zone of “{layer}” meets the study’s ground.", layer=snapshot.choice.name),
         tr("Check that it shows the same place, and that it has the right CRS."),
     )
+
+
+def is_measurable(area: float) -> bool:
+    """Tell whether some hectares are enough to be stated."""
+    return area >= MIN_HECTARES
